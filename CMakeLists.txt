@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(vicinity VERSION 1.0.0 DESCRIPTION "Spatial indexing for games" LANGUAGES CXX)
+
+option(VICINITY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VICINITY_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(VICINITY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(VICINITY_BUILD_TESTBED "Build the interactive testbed, which needs SDL2 and Dear ImGui" OFF)
+option(VICINITY_BUILD_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
+option(VICINITY_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+file(GLOB_RECURSE vicinity_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/vicinity/*.hpp")
+
+add_library(vicinity INTERFACE)
+add_library(vicinity::vicinity ALIAS vicinity)
+target_compile_features(vicinity INTERFACE cxx_std_20)
+target_sources(vicinity INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${vicinity_headers})
+
+if(VICINITY_INSTALL)
+    include(cmake/install.cmake)
+endif()
+
+if(VICINITY_BUILD_TESTS OR VICINITY_BUILD_EXAMPLES OR VICINITY_BUILD_TESTBED OR VICINITY_BUILD_BENCHMARKS
+   OR VICINITY_BUILD_FUZZERS)
+    include(cmake/development.cmake)
+endif()
+if(VICINITY_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(VICINITY_BUILD_EXAMPLES OR VICINITY_BUILD_TESTBED)
+    add_subdirectory(examples)
+endif()
+if(VICINITY_BUILD_BENCHMARKS)
+    add_subdirectory(bench)
+endif()
+if(VICINITY_BUILD_FUZZERS)
+    add_subdirectory(tests/fuzz)
+endif()

@@ -1,0 +1,30 @@
+# What the project's own programs share. None of it reaches a project that only uses the library.
+include(FetchContent)
+
+set(VICINITY_DATA_DIR "$ENV{VICINITY_DATA_DIR}" CACHE PATH "The real data sets. What needs them is skipped without.")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(MSVC)
+    set(vicinity_warnings /W4 /permissive-)
+else()
+    set(vicinity_warnings -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror)
+endif()
+
+# An executable that uses the library, with warnings as errors.
+function(vicinity_program name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE vicinity::vicinity)
+    target_compile_options(${name} PRIVATE ${vicinity_warnings})
+endfunction()
+
+# An installed package wins, and the pinned release is the fallback. Debian has Catch2 2, so no version is asked for.
+FetchContent_Declare(Catch2 SYSTEM GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.8.1
+    GIT_SHALLOW ON FIND_PACKAGE_ARGS GLOBAL)
+FetchContent_Declare(glm SYSTEM GIT_REPOSITORY https://github.com/g-truc/glm.git GIT_TAG 1.0.1
+    GIT_SHALLOW ON FIND_PACKAGE_ARGS GLOBAL)
+FetchContent_Declare(benchmark SYSTEM GIT_REPOSITORY https://github.com/google/benchmark.git GIT_TAG v1.9.4
+    GIT_SHALLOW ON FIND_PACKAGE_ARGS GLOBAL)
+set(GLM_BUILD_LIBRARY OFF CACHE BOOL "")
+set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")
+set(BENCHMARK_ENABLE_INSTALL OFF CACHE BOOL "")

@@ -1,0 +1,11 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/vicinity")
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/vicinity-config-version.cmake"
+    COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+
+install(TARGETS vicinity EXPORT vicinity FILE_SET HEADERS INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT vicinity NAMESPACE vicinity:: FILE vicinity-config.cmake DESTINATION "${package_dir}")
+install(FILES "${PROJECT_BINARY_DIR}/vicinity-config-version.cmake" DESTINATION "${package_dir}")
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")

@@ -1,0 +1,169 @@
+// The array that all storage is made of. Unlike std::pmr::vector it keeps its resource when copied, leaves new
+// elements uninitialized, and is as fast as a pointer in an unoptimized build.
+#pragma once
+
+#include <vicinity/core/numbers.hpp>
+
+namespace vicinity::detail {
+
+using memory = std::pmr::memory_resource;
+
+inline memory* or_default(memory* resource) noexcept {
+    return resource != nullptr ? resource : std::pmr::get_default_resource();
+}
+
+/// What a buffer holds around each call to its resource when only one thread can be there.
+struct no_lock {
+    explicit no_lock(memory* /*resource*/) noexcept {}
+};
+
+template <class T, class Lock = no_lock>
+class buffer {
+    static constexpr bool is_plain = std::is_trivially_copyable_v<T>;
+
+public:
+    using value_type = T;
+
+    explicit buffer(memory* resource) noexcept : resource_(resource) {}
+    buffer(const buffer& other)
+        requires is_plain
+        : buffer(other, other.resource_) {}
+    buffer(const buffer& other, memory* resource)
+        requires is_plain
+        : buffer(resource) {
+        *this = other;
+    }
+    buffer(buffer&& other) noexcept : resource_(other.resource_) { swap(other); }
+    ~buffer() {
+        clear();
+        release(data_, capacity_);
+    }
+
+    buffer& operator=(const buffer& other)
+        requires is_plain
+    {
+        if (this == &other) return *this;
+        prepare_for(other);
+        size_ = other.size_;
+        if (size_ != 0) std::memcpy(static_cast<void*>(data_), other.data_, size_ * sizeof(T));
+        return *this;
+    }
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): between two resources a move is a copy.
+    buffer& operator=(buffer&& other)
+        requires is_plain
+    {
+        if (resource_ != other.resource_) return *this = other;
+        swap(other);
+        return *this;
+    }
+
+    /// After this, assigning `other` cannot fail.
+    void prepare_for(const buffer& other) { reserve(other.size_); }
+
+    [[nodiscard]] VICINITY_INLINE T& operator[](std::size_t i) noexcept { return data_[i]; }
+    [[nodiscard]] VICINITY_INLINE const T& operator[](std::size_t i) const noexcept { return data_[i]; }
+    [[nodiscard]] VICINITY_INLINE T* data() noexcept { return data_; }
+    [[nodiscard]] VICINITY_INLINE const T* data() const noexcept { return data_; }
+    [[nodiscard]] T* begin() noexcept { return data_; }
+    [[nodiscard]] const T* begin() const noexcept { return data_; }
+    [[nodiscard]] T* end() noexcept { return data_ + size_; }
+    [[nodiscard]] const T* end() const noexcept { return data_ + size_; }
+    [[nodiscard]] T& back() noexcept { return data_[size_ - 1]; }
+    [[nodiscard]] VICINITY_INLINE std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] VICINITY_INLINE bool empty() const noexcept { return size_ == 0; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return capacity_ * sizeof(T); }
+    [[nodiscard]] memory* resource() const noexcept { return resource_; }
+
+    /// Grows by at least half, so a size that creeps up allocates rarely.
+    VICINITY_INLINE void reserve(std::size_t count) {
+        if (count > capacity_) reallocate(greater(count, capacity_ + capacity_ / 2));
+    }
+    VICINITY_INLINE void reserve_more(std::size_t count) { reserve(size_ + count); }
+
+    void shrink_to_fit() {
+        if (size_ != capacity_) reallocate(size_);
+    }
+
+    /// New elements are not initialized.
+    VICINITY_INLINE void resize(std::size_t count)
+        requires is_plain
+    {
+        reserve(count);
+        size_ = count;
+    }
+
+    /// Never shrinks.
+    void extend(std::size_t count, const T& filler)
+        requires is_plain
+    {
+        reserve(count);
+        for (std::size_t i = size_; i < count; ++i) ::new (static_cast<void*>(data_ + i)) T(filler);
+        size_ = greater(size_, count);
+    }
+
+    void assign(std::size_t count, const T& filler)
+        requires is_plain
+    {
+        reserve(count);
+        size_ = 0;
+        extend(count, filler);
+    }
+
+    template <class... Arguments>
+    VICINITY_INLINE T& emplace_back(Arguments&&... arguments) {
+        reserve_more(1);
+        T* const element = ::new (static_cast<void*>(data_ + size_)) T(std::forward<Arguments>(arguments)...);
+        ++size_;
+        return *element;
+    }
+    VICINITY_INLINE void push_back(T value) { emplace_back(std::move(value)); }
+
+    void truncate(std::size_t count) noexcept {
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            for (std::size_t i = count; i < size_; ++i) data_[i].~T();
+        }
+        size_ = count;
+    }
+    void pop_back() noexcept { truncate(size_ - 1); }
+    void clear() noexcept { truncate(0); }
+
+    void swap(buffer& other) noexcept {
+        std::swap(data_, other.data_);
+        std::swap(size_, other.size_);
+        std::swap(capacity_, other.capacity_);
+        std::swap(resource_, other.resource_);
+    }
+
+private:
+    VICINITY_NOINLINE void reallocate(std::size_t capacity) {
+        buffer grown(resource_);
+        if (capacity != 0) {
+            const Lock lock(resource_);
+            grown.data_ = static_cast<T*>(resource_->allocate(capacity * sizeof(T), alignof(T)));
+            grown.capacity_ = capacity;
+        }
+        if constexpr (is_plain) {
+            if (size_ != 0) std::memcpy(static_cast<void*>(grown.data_), data_, size_ * sizeof(T));
+            grown.size_ = size_;
+        } else {
+            for (; grown.size_ != size_; ++grown.size_) {
+                ::new (static_cast<void*>(grown.end())) T(std::move_if_noexcept(data_[grown.size_]));
+            }
+        }
+        swap(grown);
+    }
+
+    void release(T* data, std::size_t capacity) noexcept {
+        if (data == nullptr) return;
+        const Lock lock(resource_);
+        resource_->deallocate(data, capacity * sizeof(T), alignof(T));
+    }
+
+    T* data_ = nullptr;
+    std::size_t size_ = 0;
+    std::size_t capacity_ = 0;
+    memory* resource_;
+};
+
+}  // namespace vicinity::detail

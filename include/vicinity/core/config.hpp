@@ -1,0 +1,37 @@
+// The version, and the few things that differ between compilers.
+#pragma once
+
+#define VICINITY_VERSION_MAJOR 1
+#define VICINITY_VERSION_MINOR 0
+#define VICINITY_VERSION_PATCH 0
+#define VICINITY_VERSION (VICINITY_VERSION_MAJOR * 10000 + VICINITY_VERSION_MINOR * 100 + VICINITY_VERSION_PATCH)
+
+// Checks for misuse on hot paths. No type's layout depends on them.
+#ifndef VICINITY_CHECKS
+#ifdef NDEBUG
+#define VICINITY_CHECKS 0
+#else
+#define VICINITY_CHECKS 1
+#endif
+#endif
+
+// VICINITY_INLINE holds in unoptimized builds too, which is where game programmers spend their day.
+#if defined(__GNUC__) || defined(__clang__)
+#define VICINITY_GNU 1
+#define VICINITY_INLINE __attribute__((always_inline)) inline
+#define VICINITY_NOINLINE __attribute__((noinline))
+#define VICINITY_COLD __attribute__((noinline, cold))
+#define VICINITY_UNROLL _Pragma("GCC unroll 8")
+#elif defined(_MSC_VER)
+#define VICINITY_GNU 0
+#define VICINITY_INLINE __forceinline
+#define VICINITY_NOINLINE __declspec(noinline)
+#define VICINITY_COLD __declspec(noinline)
+#define VICINITY_UNROLL
+#else
+#define VICINITY_GNU 0
+#define VICINITY_INLINE inline
+#define VICINITY_NOINLINE
+#define VICINITY_COLD
+#define VICINITY_UNROLL
+#endif

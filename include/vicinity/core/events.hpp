@@ -1,0 +1,61 @@
+// The words that the interest manager's events and the tracker's have in common.
+#pragma once
+
+#include <vicinity/core/standard.hpp>
+
+namespace vicinity {
+
+enum class transition : std::uint8_t { enter, leave };
+
+/// Why a transition happened.
+enum class cause : std::uint8_t {
+    moved,        ///< One of the two parties moved.
+    added,        ///< One of them is new.
+    removed,      ///< One of them is gone.
+    filtered,     ///< A mask, a layer or the rule's answer changed.
+    capped,       ///< A cap pushed the entity out, or a cap or a budget now has room for it.
+    pinned,       ///< The entity was pinned or unpinned.
+    edited,       ///< A radius, a reach, a chunk or a region changed.
+    transferred,  ///< The agent was transferred to a coordinate system.
+};
+
+/// The cause's name, for a log.
+[[nodiscard]] constexpr const char* describe(cause why) noexcept {
+    switch (why) {
+        case cause::moved: return "moved";
+        case cause::added: return "added";
+        case cause::removed: return "removed";
+        case cause::filtered: return "filtered";
+        case cause::capped: return "capped";
+        case cause::pinned: return "pinned";
+        case cause::edited: return "edited";
+        case cause::transferred: return "transferred";
+    }
+    return "unknown";
+}
+
+namespace detail {
+
+/// What has happened to an entity, perceiver or agent since the last update, a bit each. They decide the events'
+/// causes.
+using change_bits = std::uint8_t;
+inline constexpr change_bits is_listed = 1;
+inline constexpr change_bits was_added = 2;
+inline constexpr change_bits was_moved = 4;
+inline constexpr change_bits was_filtered = 8;
+inline constexpr change_bits was_edited = 16;
+inline constexpr change_bits was_removed = 32;
+inline constexpr change_bits was_transferred = 64;
+
+/// One observer's part of events that are sorted by their observer's index.
+template <class Event, class Handle>
+std::span<const Event> events_of(std::span<const Event> events, Handle Event::* observer, Handle wanted) noexcept {
+    const auto begin =
+        std::partition_point(events.begin(), events.end(), [&](const Event& each) { return each.*observer < wanted; });
+    return {begin,
+            std::partition_point(begin, events.end(), [&](const Event& each) { return each.*observer == wanted; })};
+}
+
+}  // namespace detail
+
+}  // namespace vicinity

@@ -1,0 +1,95 @@
+// How a job system plugs in. The library starts no thread of its own.
+#pragma once
+
+#include <vicinity/core/scratch.hpp>
+
+namespace vicinity {
+
+/// The work that an executor is handed. It is two pointers, cheap to copy, and never throws.
+class task_ref {
+public:
+    template <std::invocable<std::size_t> Work>
+        requires(!std::same_as<Work, task_ref>)
+    explicit task_ref(const Work& work) noexcept
+        : work_(&work), run_([](const void* erased, std::size_t i) { (*static_cast<const Work*>(erased))(i); }) {}
+
+    void operator()(std::size_t index) const { run_(work_, index); }
+
+private:
+    const void* work_;
+    void (*run_)(const void*, std::size_t);
+};
+
+/// A callable `(task_count, task)` that runs `task(0)` to `task(task_count - 1)`, each once, in any order and on any
+/// threads, and returns when all have run.
+template <class Executor>
+concept executor = std::invocable<Executor&, std::size_t, task_ref>;
+
+/// The default executor: this thread, in order.
+struct serial_executor {
+    void operator()(std::size_t task_count, task_ref task) const {
+        for (std::size_t i = 0; i < task_count; ++i) task(i);
+    }
+};
+
+namespace detail {
+
+template <class Executor>
+inline constexpr bool is_serial = std::same_as<std::remove_cvref_t<Executor>, serial_executor>;
+
+inline constexpr std::size_t most_tasks = 64;
+
+/// An even split of some items into tasks, which depends on their number alone.
+struct task_split {
+    task_split(std::size_t item_count, std::size_t fewest_each) noexcept
+        : items(item_count), tasks(clamped(item_count / fewest_each, std::size_t{1}, most_tasks)) {}
+
+    [[nodiscard]] std::uint32_t start(std::size_t task) const noexcept {
+        return static_cast<std::uint32_t>(std::uint64_t{items} * task / tasks);
+    }
+
+    std::size_t items;
+    std::size_t tasks;
+};
+
+/// The split for work whose result is the same however it is split: without an executor, one task does it all.
+template <class Executor>
+task_split split_for(const Executor& /*executor*/, std::size_t item_count, std::size_t fewest_each) noexcept {
+    return {item_count, is_serial<Executor> ? item_count + 1 : fewest_each};
+}
+
+/// Runs tasks on the executor. What one of them throws is carried back to this thread, since few job systems do that.
+template <class Executor, class Work>
+void run_tasks([[maybe_unused]] Executor& execute, std::size_t task_count, const Work& work) {
+    if (is_serial<Executor> || task_count <= 1) {
+        for (std::size_t task = 0; task < task_count; ++task) work(task);
+        return;
+    }
+    if constexpr (!is_serial<Executor>) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        std::atomic<bool> failed{false};
+        std::exception_ptr failure;
+        const auto guarded = [&](std::size_t task) noexcept {
+            try {
+                work(task);
+            } catch (...) {
+                if (!failed.exchange(true)) failure = std::current_exception();
+            }
+        };
+        execute(task_count, task_ref(guarded));
+        if (failure) std::rethrow_exception(failure);
+#else
+        execute(task_count, task_ref(work));
+#endif
+    }
+}
+
+/// Gives each of `count` tasks a workspace of its own.
+template <class Workspace>
+void provide_workspaces(scratch<Workspace>& workspaces, std::size_t count) {
+    workspaces.reserve(count);
+    while (workspaces.size() < count) workspaces.emplace_back(workspaces.resource());
+}
+
+}  // namespace detail
+}  // namespace vicinity

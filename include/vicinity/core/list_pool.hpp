@@ -1,0 +1,97 @@
+// Many small arrays in one buffer, so that a snapshot of them all is one memcpy.
+#pragma once
+
+#include <vicinity/core/slots.hpp>
+
+namespace vicinity::detail {
+
+/// Where a list lies in its pool. The capacity is zero or a power of two.
+struct list_ref {
+    std::uint32_t first = 0;
+    std::uint32_t capacity = 0;
+    std::uint32_t size = 0;
+};
+
+template <class T, std::size_t Limit = none>
+class list_pool {
+public:
+    explicit list_pool(memory* resource) noexcept : elements_(resource) { free_.fill(none); }
+    static void parts(auto list) { list(&list_pool::elements_); }
+
+    [[nodiscard]] VICINITY_INLINE T& operator[](std::size_t i) noexcept { return elements_[i]; }
+    [[nodiscard]] VICINITY_INLINE const T& operator[](std::size_t i) const noexcept { return elements_[i]; }
+    [[nodiscard]] std::span<T> operator[](const list_ref& list) noexcept {
+        return {elements_.data() + list.first, list.size};
+    }
+    [[nodiscard]] std::span<const T> operator[](const list_ref& list) const noexcept {
+        return {elements_.data() + list.first, list.size};
+    }
+
+    [[nodiscard]] memory* resource() const noexcept { return elements_.resource(); }
+
+    /// Every element, in use or free.
+    [[nodiscard]] VICINITY_INLINE const T* data() const noexcept { return elements_.data(); }
+    [[nodiscard]] VICINITY_INLINE std::size_t extent() const noexcept { return elements_.size(); }
+
+    /// After this, taking `count` elements in all cannot fail.
+    void reserve_more(std::size_t count) {
+        require(elements_.size() + count < Limit, "A structure has run out of 32-bit indices.");
+        elements_.reserve_more(count);
+    }
+
+    /// The start of `capacity` uninitialized elements.
+    std::uint32_t take(std::uint32_t capacity) {
+        std::uint32_t& head = free_list(capacity);
+        if (head != none) return std::exchange(head, read_free_link(&elements_[head]));
+        reserve_more(capacity);
+        elements_.resize(elements_.size() + capacity);
+        return narrow(elements_.size() - capacity);
+    }
+
+    void give_back(std::uint32_t first, std::uint32_t capacity) noexcept {
+        if (capacity != 0) write_free_link(&elements_[first], std::exchange(free_list(capacity), first));
+    }
+
+    VICINITY_INLINE void reserve(list_ref& list, std::size_t count) {
+        if (count > list.capacity) relocate(list, std::bit_ceil(greater(narrow(count), 4U)));
+    }
+
+    void push_back(list_ref& list, const T& element) {
+        reserve(list, list.size + std::size_t{1});
+        elements_[list.first + list.size++] = element;
+    }
+
+    void assign(list_ref& list, std::span<const T> elements) {
+        reserve(list, elements.size());
+        std::copy(elements.begin(), elements.end(), elements_.data() + list.first);
+        list.size = narrow(elements.size());
+    }
+
+    void release(list_ref& list) noexcept {
+        give_back(list.first, list.capacity);
+        list = {};
+    }
+
+    void clear() noexcept {
+        elements_.clear();
+        free_.fill(none);
+    }
+
+private:
+    std::uint32_t& free_list(std::uint32_t capacity) noexcept {
+        return free_[static_cast<std::size_t>(std::countr_zero(capacity))];
+    }
+
+    void relocate(list_ref& list, std::uint32_t capacity) {
+        const std::uint32_t first = take(capacity);
+        std::copy_n(elements_.data() + list.first, list.size, elements_.data() + first);
+        give_back(list.first, list.capacity);
+        list.first = first;
+        list.capacity = capacity;
+    }
+
+    buffer<T> elements_;
+    std::array<std::uint32_t, 32> free_{};
+};
+
+}  // namespace vicinity::detail

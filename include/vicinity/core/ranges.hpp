@@ -1,0 +1,70 @@
+// The little of <ranges> and <functional> that the library needs, without their compile time.
+#pragma once
+
+#include <vicinity/core/result.hpp>
+
+namespace vicinity {
+
+/// A sized random-access range: a vector, an array, a span, a deque or a view.
+template <class Range>
+concept indexable_range = requires(Range& range) {
+    std::size(range);
+    std::begin(range)[std::ptrdiff_t{0}];
+};
+
+namespace detail {
+
+template <class Range>
+VICINITY_INLINE decltype(auto) element_at(Range& range, std::size_t index) {
+    return std::begin(range)[static_cast<std::ptrdiff_t>(index)];
+}
+
+template <class Range>
+std::size_t size_of(Range& range) {
+    return static_cast<std::size_t>(std::size(range));
+}
+
+template <class Range>
+using element_of = decltype(std::begin(std::declval<Range&>())[std::ptrdiff_t{0}]);
+
+struct identity {
+    template <class T>
+    VICINITY_INLINE constexpr T&& operator()(T&& value) const noexcept {
+        return static_cast<T&&>(value);
+    }
+};
+
+/// `std::invoke`, for one argument.
+template <class Projection, class Element>
+VICINITY_INLINE decltype(auto) project(Projection& projection, Element&& element) {
+    if constexpr (!std::is_member_pointer_v<Projection>) {
+        return projection(std::forward<Element>(element));
+    } else if constexpr (requires { element.*projection; }) {
+        return std::forward<Element>(element).*projection;
+    } else if constexpr (requires { (element.*projection)(); }) {
+        return (element.*projection)();
+    } else {
+        return project(projection, *element);
+    }
+}
+
+/// A bulk move: `apply(handle, i)` for each handle, which must be as many as the range's elements.
+template <class Handle, class Range, class Apply>
+VICINITY_INLINE batch_report apply_to_all(std::span<const Handle> handles, Range& range, const Apply& apply) {
+    if (handles.size() != size_of(range)) return {.skipped = handles.size(), .error = errc::size_mismatch};
+    batch_report report;
+    for (std::size_t i = 0; i < handles.size(); ++i) {
+        if (const result<void> outcome = apply(handles[i], i); !outcome) note_skipped(report, i, outcome.error());
+    }
+    report.accepted = handles.size() - report.skipped;
+    return report;
+}
+
+}  // namespace detail
+
+/// A callable or a member pointer that gives a `Result` for each element of a range.
+template <class Projection, class Range, class Result>
+concept projection = std::invocable<Projection&, detail::element_of<Range>> &&
+                     std::convertible_to<std::invoke_result_t<Projection&, detail::element_of<Range>>, Result>;
+
+}  // namespace vicinity

@@ -1,0 +1,157 @@
+// How bad data is refused.
+#pragma once
+
+#include <vicinity/core/failure.hpp>
+
+namespace vicinity {
+
+/// Why a call was refused. A refused call changes nothing.
+enum class errc : std::uint8_t {
+    ok,
+    not_finite,
+    out_of_range,
+    stale_handle,
+    invalid_shape,
+    negative_distance,
+    invalid_cell_size,
+    invalid_bounds,
+    invalid_max_objects,
+    invalid_max_depth,
+    limit_reached,
+    size_mismatch,
+    index_in_use,
+    unknown_index,
+    own_entity,
+    not_fixed,
+    root_region,
+    cycle,
+    different_system,
+    unsupported_shape,
+    invalid_name,
+};
+
+/// The error as a sentence, for a log.
+[[nodiscard]] constexpr const char* describe(errc error) noexcept {
+    switch (error) {
+        case errc::ok: return "There is no error.";
+        case errc::not_finite: return "A number is infinite or NaN.";
+        case errc::out_of_range: return "A coordinate or distance is beyond 1e18 for float, or 1e150 for double.";
+        case errc::stale_handle: return "The handle is null, or what it named has been removed.";
+        case errc::invalid_shape: return "The shape is inverted, has a negative size, or is otherwise malformed.";
+        case errc::negative_distance: return "A radius, margin or reach is negative.";
+        case errc::invalid_cell_size: return "cell_size must be positive, finite and in range.";
+        case errc::invalid_bounds: return "The bounds must be finite, in range, and wider than zero on each axis.";
+        case errc::invalid_max_objects: return "max_objects must be at least 1.";
+        case errc::invalid_max_depth: return "max_depth must be from 0 to 128.";
+        case errc::limit_reached: return "A structure holds at most 100,000,000 items of a kind.";
+        case errc::size_mismatch: return "There is not one element for each item.";
+        case errc::index_in_use: return "The grid already has a point with this index.";
+        case errc::unknown_index: return "The grid has no point with this index.";
+        case errc::own_entity: return "A perceiver never sees its own entity.";
+        case errc::not_fixed: return "The perceiver follows an entity, so it cannot be moved by itself.";
+        case errc::root_region: return "The root region cannot be removed, reshaped, moved, ranked or disabled.";
+        case errc::cycle: return "A region cannot go under itself or one of its descendants.";
+        case errc::different_system: return "The new parent is in another coordinate system.";
+        case errc::unsupported_shape: return "The shape lacks a member function that this call needs.";
+        case errc::invalid_name: return "A region's name cannot contain '/' or be longer than 65,535 bytes.";
+    }
+    return "The error code is unknown.";
+}
+
+/// A value or an error, shaped like `std::expected`. It may be ignored.
+template <class T>
+    requires std::is_void_v<T> || std::copy_constructible<T>
+class result {
+public:
+    constexpr result(T value) : value_(std::move(value)) {}
+    constexpr result(errc error) : error_(error) {}
+
+    [[nodiscard]] constexpr bool has_value() const noexcept { return error_ == errc::ok; }
+    constexpr explicit operator bool() const noexcept { return has_value(); }
+
+    /// `errc::ok` if there is a value.
+    [[nodiscard]] constexpr errc error() const noexcept { return error_; }
+
+    /// On an error this is misuse, in every build, and the message names the error.
+    [[nodiscard]] T value() const {
+        if (!has_value()) detail::fail(describe(error_));
+        return *value_;
+    }
+    [[nodiscard]] constexpr T value_or(T fallback) const { return value_.value_or(fallback); }
+
+    /// As `value()`, but with the checks off an error gives `T{}`: a null handle.
+    T operator*() const {
+        if constexpr (std::default_initializable<T> && !VICINITY_CHECKS) {
+            return value_or(T{});
+        } else {
+            return value();
+        }
+    }
+    const T* operator->() const {
+        if (!has_value()) detail::fail(describe(error_));
+        return &*value_;
+    }
+
+private:
+    std::optional<T> value_;
+    errc error_ = errc::ok;
+};
+
+template <>
+class result<void> {
+public:
+    constexpr result() noexcept = default;
+    VICINITY_INLINE constexpr result(errc error) noexcept : error_(error) {}
+
+    [[nodiscard]] constexpr bool has_value() const noexcept { return error_ == errc::ok; }
+    VICINITY_INLINE constexpr explicit operator bool() const noexcept { return error_ == errc::ok; }
+    [[nodiscard]] constexpr errc error() const noexcept { return error_; }
+
+    /// Insists on success: an error is misuse, in every build.
+    void value() const {
+        if (!has_value()) detail::fail(describe(error_));
+    }
+
+private:
+    errc error_ = errc::ok;
+};
+
+/// The outcome of a call that takes many items, skips the bad ones and serves the rest.
+struct batch_report {
+    std::size_t accepted = 0;
+    std::size_t skipped = 0;
+    std::size_t first_skipped = 0;  ///< Its index in the input, if any was skipped.
+    errc error = errc::ok;          ///< Why that one was.
+
+    constexpr explicit operator bool() const noexcept { return error == errc::ok; }
+};
+
+namespace detail {
+
+constexpr void note_skipped(batch_report& report, std::size_t index, errc error) noexcept {
+    if (report.skipped++ != 0) return;
+    report.first_skipped = index;
+    report.error = error;
+}
+
+/// Runs a step that returns an `errc`, or nothing if it cannot be refused.
+template <class Step>
+errc outcome_of(const Step& step) {
+    if constexpr (std::is_void_v<decltype(step())>) {
+        step();
+        return errc::ok;
+    } else {
+        return step();
+    }
+}
+
+/// The first of several verdicts that is an error.
+constexpr errc first_error(std::initializer_list<errc> verdicts) noexcept {
+    for (const errc verdict : verdicts) {
+        if (verdict != errc::ok) return verdict;
+    }
+    return errc::ok;
+}
+
+}  // namespace detail
+}  // namespace vicinity

@@ -1,0 +1,129 @@
+// Working memory, which is no part of a structure's value.
+#pragma once
+
+#include <vicinity/core/buffer.hpp>
+
+namespace vicinity::detail {
+
+/// Tasks and const queries run on many threads, and the user's resource need not be thread-safe. They seldom grow
+/// their scratch, so they take turns.
+class allocation_lock {
+public:
+    explicit allocation_lock(memory* resource) noexcept : needed_(resource != std::pmr::new_delete_resource()) {
+        while (needed_ && taken().exchange(true, std::memory_order_acquire)) {
+            while (taken().load(std::memory_order_relaxed)) {
+            }
+        }
+    }
+    allocation_lock(const allocation_lock&) = delete;
+    allocation_lock& operator=(const allocation_lock&) = delete;
+    ~allocation_lock() {
+        if (needed_) taken().store(false, std::memory_order_release);
+    }
+
+private:
+    static std::atomic<bool>& taken() noexcept {
+        static std::atomic<bool> flag{false};
+        return flag;
+    }
+
+    bool needed_;
+};
+
+/// A buffer that is kept for its capacity. A copy starts empty, and assignment leaves it alone.
+template <class T>
+class scratch : public buffer<T, allocation_lock> {
+    using base = buffer<T, allocation_lock>;
+
+public:
+    explicit scratch(memory* resource) noexcept : base(resource) {}
+    scratch(const scratch& other) noexcept : base(other.resource()) {}
+    scratch(scratch&&) noexcept = default;
+    ~scratch() = default;
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it does nothing.
+    scratch& operator=(const scratch& /*other*/) noexcept { return *this; }
+
+    void prepare_for(const scratch& /*other*/) noexcept {}
+
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        std::size_t total = base::bytes();
+        if constexpr (requires(const T& element) { element.bytes(); }) {
+            for (const T& element : *this) total += element.bytes();
+        }
+        return total;
+    }
+
+    void shrink_to_fit() noexcept {
+        base empty(this->resource());
+        this->swap(empty);
+    }
+};
+
+/// A const query's scratch: on the stack until it outgrows `Capacity`.
+template <class T, std::size_t Capacity>
+    requires std::is_trivially_copyable_v<T>
+class local_buffer {
+public:
+    using value_type = T;
+
+    explicit local_buffer(memory* resource) noexcept : spill_(resource) {}
+    local_buffer(const local_buffer&) = delete;
+    local_buffer& operator=(const local_buffer&) = delete;
+    ~local_buffer() = default;
+
+    [[nodiscard]] VICINITY_INLINE T& operator[](std::size_t i) noexcept { return data_[i]; }
+    [[nodiscard]] VICINITY_INLINE T* begin() noexcept { return data_; }
+    [[nodiscard]] VICINITY_INLINE T* end() noexcept { return data_ + size_; }
+    [[nodiscard]] T& back() noexcept { return data_[size_ - 1]; }
+    [[nodiscard]] VICINITY_INLINE std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+
+    VICINITY_INLINE void reserve(std::size_t count) {
+        if (count > capacity_) spill(2 * count);
+    }
+    VICINITY_INLINE void resize(std::size_t count) {
+        reserve(count);
+        size_ = count;
+    }
+    VICINITY_INLINE void push_back(const T& value) {
+        reserve(size_ + 1);
+        data_[size_++] = value;
+    }
+    void pop_back() noexcept { --size_; }
+    void clear() noexcept { size_ = 0; }
+
+private:
+    VICINITY_NOINLINE void spill(std::size_t capacity) {
+        const bool was_local = spill_.empty();
+        spill_.resize(capacity);
+        if (was_local) std::memcpy(static_cast<void*>(spill_.data()), local_, size_ * sizeof(T));
+        data_ = spill_.data();
+        capacity_ = capacity;
+    }
+
+    T local_[Capacity];
+    scratch<T> spill_;
+    T* data_ = local_;
+    std::size_t size_ = 0;
+    std::size_t capacity_ = Capacity;
+};
+
+/// Runs a function at the end of a scope unless dismissed: the undo step for code that may throw.
+template <class Undo>
+class undo_guard {
+public:
+    explicit undo_guard(Undo undo) noexcept : undo_(undo) {}
+    undo_guard(const undo_guard&) = delete;
+    undo_guard& operator=(const undo_guard&) = delete;
+    ~undo_guard() {
+        if (armed_) undo_();
+    }
+
+    void dismiss() noexcept { armed_ = false; }
+
+private:
+    Undo undo_;
+    bool armed_ = true;
+};
+
+}  // namespace vicinity::detail

@@ -1,0 +1,5 @@
+// Points, every built-in shape, and the paths that can be cast.
+#pragma once
+
+#include <vicinity/geometry/any_shape.hpp>
+#include <vicinity/geometry/paths.hpp>

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vicinity/geometry/prism.hpp>
+#include <vicinity/geometry/universe.hpp>
+
+namespace vicinity {
+
+namespace detail {
+
+template <class P, class... Extra>
+struct built_in_shapes {
+    using type = flat_shapes<P, universe, Extra...>;
+};
+
+template <point_3d P, class... Extra>
+struct built_in_shapes<P, Extra...> {
+    using type = shape_variant<P, box<P>, sphere<P>, oriented_box<P>, ellipsoid<P>, capsule<P>, convex<P>, prism<P>,
+                               universe, Extra...>;
+};
+
+}  // namespace detail
+
+/// Any built-in shape for this point type, or one of yours that you list.
+template <point Point, shape<Point>... Extra>
+using any_shape = typename detail::built_in_shapes<Point, Extra...>::type;
+
+}  // namespace vicinity

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <vicinity/geometry/line.hpp>
+
+namespace vicinity {
+
+/// An axis-aligned box; a rectangle in 2D. `box{p, p}` is the single point `p`.
+template <point Point>
+struct box {
+    Point lower = detail::uniform_point<Point>(0);
+    Point upper = detail::uniform_point<Point>(0);
+
+    [[nodiscard]] bool contains(const Point& point) const {
+        return detail::touches(corners(), detail::to_vec(point)) != 0;
+    }
+    [[nodiscard]] box bounds() const { return *this; }
+
+    [[nodiscard]] result<void> validate() const {
+        const detail::aabb_of<Point> self = corners();
+        if (!detail::is_finite(self.lower) || !detail::is_finite(self.upper)) return errc::not_finite;
+        if (detail::all_at_most(self.lower, self.upper) == 0) return errc::invalid_shape;
+        return detail::is_in_range(self.lower) && detail::is_in_range(self.upper) ? errc::ok : errc::out_of_range;
+    }
+
+    [[nodiscard]] bool overlaps(const box& other) const { return detail::touches(corners(), other.corners()) != 0; }
+
+    [[nodiscard]] Point nearest_boundary_point(const Point& point) const {
+        return detail::to_point<Point>(detail::nearest_on_faces(corners(), detail::to_vec(point)));
+    }
+
+    template <std::invocable<double, double> Visit>
+    void clip(const Point& from, const Point& to, Visit&& visit) const {
+        detail::report(detail::while_in_box({}, detail::line_through(from, to), detail::widened(corners())), visit);
+    }
+
+    void translate(const Point& offset) {
+        detail::shift(lower, offset);
+        detail::shift(upper, offset);
+    }
+
+private:
+    [[nodiscard]] detail::aabb_of<Point> corners() const { return {detail::to_vec(lower), detail::to_vec(upper)}; }
+};
+
+template <point Point>
+box(Point, Point) -> box<Point>;
+
+namespace detail {
+
+template <point Point>
+VICINITY_INLINE aabb_of<Point> to_aabb(const box<Point>& box) {
+    return {to_vec(box.lower), to_vec(box.upper)};
+}
+
+template <point Point>
+VICINITY_INLINE box<Point> to_box(const aabb_of<Point>& corners) {
+    return {to_point<Point>(corners.lower), to_point<Point>(corners.upper)};
+}
+
+/// Bounds worked out in double, as a box that is sure to cover them.
+template <point Point>
+box<Point> covering(const aabb<double, dimensions_of<Point>>& wide) {
+    using S = scalar_of<Point>;
+    constexpr std::size_t N = dimensions_of<Point>;
+    constexpr auto limit = static_cast<double>(coordinate_limit<S>);
+    const auto pad = [&](std::size_t a) {
+        const double size =
+            std::abs(clamped(wide.lower[a], -limit, limit)) + std::abs(clamped(wide.upper[a], -limit, limit));
+        return product(size, 16 * static_cast<double>(epsilon<S>)) + static_cast<double>(padded(S{0}));
+    };
+    const aabb<double, N> valid = widened(everywhere<S, N>);
+    return {to_point<Point>(nearest_in(valid, wide.lower - per_axis<N>(pad))),
+            to_point<Point>(nearest_in(valid, wide.upper + per_axis<N>(pad)))};
+}
+
+/// A radius or half extent of a shape.
+template <scalar S>
+errc validate_size(const S& size) {
+    if (!is_finite(size)) return errc::not_finite;
+    return size < 0 ? errc::invalid_shape : validate_coordinate(size);
+}
+
+/// The extent of a tree or of a wrapping world.
+template <point Point>
+errc validate_bounds(const box<Point>& bounds) {
+    if (!bounds.validate()) return errc::invalid_bounds;
+    const aabb_of<Point> corners = to_aabb(bounds);
+    for (std::size_t a = 0; a < dimensions_of<Point>; ++a) {
+        if (corners.lower[a] == corners.upper[a]) return errc::invalid_bounds;
+    }
+    return errc::ok;
+}
+
+}  // namespace detail
+}  // namespace vicinity

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <vicinity/geometry/sphere.hpp>
+
+namespace vicinity {
+
+/// Everything within `radius` of a segment.
+template <point Point>
+struct capsule {
+    Point from = detail::uniform_point<Point>(0);
+    Point to = detail::uniform_point<Point>(0);
+    scalar_of<Point> radius = 0;
+
+    [[nodiscard]] bool contains(const Point& point) const {
+        const wide p = detail::to_wide(point);
+        return detail::distance_squared(p, on_spine(p)) <= detail::square(wide_radius());
+    }
+
+    [[nodiscard]] box<Point> bounds() const {
+        const auto spine = detail::hull(detail::hull(detail::to_wide(from)), detail::hull(detail::to_wide(to)));
+        return detail::covering<Point>(detail::inflated(spine, wide_radius()));
+    }
+
+    [[nodiscard]] result<void> validate() const {
+        return detail::first_error({detail::validate_position(detail::to_vec(from)),
+                                    detail::validate_position(detail::to_vec(to)), detail::validate_size(radius)});
+    }
+
+    [[nodiscard]] bool overlaps(const box<Point>& other) const {
+        const double size =
+            detail::largest_magnitude(detail::to_wide(from)) + detail::largest_magnitude(detail::to_wide(to));
+        const double reach = wide_radius() + detail::product(size + wide_radius(), detail::rounding_allowance);
+        return !detail::while_near_box({}, detail::line_through(from, to), detail::widened(detail::to_aabb(other)),
+                                       reach)
+                    .empty();
+    }
+
+    [[nodiscard]] Point nearest_boundary_point(const Point& point) const {
+        const wide p = detail::to_wide(point);
+        const wide center = on_spine(p);
+        const wide spine = detail::line_through(from, to).step;
+        // Beside the spine, the way out is square to it, even for a point that only rounding holds off it.
+        const bool beside = center != detail::to_wide(from) && center != detail::to_wide(to);
+        const wide outward = beside ? across(across(p - center, spine), spine) : p - center;
+        return detail::to_point<Point>(center + detail::pushed_to(wide{}, wide_radius(), outward, sideways(spine)));
+    }
+
+    template <std::invocable<double, double> Visit>
+    void clip(const Point& start, const Point& end, Visit&& visit) const {
+        const auto path = detail::line_through(start, end);
+        const wide spine = detail::line_through(from, to).step;
+        const wide offset = path.origin - detail::to_wide(from);
+        detail::interval inside = detail::joined(
+            detail::while_in_ball<dimensions>({}, {offset, path.step}, wide_radius()),
+            detail::while_in_ball<dimensions>({}, {path.origin - detail::to_wide(to), path.step}, wide_radius()));
+        if (spine != wide{}) {
+            const wide along = detail::normalized(spine);
+            const detail::interval beside = detail::while_between(
+                {}, detail::dot(offset, along), detail::dot(path.step, along), 0, detail::dot(spine, along));
+            inside =
+                detail::joined(inside, detail::while_in_ball<dimensions>(
+                                           beside, {across(offset, spine), across(path.step, spine)}, wide_radius()));
+        }
+        detail::report(inside, visit);
+    }
+
+    void translate(const Point& offset) {
+        detail::shift(from, offset);
+        detail::shift(to, offset);
+    }
+
+private:
+    using wide = detail::wide_vec_of<Point>;
+    static constexpr std::size_t dimensions = dimensions_of<Point>;
+
+    [[nodiscard]] double wide_radius() const { return static_cast<double>(radius); }
+
+    [[nodiscard]] wide on_spine(const wide& point) const {
+        return detail::nearest_on_segment(detail::to_wide(from), detail::to_wide(to), point);
+    }
+
+    /// What is left of `v` without its part along the spine.
+    [[nodiscard]] static wide across(const wide& v, const wide& spine) {
+        const double span = detail::length_squared(spine);
+        return span == 0 ? v : v - spine * (detail::dot(v, spine) / span);
+    }
+
+    [[nodiscard]] static wide sideways(const wide& spine) {
+        return across(detail::unit_axis<dimensions>(std::abs(spine[0]) <= std::abs(spine[1]) ? 0 : 1), spine);
+    }
+};
+
+template <point Point, class Radius>
+capsule(Point, Point, Radius) -> capsule<Point>;
+
+}  // namespace vicinity

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <vicinity/geometry/half_spaces.hpp>
+#include <vicinity/geometry/rotation.hpp>
+
+namespace vicinity {
+
+namespace detail {
+
+/// The nearest point on an axis-aligned ellipsoid about the origin. It is `radii * q`, where
+/// `q[a] = radii[a] * p[a] / (u + radii[a]² - smallest²)` for the one `u > 0` that gives `q` unit length. Newton's
+/// method on `1 / |q|` climbs to that `u` from below without overshooting.
+template <std::size_t N>
+vec<double, N> nearest_on_ellipsoid(const vec<double, N>& radii, const vec<double, N>& point) {
+    const double scale = greater(largest_magnitude(radii), largest_magnitude(point));
+    const vec<double, N> r = radii / scale;
+    const double smallest = lesser(lesser(r[0], r[1]), r[N - 1]);
+    const vec<double, N> gap = per_axis<N>([&](std::size_t a) { return product(r[a] - smallest, r[a] + smallest); });
+    // A point on a plane of symmetry is nudged off it, which picks one of its two nearest points.
+    const vec<double, N> pull = per_axis<N>([&](std::size_t a) {
+        return greater(product(r[a], greater(std::abs(point[a]) / scale, product(r[a], 1e-18))), DBL_MIN);
+    });
+
+    double u = 0;
+    for (std::size_t a = 0; a < N; ++a) u = greater(u, pull[a] - gap[a]);
+    vec<double, N> q{};
+    for (int step = 0; step < 100; ++step) {
+        q = per_axis<N>([&](std::size_t a) { return pull[a] / (u + gap[a]); });
+        const double slope = dot(q, per_axis<N>([&](std::size_t a) { return q[a] / (u + gap[a]); }));
+        const double next = u + product(length(q) - 1, length_squared(q)) / slope;
+        if (!(next > u)) break;
+        u = next;
+    }
+    q = normalized(q);
+    return per_axis<N>([&](std::size_t a) { return product(radii[a], point[a] < 0 ? -q[a] : q[a]); });
+}
+
+}  // namespace detail
+
+/// A solid ellipsoid; an ellipse in 2D. Its radii must be positive.
+template <point Point>
+struct ellipsoid {
+    Point center = detail::uniform_point<Point>(0);
+    Point radii = detail::uniform_point<Point>(1);
+    rotation<Point> turn{};
+
+    [[nodiscard]] bool contains(const Point& point) const {
+        return detail::length_squared(in_radii(own_frame().to_local(detail::to_wide(point)))) <= 1;
+    }
+
+    [[nodiscard]] box<Point> bounds() const {
+        const auto back = own_frame().inverse_turn();
+        const wide reach =
+            detail::per_axis<dimensions>([&](std::size_t a) { return detail::length(times_radii(back.axes[a])); });
+        return detail::covering<Point>({detail::to_wide(center) - reach, detail::to_wide(center) + reach});
+    }
+
+    [[nodiscard]] result<void> validate() const {
+        if (const errc error = detail::validate_turned(center, radii, turn); error != errc::ok) return error;
+        const wide r = detail::to_wide(radii);
+        return r[0] > 0 && r[1] > 0 && r[dimensions - 1] > 0 ? errc::ok : errc::invalid_shape;
+    }
+
+    /// Where the ellipsoid is the unit ball the box is a set of half-spaces, whose nearest point decides.
+    [[nodiscard]] bool overlaps(const box<Point>& other) const {
+        if (!bounds().overlaps(other)) return false;
+        const auto back = own_frame().inverse_turn();
+        const auto corners = detail::widened(detail::to_aabb(other));
+        const detail::aabb<double, dimensions> relative{corners.lower - detail::to_wide(center),
+                                                        corners.upper - detail::to_wide(center)};
+        const auto side = [&](std::size_t i) -> detail::half_space<dimensions> {
+            const wide normal = times_radii(back.axes[i / 2]) * (i % 2 == 0 ? 1.0 : -1.0);
+            const wide unit = detail::normalized(normal);
+            return {unit, detail::face_of(relative, i).offset / detail::dot(normal, unit)};
+        };
+        wide nearest{};
+        return detail::move_inside(nearest, side, 2 * dimensions, 1e-12) && detail::length_squared(nearest) <= 1 + 1e-9;
+    }
+
+    [[nodiscard]] Point nearest_boundary_point(const Point& point) const {
+        const auto frame = own_frame();
+        return detail::to_point<Point>(frame.to_world(
+            detail::nearest_on_ellipsoid(detail::to_wide(radii), frame.to_local(detail::to_wide(point)))));
+    }
+
+    template <std::invocable<double, double> Visit>
+    void clip(const Point& from, const Point& to, Visit&& visit) const {
+        const auto path = own_frame().to_local(detail::line_through(from, to));
+        detail::report(detail::while_in_ball<dimensions>({}, {in_radii(path.origin), in_radii(path.step)}, 1), visit);
+    }
+
+    void translate(const Point& offset) { detail::shift(center, offset); }
+
+private:
+    using wide = detail::wide_vec_of<Point>;
+    static constexpr std::size_t dimensions = dimensions_of<Point>;
+
+    [[nodiscard]] detail::frame<dimensions> own_frame() const { return detail::frame_of(center, turn); }
+
+    [[nodiscard]] wide in_radii(const wide& v) const {
+        const wide r = detail::to_wide(radii);
+        return detail::per_axis<dimensions>([&](std::size_t a) { return v[a] / r[a]; });
+    }
+    [[nodiscard]] wide times_radii(const wide& v) const {
+        const wide r = detail::to_wide(radii);
+        return detail::per_axis<dimensions>([&](std::size_t a) { return detail::product(v[a], r[a]); });
+    }
+};
+
+template <point Point, class... Turn>
+ellipsoid(Point, Point, Turn...) -> ellipsoid<Point>;
+
+}  // namespace vicinity

@@ -1,0 +1,124 @@
+// The k nearest of the items offered, for the grid and the tree.
+#pragma once
+
+#include <vicinity/core/flow.hpp>
+#include <vicinity/core/scratch.hpp>
+#include <vicinity/simd/lanes.hpp>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+/// The lanes of a mask whose index a filter accepts.
+template <class Filter>
+VICINITY_INLINE lane_mask filtered(lane_mask mask, [[maybe_unused]] const std::uint32_t* indices,
+                                   [[maybe_unused]] const Filter& accepts) {
+    if constexpr (!std::same_as<Filter, accept_all>) {
+        for (lane_mask rest = mask; rest != 0; rest &= rest - 1) {
+            if (!accepts(indices[lowest_bit(rest)])) mask &= ~(1U << lowest_bit(rest));
+        }
+    }
+    return mask;
+}
+
+/// Candidates are appended with no branch, and now and then cut back to the best k, which shrinks the cutoff. Equal
+/// distances are ordered by index, so the result does not depend on the order of the offers.
+template <scalar S>
+class nearest_set {
+public:
+    struct item {
+        S distance_squared;
+        std::uint32_t index;
+    };
+
+    nearest_set(std::size_t k, memory* resource) noexcept
+        : distances_(resource), indices_(resource), sorted_(resource), k_(k) {}
+
+    void restart(S cutoff) noexcept {
+        size_ = 0;
+        settled_ = 0;
+        cutoff_ = cutoff;
+    }
+
+    /// No item at a greater squared distance can be among the k.
+    [[nodiscard]] S cutoff() const noexcept { return cutoff_; }
+    [[nodiscard]] lane_mask within_cutoff(lanes<S> distances) const {
+        return at_most(distances, lanes<S>::all(cutoff_));
+    }
+    [[nodiscard]] bool is_full() const noexcept { return size_ >= k_; }
+
+    VICINITY_INLINE void offer(lane_mask mask, lanes<S> distances, const std::uint32_t* indices) {
+        distances_.resize(size_ + 2 * lane_count);
+        indices_.resize(size_ + lane_count);
+        S all[lane_count];
+        distances.store(all);
+        append_chosen(&distances_[size_], mask, all);
+        append_chosen(&indices_[size_], mask, indices);
+        size_ += lanes_in(mask);
+    }
+
+    /// Tightens the cutoff if enough has come in since the last time to pay for it.
+    VICINITY_INLINE void tighten() {
+        if (size_ >= k_ && size_ - settled_ >= k_) keep_best();
+    }
+
+    /// Tightens it only if the candidates are about to become too many to rank quickly.
+    VICINITY_INLINE void make_room() {
+        if (size_ + lane_count > most_to_rank) tighten();
+    }
+
+    /// The best k or fewer, nearest first.
+    std::span<const item> finish() {
+        if (size_ != settled_) keep_best();
+        return {sorted_.begin(), size_};
+    }
+
+private:
+    static constexpr std::size_t most_to_rank = 64;
+
+    static bool is_nearer(const item& a, const item& b) noexcept {
+        return a.distance_squared != b.distance_squared ? a.distance_squared < b.distance_squared : a.index < b.index;
+    }
+
+    void keep_best() {
+        sorted_.resize(size_);
+        const std::size_t kept = lesser(k_, size_);
+        if (size_ > most_to_rank || !sort_by_counting()) {
+            for (std::size_t i = 0; i < size_; ++i) sorted_[i] = {distances_[i], indices_[i]};
+            std::nth_element(sorted_.begin(), sorted_.begin() + (kept - 1), sorted_.end(), is_nearer);
+            std::sort(sorted_.begin(), sorted_.begin() + kept, is_nearer);
+        }
+        for (std::size_t i = 0; i < kept; ++i) {
+            distances_[i] = sorted_[i].distance_squared;
+            indices_[i] = sorted_[i].index;
+        }
+        settled_ = size_ = kept;
+        if (kept == k_) cutoff_ = distances_[kept - 1];
+    }
+
+    /// An item's place is the number of items nearer than it, and counting them mispredicts no branch. Returns false
+    /// if two were equally near.
+    bool sort_by_counting() {
+        lanes<S>::all(unlimited<S>).store(&distances_[size_]);
+        std::uint64_t places = 0;
+        for (std::size_t i = 0; i < size_; ++i) {
+            const lanes<S> own = lanes<S>::all(distances_[i]);
+            std::uint32_t no_farther = 0;
+            for (std::size_t j = 0; j < size_; j += lane_count)
+                no_farther += lanes_in(at_most(lanes<S>::load(&distances_[j]), own));
+            sorted_[no_farther - 1] = {distances_[i], indices_[i]};
+            places |= std::uint64_t{1} << (no_farther - 1);
+        }
+        return places == ~std::uint64_t{0} >> (64 - size_);
+    }
+
+    local_buffer<S, 256> distances_;
+    local_buffer<std::uint32_t, 256> indices_;
+    local_buffer<item, 256> sorted_;
+    std::size_t k_;
+    std::size_t size_ = 0;
+    std::size_t settled_ = 0;
+    S cutoff_ = 0;
+};
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail

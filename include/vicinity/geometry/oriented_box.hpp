@@ -1,0 +1,86 @@
+#pragma once
+
+#include <vicinity/geometry/rotation.hpp>
+
+namespace vicinity {
+
+/// A box that is turned about its center.
+template <point Point>
+struct oriented_box {
+    Point center = detail::uniform_point<Point>(0);
+    Point half_size = detail::uniform_point<Point>(0);
+    rotation<Point> turn{};
+
+    [[nodiscard]] bool contains(const Point& point) const {
+        return detail::holds(local_box(), own_frame().to_local(detail::to_wide(point)));
+    }
+
+    [[nodiscard]] box<Point> bounds() const {
+        const auto back = own_frame().inverse_turn();
+        const wide reach = detail::per_axis<dimensions>(
+            [&](std::size_t a) { return detail::dot(detail::absolute(back.axes[a]), detail::to_wide(half_size)); });
+        return detail::covering<Point>({detail::to_wide(center) - reach, detail::to_wide(center) + reach});
+    }
+
+    [[nodiscard]] result<void> validate() const { return detail::validate_turned(center, half_size, turn); }
+
+    /// By the separating axis test.
+    [[nodiscard]] bool overlaps(const box<Point>& other) const {
+        if (!bounds().overlaps(other)) return false;
+        // Cutting the box to our bounds changes no answer, and keeps a vast box from swamping the precision.
+        const auto cut = detail::widened(detail::intersection(detail::to_aabb(other), detail::to_aabb(bounds())));
+        const wide offset = detail::center_of(cut) - detail::to_wide(center);
+        const wide other_half = (cut.upper - cut.lower) * 0.5;
+        const wide own_half = detail::to_wide(half_size);
+        const double slack = detail::product(detail::largest_magnitude(cut) + detail::largest_magnitude(own_half),
+                                             detail::rounding_allowance);
+        const auto frame = own_frame();
+        const auto back = frame.inverse_turn();
+        const auto edges = detail::per_axis<dimensions>(
+            [&](std::size_t i) { return back.direction_to_local(detail::unit_axis<dimensions>(i)); });
+        const auto separates = [&](const wide& direction) {
+            const wide spans =
+                detail::per_axis<dimensions>([&](std::size_t i) { return detail::dot(direction, edges[i]); });
+            return std::abs(detail::dot(direction, offset)) > detail::dot(detail::absolute(direction), other_half) +
+                                                                  detail::dot(detail::absolute(spans), own_half) +
+                                                                  slack;
+        };
+        for (std::size_t i = 0; i < dimensions; ++i) {
+            if (separates(frame.axes[i]) || separates(detail::unit_axis<dimensions>(i))) return false;
+            if constexpr (dimensions == 3) {
+                for (std::size_t a = 0; a < 3; ++a) {
+                    if (separates(detail::cross(edges[i], detail::unit_axis<3>(a)))) return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    [[nodiscard]] Point nearest_boundary_point(const Point& point) const {
+        const auto frame = own_frame();
+        return detail::to_point<Point>(
+            frame.to_world(detail::nearest_on_faces(local_box(), frame.to_local(detail::to_wide(point)))));
+    }
+
+    template <std::invocable<double, double> Visit>
+    void clip(const Point& from, const Point& to, Visit&& visit) const {
+        detail::report(detail::while_in_box({}, own_frame().to_local(detail::line_through(from, to)), local_box()),
+                       visit);
+    }
+
+    void translate(const Point& offset) { detail::shift(center, offset); }
+
+private:
+    using wide = detail::wide_vec_of<Point>;
+    static constexpr std::size_t dimensions = dimensions_of<Point>;
+
+    [[nodiscard]] detail::frame<dimensions> own_frame() const { return detail::frame_of(center, turn); }
+    [[nodiscard]] detail::aabb<double, dimensions> local_box() const {
+        return {wide{} - detail::to_wide(half_size), detail::to_wide(half_size)};
+    }
+};
+
+template <point Point, class... Turn>
+oriented_box(Point, Point, Turn...) -> oriented_box<Point>;
+
+}  // namespace vicinity

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <vicinity/geometry/box.hpp>
+
+namespace vicinity {
+
+namespace detail {
+
+template <point Point>
+std::array<Point, dimensions_of<Point>> world_axes() {
+    const auto unit = [](std::size_t a) { return to_point<Point>(unit_axis<dimensions_of<Point>>(a)); };
+    if constexpr (dimensions_of<Point> == 2) {
+        return {unit(0), unit(1)};
+    } else {
+        return {unit(0), unit(1), unit(2)};
+    }
+}
+
+}  // namespace detail
+
+/// How a shape is turned: its own axes in world coordinates, which are the columns of a rotation matrix.
+template <point Point>
+struct rotation {
+    std::array<Point, dimensions_of<Point>> axes = detail::world_axes<Point>();
+
+    /// Counterclockwise. Sines differ between C libraries, so a lockstep game gives the axes itself.
+    [[nodiscard]] static rotation from_angle(double radians)
+        requires point_2d<Point>
+    {
+        const double cosine = std::cos(radians);
+        const double sine = std::sin(radians);
+        return {
+            {detail::to_point<Point, double>({{cosine, sine}}), detail::to_point<Point, double>({{-sine, cosine}})}};
+    }
+
+    /// From any type with members `w, x, y, z`, such as `glm::quat`. It need not be normalized.
+    template <class Quaternion>
+        requires point_3d<Point> && scalar<decltype(Quaternion::w)>
+    [[nodiscard]] static rotation from_quaternion(const Quaternion& q) {
+        const auto w = static_cast<double>(q.w);
+        const detail::vec<double, 3> v{{static_cast<double>(q.x), static_cast<double>(q.y), static_cast<double>(q.z)}};
+        const double scale = 2 / (detail::square(w) + detail::length_squared(v));
+        const auto turned = [&](std::size_t a) {
+            const detail::vec<double, 3> unit = detail::unit_axis<3>(a);
+            return detail::to_point<Point>(unit + detail::cross(v, detail::cross(v, unit) + unit * w) * scale);
+        };
+        return {{turned(0), turned(1), turned(2)}};
+    }
+
+    /// The axes must be of unit length and at right angles, to within 1e-4.
+    [[nodiscard]] result<void> validate() const {
+        for (std::size_t i = 0; i < axes.size(); ++i) {
+            if (const errc error = detail::validate_position(detail::to_vec(axes[i])); error != errc::ok) return error;
+            for (std::size_t j = 0; j <= i; ++j) {
+                const double cosine = detail::dot(detail::to_wide(axes[i]), detail::to_wide(axes[j]));
+                if (std::abs(cosine - (i == j ? 1 : 0)) > 1e-4) return errc::invalid_shape;
+            }
+        }
+        return {};
+    }
+};
+
+namespace detail {
+
+/// A turned shape's own coordinates.
+template <std::size_t N>
+struct frame {
+    vec<double, N> origin;
+    vec<vec<double, N>, N> axes;
+
+    [[nodiscard]] vec<double, N> direction_to_local(const vec<double, N>& v) const {
+        return per_axis<N>([&](std::size_t a) { return dot(v, axes[a]); });
+    }
+    [[nodiscard]] vec<double, N> to_local(const vec<double, N>& p) const { return direction_to_local(p - origin); }
+    [[nodiscard]] line<N> to_local(const line<N>& path) const {
+        return {to_local(path.origin), direction_to_local(path.step)};
+    }
+
+    /// The way back. Axes are only nearly orthonormal, so this is a true inverse and not the transpose.
+    [[nodiscard]] frame inverse_turn() const {
+        vec<vec<double, N>, N> duals{};
+        if constexpr (N == 2) {
+            duals = {{{{axes[1][1], -axes[1][0]}}, {{-axes[0][1], axes[0][0]}}}};
+        } else {
+            duals = {{cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])}};
+        }
+        const double determinant = dot(axes[0], duals[0]);
+        const auto row = [&](std::size_t a) {
+            return per_axis<N>([&](std::size_t i) { return duals[i][a]; }) / determinant;
+        };
+        return {{}, per_axis<N>(row)};
+    }
+
+    [[nodiscard]] vec<double, N> to_world(const vec<double, N>& local) const {
+        return origin + inverse_turn().direction_to_local(local);
+    }
+};
+
+template <point Point>
+frame<dimensions_of<Point>> frame_of(const Point& center, const rotation<Point>& turn) {
+    return {to_wide(center), per_axis<dimensions_of<Point>>([&](std::size_t a) { return to_wide(turn.axes[a]); })};
+}
+
+template <point Point>
+errc validate_turned(const Point& center, const Point& sizes, const rotation<Point>& turn) {
+    const vec_of<Point> size = to_vec(sizes);
+    return first_error({validate_position(to_vec(center)), validate_size(size[0]), validate_size(size[1]),
+                        validate_size(size[dimensions_of<Point> - 1]), turn.validate().error()});
+}
+
+}  // namespace detail
+}  // namespace vicinity

@@ -1,0 +1,116 @@
+// What makes a type a shape, and the refinements that some features need.
+#pragma once
+
+#include <vicinity/geometry/box.hpp>
+
+namespace vicinity {
+
+/// `contains` defines the shape. `bounds` must cover all that it contains, and may be larger. If it also has
+/// `validate()`, which returns a `result<void>`, a bad one is refused or finds nothing.
+template <class Shape, class Point>
+concept shape = point<Point> && requires(const Shape& shape, const Point& point) {
+    { shape.contains(point) } -> std::convertible_to<bool>;
+    { shape.bounds() } -> std::convertible_to<box<Point>>;
+};
+
+/// Whether it shares a point with a box. Queries prune by it, and entities with extent need it.
+template <class Shape, class Point>
+concept overlapping_shape = shape<Shape, Point> && requires(const Shape& shape, const box<Point>& other) {
+    { shape.overlaps(other) } -> std::convertible_to<bool>;
+};
+
+/// The nearest point of its boundary, from inside or outside; empty if it has no boundary. Distances and margins
+/// need it.
+template <class Shape, class Point>
+concept measurable_shape = shape<Shape, Point> && requires(const Shape& shape, const Point& point) {
+    { shape.nearest_boundary_point(point) } -> std::convertible_to<std::optional<Point>>;
+};
+
+/// Calls `visit(enter, leave)` for each stretch of a segment that lies inside, in order, as fractions of the way.
+/// Swept moves need it.
+template <class Shape, class Point>
+concept clipping_shape =
+    shape<Shape, Point> && requires(const Shape& shape, const Point& point, void (&visit)(double, double)) {
+        shape.clip(point, point, visit);
+    };
+
+/// Moves in place. Moving a region needs it.
+template <class Shape, class Point>
+concept movable_shape = shape<Shape, Point> && requires(Shape& shape, const Point& offset) { shape.translate(offset); };
+
+/// The point itself if the shape contains it.
+template <point Point, measurable_shape<Point> Shape>
+[[nodiscard]] Point nearest_point(const Shape& shape, const Point& point) {
+    if (shape.contains(point)) return point;
+    return std::optional<Point>(shape.nearest_boundary_point(point)).value_or(point);
+}
+
+/// From inside or outside. `unlimited` for a shape with no boundary.
+template <point Point, measurable_shape<Point> Shape>
+[[nodiscard]] scalar_of<Point> distance_to_boundary(const Shape& shape, const Point& point) {
+    const std::optional<Point> nearest = shape.nearest_boundary_point(point);
+    if (!nearest) return unlimited<scalar_of<Point>>;
+    return detail::length(detail::to_vec(*nearest) - detail::to_vec(point));
+}
+
+/// Zero if the shape contains the point.
+template <point Point, measurable_shape<Point> Shape>
+[[nodiscard]] scalar_of<Point> distance_to(const Shape& shape, const Point& point) {
+    return shape.contains(point) ? 0 : vicinity::distance_to_boundary(shape, point);
+}
+
+namespace detail {
+
+enum class refinement : std::uint8_t { overlap, measure, clip, move };
+
+/// A variant knows only at run time what the shape in it can do.
+template <refinement Wanted, class Point, class Shape>
+constexpr bool supports([[maybe_unused]] const Shape& shape) {
+    if constexpr (requires { typename Shape::alternatives; }) {
+        return shape.visit([](const auto& held) { return supports<Wanted, Point>(held); });
+    } else if constexpr (Wanted == refinement::overlap) {
+        return overlapping_shape<Shape, Point>;
+    } else if constexpr (Wanted == refinement::measure) {
+        return measurable_shape<Shape, Point>;
+    } else if constexpr (Wanted == refinement::clip) {
+        return clipping_shape<Shape, Point>;
+    } else {
+        return movable_shape<Shape, Point>;
+    }
+}
+
+template <refinement Missing>
+[[noreturn]] void fail_for_lack_of() {
+    switch (Missing) {
+        case refinement::overlap: fail("Entities with extent need a shape that has overlaps(box).");
+        case refinement::measure: fail("Distances and margins need a shape that has nearest_boundary_point(point).");
+        case refinement::clip: fail("Swept moves need shapes that have clip(from, to, visit).");
+        default: fail("Moving a shape needs translate(offset).");
+    }
+}
+
+/// The shape's own verdict, and then that of its bounds, which may be infinite.
+template <class Point, class Shape>
+errc validate_shape(const Shape& shape) {
+    if constexpr (requires { shape.validate().error(); }) {
+        if (const errc error = shape.validate().error(); error != errc::ok) return error;
+    }
+    using S = scalar_of<Point>;
+    const aabb_of<Point> bounds = to_aabb<Point>(shape.bounds());
+    const auto is_nan = [](const S& value) { return magnitude_bits(value) > magnitude_bits(unlimited<S>) + 2; };
+    for (std::size_t a = 0; a < dimensions_of<Point>; ++a) {
+        if (is_nan(bounds.lower[a]) || is_nan(bounds.upper[a])) return errc::not_finite;
+    }
+    return all_at_most(bounds.lower, bounds.upper) != 0 ? errc::ok : errc::invalid_shape;
+}
+
+/// A valid shape's bounds, cut to the range of valid points.
+template <class Point, class Shape>
+aabb_of<Point> bounds_of(const Shape& shape) {
+    constexpr aabb_of<Point> valid = everywhere<scalar_of<Point>, dimensions_of<Point>>;
+    const aabb_of<Point> bounds = to_aabb<Point>(shape.bounds());
+    return {nearest_in(valid, bounds.lower), nearest_in(valid, bounds.upper)};
+}
+
+}  // namespace detail
+}  // namespace vicinity

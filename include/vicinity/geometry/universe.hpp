@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vicinity/geometry/box.hpp>
+
+namespace vicinity {
+
+namespace detail {
+
+struct bounds_of_everything {
+    template <point Point>
+    operator box<Point>() const {
+        return to_box<Point>(everywhere<scalar_of<Point>, dimensions_of<Point>>);
+    }
+};
+
+}  // namespace detail
+
+/// All of space, for points of any type.
+struct universe {
+    template <point Point>
+    [[nodiscard]] bool contains(const Point& /*point*/) const {
+        return true;
+    }
+
+    /// Converts to a `box` of any point type.
+    [[nodiscard]] static detail::bounds_of_everything bounds() { return {}; }
+
+    template <point Point>
+    [[nodiscard]] bool overlaps(const box<Point>& /*other*/) const {
+        return true;
+    }
+
+    template <point Point>
+    [[nodiscard]] std::optional<Point> nearest_boundary_point(const Point& /*point*/) const {
+        return std::nullopt;
+    }
+
+    template <point Point, std::invocable<double, double> Visit>
+    void clip(const Point& /*from*/, const Point& /*to*/, Visit&& visit) const {
+        visit(0.0, 1.0);
+    }
+
+    template <point Point>
+    void translate(const Point& /*offset*/) {}
+};
+
+}  // namespace vicinity

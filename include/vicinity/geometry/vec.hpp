@@ -1,0 +1,180 @@
+// The library's own coordinates. Users' points are turned into these at the door.
+#pragma once
+
+#include <vicinity/geometry/point.hpp>
+
+namespace vicinity::detail {
+
+/// `T` is a scalar, or eight lanes of one.
+template <class T, std::size_t N>
+struct vec {
+    T at[N];
+
+    VICINITY_INLINE constexpr T& operator[](std::size_t axis) noexcept { return at[axis]; }
+    VICINITY_INLINE constexpr const T& operator[](std::size_t axis) const noexcept { return at[axis]; }
+
+    friend constexpr bool operator==(const vec&, const vec&) = default;
+};
+
+template <point Point>
+using vec_of = vec<scalar_of<Point>, dimensions_of<Point>>;
+
+/// Shapes other than boxes and spheres work in double, whatever the points are.
+template <point Point>
+using wide_vec_of = vec<double, dimensions_of<Point>>;
+
+/// The vector of `of(axis)`.
+template <std::size_t N, class Of>
+VICINITY_INLINE auto per_axis(const Of& of) {
+    using element = std::remove_cvref_t<decltype(of(std::size_t{0}))>;
+    if constexpr (N == 2) {
+        return vec<element, 2>{{of(std::size_t{0}), of(std::size_t{1})}};
+    } else {
+        return vec<element, 3>{{of(std::size_t{0}), of(std::size_t{1}), of(std::size_t{2})}};
+    }
+}
+
+template <std::size_t N, class T>
+VICINITY_INLINE constexpr vec<T, N> filled(T value) {
+    if constexpr (N == 2) {
+        return {{value, value}};
+    } else {
+        return {{value, value, value}};
+    }
+}
+
+/// The coordinates are opaque, so that a product in the caller's code cannot fuse with a sum in ours.
+template <point Point>
+VICINITY_INLINE vec_of<Point> to_vec(const Point& point) {
+    using traits = point_traits<Point>;
+    using S = scalar_of<Point>;
+    if constexpr (dimensions_of<Point> == 2) {
+        return {{opaque<S>(traits::get(point, 0)), opaque<S>(traits::get(point, 1))}};
+    } else {
+        return {{opaque<S>(traits::get(point, 0)), opaque<S>(traits::get(point, 1)), opaque<S>(traits::get(point, 2))}};
+    }
+}
+
+template <point Point, class T>
+VICINITY_INLINE Point to_point(const vec<T, dimensions_of<Point>>& v) {
+    using S = scalar_of<Point>;
+    if constexpr (dimensions_of<Point> == 2) {
+        return point_traits<Point>::make(static_cast<S>(v[0]), static_cast<S>(v[1]));
+    } else {
+        return point_traits<Point>::make(static_cast<S>(v[0]), static_cast<S>(v[1]), static_cast<S>(v[2]));
+    }
+}
+
+template <point Point>
+Point uniform_point(scalar_of<Point> coordinate) {
+    return to_point<Point>(filled<dimensions_of<Point>>(coordinate));
+}
+
+template <class To, class T, std::size_t N>
+VICINITY_INLINE vec<To, N> converted(const vec<T, N>& v) {
+    return per_axis<N>([&](std::size_t a) { return static_cast<To>(v[a]); });
+}
+
+template <point Point>
+wide_vec_of<Point> to_wide(const Point& point) {
+    return converted<double>(to_vec(point));
+}
+
+template <scalar S, std::size_t N>
+VICINITY_INLINE bool is_in_range(const vec<S, N>& v) {
+    return is_in_range(v[0]) && is_in_range(v[1]) && (N == 2 || is_in_range(v[N - 1]));
+}
+
+template <scalar S, std::size_t N>
+bool is_finite(const vec<S, N>& v) {
+    return is_finite(v[0]) && is_finite(v[1]) && is_finite(v[N - 1]);
+}
+
+template <scalar S, std::size_t N>
+VICINITY_INLINE errc validate_position(const vec<S, N>& v) {
+    if (is_in_range(v)) return errc::ok;
+    return is_finite(v) ? errc::out_of_range : errc::not_finite;
+}
+
+// These are spelled out by axis: with a loop or a lambda, an unoptimized build would be several times slower.
+template <class T, std::size_t N>
+VICINITY_INLINE vec<T, N> operator-(const vec<T, N>& a, const vec<T, N>& b) {
+    if constexpr (N == 2) {
+        return {{a.at[0] - b.at[0], a.at[1] - b.at[1]}};
+    } else {
+        return {{a.at[0] - b.at[0], a.at[1] - b.at[1], a.at[2] - b.at[2]}};
+    }
+}
+
+/// Unfused, in axis order.
+template <class T, std::size_t N>
+VICINITY_INLINE T dot(const vec<T, N>& a, const vec<T, N>& b) {
+    if constexpr (N == 2) {
+        return product(a.at[0], b.at[0]) + product(a.at[1], b.at[1]);
+    } else {
+        return (product(a.at[0], b.at[0]) + product(a.at[1], b.at[1])) + product(a.at[2], b.at[2]);
+    }
+}
+
+template <class T, std::size_t N>
+VICINITY_INLINE T length_squared(const vec<T, N>& v) {
+    return dot(v, v);
+}
+
+template <scalar S, std::size_t N>
+S length(const vec<S, N>& v) {
+    return std::sqrt(dot(v, v));
+}
+
+template <class T, std::size_t N>
+VICINITY_INLINE vec<T, N> operator+(const vec<T, N>& a, const vec<T, N>& b) {
+    return per_axis<N>([&](std::size_t axis) { return a[axis] + b[axis]; });
+}
+
+template <scalar S, std::size_t N>
+VICINITY_INLINE vec<S, N> operator*(const vec<S, N>& v, S factor) {
+    return per_axis<N>([&](std::size_t axis) { return product(v[axis], factor); });
+}
+
+template <scalar S, std::size_t N>
+vec<S, N> operator/(const vec<S, N>& v, S divisor) {
+    return per_axis<N>([&](std::size_t axis) { return opaque(v[axis] / divisor); });
+}
+
+template <scalar S, std::size_t N>
+vec<S, N> absolute(const vec<S, N>& v) {
+    return per_axis<N>([&](std::size_t axis) { return std::abs(v[axis]); });
+}
+
+template <scalar S, std::size_t N>
+S largest_magnitude(const vec<S, N>& v) {
+    return greater(greater(std::abs(v[0]), std::abs(v[1])), std::abs(v[N - 1]));
+}
+
+/// Length one, whatever the scale of `v`, which must not be zero.
+template <std::size_t N>
+vec<double, N> normalized(const vec<double, N>& v) {
+    const vec<double, N> scaled = v / largest_magnitude(v);
+    return scaled / length(scaled);
+}
+
+template <std::size_t N>
+vec<double, N> unit_axis(std::size_t axis) {
+    return per_axis<N>([&](std::size_t a) { return a == axis ? 1.0 : 0.0; });
+}
+
+inline double cross(const vec<double, 2>& a, const vec<double, 2>& b) {
+    return product(a[0], b[1]) - product(a[1], b[0]);
+}
+
+inline vec<double, 3> cross(const vec<double, 3>& a, const vec<double, 3>& b) {
+    return {{product(a[1], b[2]) - product(a[2], b[1]), product(a[2], b[0]) - product(a[0], b[2]),
+             product(a[0], b[1]) - product(a[1], b[0])}};
+}
+
+template <point Point>
+void shift(Point& point, const Point& offset) {
+    point = to_point<Point>(to_vec(point) + to_vec(offset));
+}
+
+}  // namespace vicinity::detail

@@ -1,0 +1,72 @@
+// The back end for builds with -mavx2, -march=native or /arch:AVX2.
+#pragma once
+
+#include <vicinity/simd/doubled.hpp>
+
+#if VICINITY_BACKEND == VICINITY_BACKEND_avx2
+
+#include <immintrin.h>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+struct float8 {
+    static constexpr std::uint32_t width = 8;
+    __m256 value;
+
+    VICINITY_INLINE static float8 load(const float* from) { return {_mm256_loadu_ps(from)}; }
+    VICINITY_INLINE static float8 all(float value) { return {_mm256_set1_ps(value)}; }
+    VICINITY_INLINE void store(float* to) const { _mm256_storeu_ps(to, value); }
+
+    VICINITY_INLINE friend float8 operator+(float8 a, float8 b) { return {_mm256_add_ps(a.value, b.value)}; }
+    VICINITY_INLINE friend float8 operator-(float8 a, float8 b) { return {_mm256_sub_ps(a.value, b.value)}; }
+    VICINITY_INLINE friend float8 product(float8 a, float8 b) { return {opaque(_mm256_mul_ps(a.value, b.value))}; }
+    VICINITY_INLINE friend float8 lesser(float8 a, float8 b) { return {_mm256_min_ps(b.value, a.value)}; }
+    VICINITY_INLINE friend float8 greater(float8 a, float8 b) { return {_mm256_max_ps(b.value, a.value)}; }
+    VICINITY_INLINE friend lane_mask at_most(float8 a, float8 b) {
+        return static_cast<lane_mask>(_mm256_movemask_ps(_mm256_cmp_ps(a.value, b.value, _CMP_LE_OQ)));
+    }
+};
+
+struct double4 {
+    static constexpr std::uint32_t width = 4;
+    __m256d value;
+
+    VICINITY_INLINE static double4 load(const double* from) { return {_mm256_loadu_pd(from)}; }
+    VICINITY_INLINE static double4 all(double value) { return {_mm256_set1_pd(value)}; }
+    VICINITY_INLINE void store(double* to) const { _mm256_storeu_pd(to, value); }
+
+    VICINITY_INLINE friend double4 operator+(double4 a, double4 b) { return {_mm256_add_pd(a.value, b.value)}; }
+    VICINITY_INLINE friend double4 operator-(double4 a, double4 b) { return {_mm256_sub_pd(a.value, b.value)}; }
+    VICINITY_INLINE friend double4 product(double4 a, double4 b) { return {opaque(_mm256_mul_pd(a.value, b.value))}; }
+    VICINITY_INLINE friend double4 lesser(double4 a, double4 b) { return {_mm256_min_pd(b.value, a.value)}; }
+    VICINITY_INLINE friend double4 greater(double4 a, double4 b) { return {_mm256_max_pd(b.value, a.value)}; }
+    VICINITY_INLINE friend lane_mask at_most(double4 a, double4 b) {
+        return static_cast<lane_mask>(_mm256_movemask_pd(_mm256_cmp_pd(a.value, b.value, _CMP_LE_OQ)));
+    }
+};
+
+using float_lanes = float8;
+using double_lanes = doubled<double4>;
+
+inline constexpr bool can_permute = true;
+
+VICINITY_INLINE __m256i positions_of(lane_mask mask) {
+    return _mm256_load_si256(reinterpret_cast<const __m256i*>(mask_bits.positions[mask]));
+}
+
+VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
+    const __m256i bases = _mm256_set1_epi32(static_cast<int>(base));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_add_epi32(bases, positions_of(mask)));
+}
+
+template <class Word>
+VICINITY_INLINE void write_chosen(Word* out, lane_mask mask, const Word* values) {
+    const __m256i all = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(values));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_permutevar8x32_epi32(all, positions_of(mask)));
+}
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail
+
+#endif

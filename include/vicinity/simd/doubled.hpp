@@ -1,0 +1,50 @@
+// Two registers that act as one of twice the width.
+#pragma once
+
+#include <vicinity/simd/backend.hpp>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+template <class Half>
+struct doubled {
+    static constexpr std::uint32_t width = 2 * Half::width;
+    Half low;
+    Half high;
+
+    template <class S>
+    VICINITY_INLINE static doubled load(const S* from) {
+        return {Half::load(from), Half::load(from + Half::width)};
+    }
+    template <class S>
+    VICINITY_INLINE static doubled all(S value) {
+        return {Half::all(value), Half::all(value)};
+    }
+    template <class S>
+    VICINITY_INLINE void store(S* to) const {
+        low.store(to);
+        high.store(to + Half::width);
+    }
+
+    VICINITY_INLINE friend doubled operator+(doubled a, doubled b) { return {a.low + b.low, a.high + b.high}; }
+    VICINITY_INLINE friend doubled operator-(doubled a, doubled b) { return {a.low - b.low, a.high - b.high}; }
+    VICINITY_INLINE friend doubled product(doubled a, doubled b) {
+        return {product(a.low, b.low), product(a.high, b.high)};
+    }
+    VICINITY_INLINE friend doubled lesser(doubled a, doubled b) {
+        return {lesser(a.low, b.low), lesser(a.high, b.high)};
+    }
+    VICINITY_INLINE friend doubled greater(doubled a, doubled b) {
+        return {greater(a.low, b.low), greater(a.high, b.high)};
+    }
+    VICINITY_INLINE friend lane_mask at_most(doubled a, doubled b) {
+        if constexpr (requires { Half::both_at_most(a.low, a.high, b.low, b.high); }) {
+            return Half::both_at_most(a.low, a.high, b.low, b.high);
+        } else {
+            return at_most(a.low, b.low) | at_most(a.high, b.high) << Half::width;
+        }
+    }
+};
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail

@@ -1,0 +1,66 @@
+// Eight numbers at once. Lanes have `load`, `all`, `store`, `+`, `-`, `product`, `lesser`, `greater` and `at_most`,
+// and so do plain scalars, so each predicate is written once for both.
+#pragma once
+
+#include <vicinity/simd/avx2.hpp>
+#include <vicinity/simd/neon.hpp>
+#include <vicinity/simd/scalar.hpp>
+#include <vicinity/simd/sse2.hpp>
+
+namespace vicinity::detail {
+
+template <scalar S>
+VICINITY_INLINE lane_mask at_most(S a, S b) {
+    return static_cast<lane_mask>(a <= b);
+}
+
+/// The first `count` lanes; all of them from eight on.
+VICINITY_INLINE lane_mask first_lanes(std::uint32_t count) {
+    return (1U << lesser(count, lane_count)) - 1;
+}
+
+VICINITY_INLINE std::uint32_t lowest_bit(std::uint32_t bits) {
+    return static_cast<std::uint32_t>(std::countr_zero(bits));
+}
+
+inline namespace VICINITY_KERNELS {
+
+template <scalar S>
+using lanes = std::conditional_t<std::same_as<S, float>, float_lanes, double_lanes>;
+
+VICINITY_INLINE std::uint32_t lanes_in(lane_mask mask) {
+    return mask_bits.counts[mask];
+}
+
+/// Without the instruction, compilers call a function; this is quicker.
+VICINITY_INLINE std::uint32_t bits_in(std::uint32_t bits) {
+#if VICINITY_BACKEND == VICINITY_BACKEND_avx2 || VICINITY_BACKEND == VICINITY_BACKEND_neon
+    return static_cast<std::uint32_t>(std::popcount(bits));
+#else
+    return lanes_in(bits & 255U) + lanes_in(bits >> 8U & 255U) + lanes_in(bits >> 16U & 255U) + lanes_in(bits >> 24U);
+#endif
+}
+
+/// Appends `base + lane` for each lane of the mask, with no branch, and returns the new end. It writes eight
+/// elements whatever the mask, so the array needs that much slack.
+VICINITY_INLINE std::uint32_t* append_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
+    write_positions(out, mask, base);
+    return out + lanes_in(mask);
+}
+
+/// The same for `values[lane]`. Where `can_permute` is false, appending positions and looking them up is quicker.
+template <class T>
+VICINITY_INLINE T* append_chosen(T* out, lane_mask mask, const T* values) {
+    if constexpr (can_permute && sizeof(T) == sizeof(std::uint32_t)) {
+#if VICINITY_BACKEND == VICINITY_BACKEND_avx2
+        write_chosen(out, mask, values);
+#endif
+    } else {
+        VICINITY_UNROLL
+        for (std::uint32_t i = 0; i < lane_count; ++i) out[i] = values[mask_bits.positions[mask][i]];
+    }
+    return out + lanes_in(mask);
+}
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail

@@ -1,0 +1,40 @@
+// The back end for any processor, and the plain statement of what the others do.
+#pragma once
+
+#include <vicinity/simd/doubled.hpp>
+
+#if VICINITY_BACKEND == VICINITY_BACKEND_scalar
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+template <class S>
+struct one_lane {
+    static constexpr std::uint32_t width = 1;
+    S value;
+
+    VICINITY_INLINE static one_lane load(const S* from) { return {*from}; }
+    VICINITY_INLINE static one_lane all(S value) { return {value}; }
+    VICINITY_INLINE void store(S* to) const { *to = value; }
+
+    VICINITY_INLINE friend one_lane operator+(one_lane a, one_lane b) { return {a.value + b.value}; }
+    VICINITY_INLINE friend one_lane operator-(one_lane a, one_lane b) { return {a.value - b.value}; }
+    VICINITY_INLINE friend one_lane product(one_lane a, one_lane b) { return {opaque(a.value * b.value)}; }
+    VICINITY_INLINE friend one_lane lesser(one_lane a, one_lane b) { return b.value < a.value ? b : a; }
+    VICINITY_INLINE friend one_lane greater(one_lane a, one_lane b) { return a.value < b.value ? b : a; }
+    VICINITY_INLINE friend lane_mask at_most(one_lane a, one_lane b) { return a.value <= b.value ? 1 : 0; }
+};
+
+using float_lanes = doubled<doubled<doubled<one_lane<float>>>>;
+using double_lanes = doubled<doubled<doubled<one_lane<double>>>>;
+
+inline constexpr bool can_permute = false;
+
+VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
+    for (std::uint32_t i = 0; i < lane_count; ++i) out[i] = base + mask_bits.positions[mask][i];
+}
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail
+
+#endif

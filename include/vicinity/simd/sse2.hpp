@@ -1,0 +1,71 @@
+// The back end that every x86-64 processor has.
+#pragma once
+
+#include <vicinity/simd/doubled.hpp>
+
+#if VICINITY_BACKEND == VICINITY_BACKEND_sse2
+
+#include <emmintrin.h>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+struct float4 {
+    static constexpr std::uint32_t width = 4;
+    __m128 value;
+
+    VICINITY_INLINE static float4 load(const float* from) { return {_mm_loadu_ps(from)}; }
+    VICINITY_INLINE static float4 all(float value) { return {_mm_set1_ps(value)}; }
+    VICINITY_INLINE void store(float* to) const { _mm_storeu_ps(to, value); }
+
+    VICINITY_INLINE friend float4 operator+(float4 a, float4 b) { return {_mm_add_ps(a.value, b.value)}; }
+    VICINITY_INLINE friend float4 operator-(float4 a, float4 b) { return {_mm_sub_ps(a.value, b.value)}; }
+    VICINITY_INLINE friend float4 product(float4 a, float4 b) { return {opaque(_mm_mul_ps(a.value, b.value))}; }
+    VICINITY_INLINE friend float4 lesser(float4 a, float4 b) { return {_mm_min_ps(b.value, a.value)}; }
+    VICINITY_INLINE friend float4 greater(float4 a, float4 b) { return {_mm_max_ps(b.value, a.value)}; }
+
+    // Packing two results first saves a trip to the integer registers.
+    VICINITY_INLINE static lane_mask both_at_most(float4 a_low, float4 a_high, float4 b_low, float4 b_high) {
+        const __m128i words = _mm_packs_epi32(_mm_castps_si128(_mm_cmple_ps(a_low.value, b_low.value)),
+                                              _mm_castps_si128(_mm_cmple_ps(a_high.value, b_high.value)));
+        return static_cast<lane_mask>(_mm_movemask_epi8(_mm_packs_epi16(words, _mm_setzero_si128())));
+    }
+};
+
+struct double2 {
+    static constexpr std::uint32_t width = 2;
+    __m128d value;
+
+    VICINITY_INLINE static double2 load(const double* from) { return {_mm_loadu_pd(from)}; }
+    VICINITY_INLINE static double2 all(double value) { return {_mm_set1_pd(value)}; }
+    VICINITY_INLINE void store(double* to) const { _mm_storeu_pd(to, value); }
+
+    VICINITY_INLINE friend double2 operator+(double2 a, double2 b) { return {_mm_add_pd(a.value, b.value)}; }
+    VICINITY_INLINE friend double2 operator-(double2 a, double2 b) { return {_mm_sub_pd(a.value, b.value)}; }
+    VICINITY_INLINE friend double2 product(double2 a, double2 b) { return {opaque(_mm_mul_pd(a.value, b.value))}; }
+    VICINITY_INLINE friend double2 lesser(double2 a, double2 b) { return {_mm_min_pd(b.value, a.value)}; }
+    VICINITY_INLINE friend double2 greater(double2 a, double2 b) { return {_mm_max_pd(b.value, a.value)}; }
+
+    VICINITY_INLINE static lane_mask both_at_most(double2 a_low, double2 a_high, double2 b_low, double2 b_high) {
+        const __m128 low = _mm_castpd_ps(_mm_cmple_pd(a_low.value, b_low.value));
+        const __m128 high = _mm_castpd_ps(_mm_cmple_pd(a_high.value, b_high.value));
+        return static_cast<lane_mask>(_mm_movemask_ps(_mm_shuffle_ps(low, high, _MM_SHUFFLE(2, 0, 2, 0))));
+    }
+};
+
+using float_lanes = doubled<float4>;
+using double_lanes = doubled<doubled<double2>>;
+
+inline constexpr bool can_permute = false;
+
+VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
+    const auto* const row = reinterpret_cast<const __m128i*>(mask_bits.positions[mask]);
+    const __m128i bases = _mm_set1_epi32(static_cast<int>(base));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_add_epi32(bases, _mm_load_si128(row)));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 4), _mm_add_epi32(bases, _mm_load_si128(row + 1)));
+}
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail
+
+#endif
