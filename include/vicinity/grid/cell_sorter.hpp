@@ -1,0 +1,143 @@
+// Builds a cell table: finds each point's strip by hashing, sorts the strips, and counts the points into cells. Only
+// the strips are ever sorted, and there are far fewer of them than points.
+#pragma once
+
+#include <vicinity/core/executor.hpp>
+#include <vicinity/core/whole_value.hpp>
+#include <vicinity/grid/cell_table.hpp>
+
+namespace vicinity::detail {
+
+template <std::size_t N>
+class cell_sorter {
+public:
+    explicit cell_sorter(memory* resource) noexcept : found_(resource), places_(resource), order_(resource) {}
+
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return allocated_bytes(found_) + places_.bytes() + order_.bytes();
+    }
+
+    /// The part that may fail, and that shows nothing in `table`. `cell_at(i, cell)` returns false to skip a point.
+    template <class CellAt, class Executor>
+    void survey(std::uint32_t count, const CellAt& cell_at, cell_table<N>& table, Executor& execute) {
+        found_.clear();
+        places_.resize(count);
+        if (const task_split split = split_for(execute, count, 4096); split.tasks == 1) {
+            for (std::uint32_t i = 0; i < count; ++i) record(i, cell_at);
+        } else {
+            record_in_parallel(split, cell_at, execute);
+        }
+        sort_strips();
+        cell_count_ = 0;
+        for (std::size_t i = 0; i < found_.entries.size(); ++i) {
+            strip<N>& each = found_.entries[order_[i]];
+            each.first_cell = cell_count_;
+            cell_count_ += bits_in(each.occupied);
+        }
+        table.strips.reserve(found_.entries.size());
+        table.starts.reserve(cell_count_ + std::size_t{2});
+    }
+
+    /// Fills `table`, and calls `assign(i, slot)` for each point, with `none` for one that was skipped.
+    template <class Assign>
+    void commit(cell_table<N>& table, const Assign& assign) {
+        const strip<N>* const found = found_.entries.data();
+        table.strips.entries.resize(found_.entries.size());
+        table.extent = table.no_cells;
+        for (std::size_t i = 0; i < found_.entries.size(); ++i) {
+            const strip<N>& each = table.strips.entries[i] = found[order_[i]];
+            aabb<std::int64_t, N> own{each.key, each.key};
+            own.lower[0] = each.key[0] * (strip_last_cell + 1) + lowest_bit(each.occupied);
+            own.upper[0] = each.key[0] * (strip_last_cell + 1) + strip_last_cell - std::countl_zero(each.occupied);
+            table.extent = hull(table.extent, own);
+        }
+        table.strips.reindex(found_.entries.size());
+
+        // Counts go two places up. Summed, they are the starts one place up; handing out slots then brings them home.
+        table.starts.assign(cell_count_ + std::size_t{2}, 0);
+        std::uint32_t* const starts = table.starts.data();
+        for (std::uint32_t& place : places_) {
+            if (place == none) continue;
+            place = found[place >> strip_shift].cell_from(place & strip_last_cell);
+            ++starts[place + 2];
+        }
+        for (std::uint32_t cell = 0; cell < cell_count_; ++cell) starts[cell + 2] += starts[cell + 1];
+        const std::uint32_t* const cells = places_.data();
+        for (std::uint32_t i = 0, count = narrow(places_.size()); i < count; ++i) {
+            assign(i, cells[i] == none ? none : starts[cells[i] + 1]++);
+        }
+        table.starts.pop_back();
+    }
+
+private:
+    template <class CellAt>
+    VICINITY_INLINE void record(std::uint32_t i, const CellAt& cell_at) {
+        cell_key<N> cell{};
+        if (!cell_at(i, cell)) {
+            places_[i] = none;
+            return;
+        }
+        std::uint32_t number = found_.find(strip_key(cell));
+        if (number == none) number = found_.add({strip_key(cell), 0, 0});
+        found_.entries[number].occupied |= 1U << place_in_strip(cell);
+        places_[i] = number << strip_shift | place_in_strip(cell);
+    }
+
+    /// A sample finds nearly all the strips. Tasks then only read the table, and the few points that miss come last.
+    template <class CellAt, class Executor>
+    void record_in_parallel(const task_split& split, const CellAt& cell_at, Executor& execute) {
+        const std::uint32_t count = narrow(split.items);
+        for (std::uint32_t i = 0; i < count; i += 16) record(i, cell_at);
+        run_tasks(execute, split.tasks, [&](std::size_t task) {
+            for (std::uint32_t i = split.start(task), end = split.start(task + 1); i < end; ++i) {
+                cell_key<N> cell{};
+                const std::uint32_t number = cell_at(i, cell) ? found_.find(strip_key(cell)) : none;
+                places_[i] = number == none ? none : number << strip_shift | place_in_strip(cell);
+            }
+        });
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (places_[i] == none) {
+                record(i, cell_at);
+            } else {
+                found_.entries[places_[i] >> strip_shift].occupied |= 1U << (places_[i] & strip_last_cell);
+            }
+        }
+    }
+
+    /// A radix sort of the strips' numbers, over just the digits in which their keys differ.
+    void sort_strips() {
+        const std::size_t count = found_.entries.size();
+        const strip<N>* const found = found_.entries.data();
+        order_.resize(2 * count);
+        std::uint32_t* from = order_.data();
+        std::uint32_t* to = from + count;
+        for (std::uint32_t i = 0; i < count; ++i) from[i] = i;
+        if (count < 32) {
+            return std::sort(
+                from, to, [&](std::uint32_t a, std::uint32_t b) { return sorts_before(found[a].key, found[b].key); });
+        }
+        aabb<std::int64_t, N> keys = cell_table<N>::no_cells;
+        for (std::size_t i = 0; i < count; ++i) keys = hull(keys, {found[i].key, found[i].key});
+        for (std::size_t axis = 0; axis < N; ++axis) {
+            for (std::uint32_t shift = 0; shift < 64 && (keys.upper[axis] - keys.lower[axis]) >> shift != 0;
+                 shift += 8) {
+                const auto digit = [&](std::uint32_t i) {
+                    return static_cast<std::uint8_t>((found[i].key[axis] - keys.lower[axis]) >> shift);
+                };
+                std::uint32_t next[257] = {};
+                for (std::uint32_t i = 0; i < count; ++i) ++next[digit(i) + 1];
+                for (std::size_t d = 1; d < 256; ++d) next[d] += next[d - 1];
+                for (std::size_t i = 0; i < count; ++i) to[next[digit(from[i])]++] = from[i];
+                std::swap(from, to);
+            }
+        }
+        if (from != order_.data()) std::copy_n(from, count, order_.data());
+    }
+
+    key_table<strip<N>, N> found_;  // In order of discovery.
+    buffer<std::uint32_t> places_;  // For each point, its strip and place in it; later, its cell.
+    buffer<std::uint32_t> order_;
+    std::uint32_t cell_count_ = 0;
+};
+
+}  // namespace vicinity::detail

@@ -1,0 +1,105 @@
+// Every point with all of its neighbors, or with its nearest.
+#pragma once
+
+#include <vicinity/grid/groups.hpp>
+#include <vicinity/grid/queries.hpp>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+/// `from` is settled, and may be `to`.
+template <point Point>
+struct neighborhood_pass {
+    using S = scalar_of<Point>;
+    using position = vec_of<Point>;
+    using store = point_store<S, dimensions_of<Point>>;
+    using workspace = grid_workspace<Point>;
+
+    const store& from;
+    const store& to;
+    search_radius<S> radius;
+    scratch<workspace>& workspaces;
+
+    template <class Visit, class Executor>
+    void with_indices(const Visit& visit, Executor& execute) const {
+        run(execute, [&](workspace& own, std::uint32_t index, const position& where) {
+            return visit(index, own.block.indices_within(where, radius_of(radius, index)));
+        });
+    }
+
+    template <class Visit, class Executor>
+    void with_offsets(const Visit& visit, Executor& execute) const {
+        run(execute, [&](workspace& own, std::uint32_t index, const position& where) {
+            const std::span<const std::uint32_t> places = own.block.places_within(where, radius_of(radius, index));
+            own.neighbors.clear();
+            own.neighbors.reserve(places.size());
+            for (const std::uint32_t place : places) {
+                const position offset = to.space().offset(where, own.block.at(place));
+                own.neighbors.push_back({own.block.index_at(place), to_point<Point>(offset), length_squared(offset)});
+            }
+            return visit(index, std::span<const neighbor<Point>>(own.neighbors.data(), own.neighbors.size()));
+        });
+    }
+
+    /// Most points have k neighbors within `radius`, in their group's block. The others search on alone, up to `limit`.
+    template <class Visit, class Executor>
+    void with_nearest(std::size_t k, S limit, const Visit& visit, Executor& execute) const {
+        run(execute, [&](workspace& own, std::uint32_t index, const position& where) {
+            own.indices.clear();
+            if (k != 0) {
+                nearest_set<S> best(k, from.resource());
+                best.restart(radius_squared(radius.common));
+                own.block.measure(
+                    where, 0, [&](std::uint32_t /*place*/, const lanes<S>& distances, const std::uint32_t* indices) {
+                        best.offer(best.within_cutoff(distances), distances, indices);
+                        best.make_room();
+                    });
+                const auto is_other = [&](std::uint32_t other) { return other != index || &from != &to; };
+                const bool is_done = best.is_full() || radius.common >= limit;
+                for (const auto& found :
+                     is_done ? best.finish()
+                             : nearest_in_grid(to, where, product(radius.common, S{2}), limit, best, is_other)) {
+                    own.indices.push_back(found.index);
+                }
+            }
+            return visit(index, std::span<const std::uint32_t>(own.indices.data(), own.indices.size()));
+        });
+    }
+
+private:
+    template <class Executor, class Each>
+    void run(Executor& execute, const Each& each) const {
+        const task_split split = split_for(execute, from.size(), 256);
+        provide_workspaces(workspaces, split.tasks);
+        stop_signal stop;
+        run_tasks(execute, split.tasks, [&](std::size_t task) {
+            workspace& own = workspaces[task];
+            const auto serve = [&](slot_range group) { return !stop.is_raised() && serve_group(own, group, each); };
+            if (!for_each_group(from, {split.start(task), split.start(task + 1)}, serve)) stop.raise();
+        });
+    }
+
+    template <class Each>
+    VICINITY_NOINLINE bool serve_group(workspace& own, slot_range group, const Each& each) const {
+        const auto window = to.space().window_over(reach_of(from, group, radius));
+        own.block.start();
+        to.for_each_run(window, [&](slot_range run) {
+            own.block.add(run);
+            return true;
+        });
+        own.block.fill(to, window.meets_seam);
+
+        const bool is_in_block = &from == &to;
+        std::uint32_t place = own.block.place_of(group.begin);
+        for (std::uint32_t slot = group.begin; slot < group.end; ++slot, ++place) {
+            const position where = from.at(slot);
+            if (is_in_block) own.block.hide(place);
+            if (!each(own, from.indices()[slot], where)) return false;
+            if (is_in_block) own.block.show(place, where);
+        }
+        return true;
+    }
+};
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail
