@@ -1,0 +1,115 @@
+// The first step of an update: from what has changed to the perceivers whose views may.
+#pragma once
+
+#include <vicinity/interest/world.hpp>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+/// Every step may be taken twice, so an update that throws loses nothing.
+template <point Point, class Value>
+class dirty_finder {
+    using world_type = interest_world<Point, Value>;
+    using S = scalar_of<Point>;
+    static constexpr std::size_t N = dimensions_of<Point>;
+    using extent = aabb<S, N>;
+
+public:
+    explicit dirty_finder(world_type& world) noexcept : world_(world) {}
+
+    /// Leaves the perceivers in `dirty`, sorted, with their cores up to date.
+    void run() {
+        index_reaches();
+        // Tracing one change costs a fraction of looking again for one perceiver.
+        const bool is_busy =
+            world_.changed.size() > 4 * world_.perceivers.size() || world_.reshaped_count > world_.reshaped.size();
+        if (is_busy) {
+            for (std::uint32_t index = 0; index < world_.perceivers.slot_count(); ++index) {
+                if (world_.perceivers.is_alive(index)) world_.list_perceiver(index);
+            }
+        } else {
+            for (const std::uint32_t entity : world_.changed) {
+                world_.for_each_follower(entity, [&](std::uint32_t index) { world_.list_perceiver(index); });
+            }
+        }
+        for (const std::uint32_t index : world_.dirty) index_range(index);
+        if (!is_busy) {
+            for (const std::uint32_t entity : world_.changed) trace_entity(entity);
+            for (std::size_t i = 0; i < world_.reshaped_count; ++i) trace_cell(world_.reshaped[i]);
+        }
+        if (!std::is_sorted(world_.dirty.begin(), world_.dirty.end()))
+            std::sort(world_.dirty.begin(), world_.dirty.end());
+    }
+
+private:
+    static extent around(const extent& core, S radius) {
+        return intersection(inflated(core, padded(radius)), everywhere<S, N>);
+    }
+
+    /// Puts an item where `key` says, or takes it out if there is no key.
+    template <class Places>
+    static void place(cell_tree<extent>& index, std::uint32_t item, const std::optional<extent>& key, Places& places) {
+        placement& where = places[item];
+        if (key && where.leaf != none) return index.move(*key, item, places);
+        if (key) return index.insert(*key, item, places);
+        if (where.leaf == none) return;
+        index.remove(where, places);
+        where = {};
+    }
+
+    void index_reaches() {
+        if (world_.far_reaching == 0 && world_.reaches.empty()) return;
+        for (const std::uint32_t entity : world_.changed) {
+            const S reach = world_.interests[entity].reach;
+            place(world_.reaches, entity,
+                  reach > 0 ? std::optional(around(hull(world_.entities().point_of(entity)), reach)) : std::nullopt,
+                  world_.interests);
+        }
+    }
+
+    void index_range(std::uint32_t index) {
+        auto& eye = world_.perceivers[index];
+        if (!world_.perceivers.is_alive(index)) return place(world_.ranges, index, std::nullopt, world_.perceivers);
+        eye.core = world_.core_of(eye);
+        const S radius = greater(eye.options.radius, eye.options.chunk_events ? eye.load_radius() : 0);
+        place(world_.ranges, index, around(eye.core, outer_radius(radius, eye.options.margin)), world_.perceivers);
+    }
+
+    void trace_entity(std::uint32_t entity) {
+        const bool is_alive = world_.entities().records.is_alive(entity);
+        const auto consider = [&](std::uint32_t index) {
+            if (world_.perceivers[index].changes == 0 && (!is_alive || concerns(index, entity)))
+                world_.list_perceiver(index);
+            return true;
+        };
+        world_.views.for_each_owner(entity, consider);
+        if (!is_alive) return;
+        world_.pins.for_each_owner(entity, consider);
+        const extent target =
+            world_.target_of(entity, world_.leaf_minders != 0 ? interest_mode::chunks : interest_mode::exact);
+        const extent zone =
+            hull(target, around(hull(world_.entities().point_of(entity)), world_.interests[entity].reach));
+        for_each_hit(world_.ranges, box_probe<S, N>(zone),
+                     [&](std::uint32_t index, std::uint32_t /*slot*/) { return consider(index); });
+    }
+
+    /// Whether this entity alone is reason to look again. Where entities compete for room, any candidate is.
+    [[nodiscard]] bool concerns(std::uint32_t index, std::uint32_t entity) const {
+        const auto& eye = world_.perceivers[index];
+        const bool is_in_view = world_.views.has(eye.view, entity);
+        const bool may_see = is_seen(world_.judge(index, eye.core, entity, is_in_view));
+        return eye.options.cap == no_limit ? may_see != is_in_view : may_see || is_in_view;
+    }
+
+    void trace_cell(const extent& cell) {
+        for_each_hit(world_.ranges, box_probe<S, N>(cell), [&](std::uint32_t index, std::uint32_t /*slot*/) {
+            if (world_.perceivers[index].minds_leaves()) world_.list_perceiver(index);
+            return true;
+        });
+    }
+
+    world_type& world_;
+};
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail

@@ -1,0 +1,269 @@
+// The second step of an update: what one perceiver should see now, and how that differs from what it does. It writes
+// only to its task's workspace.
+//
+// The entities in view are marked in a bit set that fits the first-level cache. Each hit of the range query clears its
+// mark. A hit with no mark may be a newcomer, and a mark that is left may be a leaver: only those few are judged in
+// full.
+#pragma once
+
+#include <vicinity/interest/world.hpp>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+template <point Point, class Value>
+class view_survey {
+    using S = scalar_of<Point>;
+    static constexpr std::size_t N = dimensions_of<Point>;
+    using workspace = interest_workspace<Point>;
+    using newcomer = typename workspace::newcomer;
+
+public:
+    view_survey(const interest_world<Point, Value>& world, std::uint32_t index, workspace& out) noexcept
+        : world_(world),
+          index_(index),
+          eye_(world.perceivers[index]),
+          view_(world.views.ties(eye_.view)),
+          out_(out),
+          marks_(out.marks.data()) {}
+
+    view_limits<S> run() {
+        if (!world_.perceivers.is_alive(index_)) {
+            for (const tie& each : view_) out_.changes.push_back({each, transition::leave, cause::removed});
+            return {};
+        }
+        out_.newcomers.clear();
+        for (const tie& each : view_) flip(each.target);
+        marked_ = view_.size();
+        scan_range();
+        scan_exceptions();
+        if (eye_.options.cap != no_limit) apply_cap();
+        if (marked_ != 0 || !out_.newcomers.empty()) write_changes();
+        return limits_;
+    }
+
+private:
+    [[nodiscard]] VICINITY_INLINE bool is_marked(std::uint32_t entity) const noexcept {
+        return (marks_[entity / 64] >> entity % 64 & 1U) != 0;
+    }
+    VICINITY_INLINE void flip(std::uint32_t entity) noexcept { marks_[entity / 64] ^= std::uint64_t{1} << entity % 64; }
+
+    [[nodiscard]] visibility judge(std::uint32_t entity, bool is_in_view) const {
+        return world_.judge(index_, eye_.core, entity, is_in_view);
+    }
+
+    void scan_range() {
+        const auto& entities = world_.entities();
+        const bool is_filtered = entities.needs_test(eye_.options.layers) || bool(world_.rule);
+        const bool is_exact = eye_.options.mode == interest_mode::exact;
+        std::size_t kept = 0;
+        // Marking its own entity spares every perceiver a mispredicted branch.
+        if (eye_.entity != none) flip(eye_.entity);
+        const auto meet = [&](std::uint32_t entity, std::uint32_t slot) {
+            if (!is_marked(entity)) {
+                if (!is_exact ||
+                    distance_squared(eye_.core, entities.points.key_at(slot)) <= radius_squared(eye_.options.radius))
+                    consider(entity);
+            } else if (!is_filtered || entity == eye_.entity ||
+                       (entities.is_on(entity, eye_.options.layers) && world_.rule_allows(index_, entity))) {
+                flip(entity);
+                ++kept;
+            }
+            return true;
+        };
+        const S outer = outer_radius(eye_.options.radius, eye_.options.margin);
+        const range_probe<aabb, S, N> probe(eye_.core, outer);
+        if (is_exact) {
+            for_each_hit(entities.points, probe, meet,
+                         eye_.entity == none ? root_node : entities.records[eye_.entity].leaf);
+        } else {
+            const auto meet_slot = [&](std::uint32_t slot) { return meet(entities.points.index_at(slot), slot); };
+            for_each_in_leaf(entities.points, entities.points.nodes()[overflow_node], probe, meet_slot);
+            world_.for_each_leaf_within(eye_.core, outer, [&](const auto& leaf) {
+                for (std::uint32_t i = 0; i < leaf.count; ++i) meet_slot(leaf.first * lane_count + i);
+                return true;
+            });
+        }
+        marked_ -= kept - static_cast<std::size_t>(eye_.entity != none);
+    }
+
+    VICINITY_NOINLINE void consider(std::uint32_t entity) {
+        const visibility verdict = judge(entity, false);
+        if (is_seen(verdict))
+            out_.newcomers.push_back({distance_squared(eye_.core, world_.entities().point_of(entity)), entity,
+                                      verdict == visibility::pinned});
+    }
+
+    /// Pinned and far-reaching entities, which the range query does not find.
+    void scan_exceptions() {
+        if (eye_.pins.size == 0 && world_.reaches.empty()) return;
+        for (const tie& each : marked_ != 0 ? view_ : std::span<const tie>{}) {
+            if (!is_marked(each.target) || !is_alive(each.target) || !is_seen(judge(each.target, true))) continue;
+            flip(each.target);
+            --marked_;
+        }
+        const auto consider_if_new = [&](std::uint32_t entity, std::uint32_t /*slot*/) {
+            if (is_alive(entity) && !world_.views.has(eye_.view, entity)) consider(entity);
+            return true;
+        };
+        for (const tie& pin : world_.pins.ties(eye_.pins)) consider_if_new(pin.target, 0);
+        for_each_hit(world_.reaches, box_probe<S, N>(eye_.core), consider_if_new);
+        sort_newcomers();
+        const auto is_same = [](const newcomer& a, const newcomer& b) { return a.entity == b.entity; };
+        keep_newcomers_before(std::unique(out_.newcomers.begin(), out_.newcomers.end(), is_same));
+    }
+
+    void apply_cap() {
+        if (view_.size() - marked_ + out_.newcomers.size() <= eye_.options.cap) return;
+        scratch<view_rank<S>>& ranks = out_.ranks;
+        ranks.clear();
+        for (const tie& each : view_) {
+            if (!is_marked(each.target) && !world_.pins.has(eye_.pins, each.target))
+                ranks.push_back(world_.rank_of(eye_, each.target, true));
+        }
+        for (const newcomer& each : out_.newcomers) {
+            if (!each.is_pinned) ranks.push_back(world_.rank_of(eye_, each.entity, false));
+        }
+        if (ranks.size() <= eye_.options.cap) return;
+        view_rank<S>* const cut = ranks.begin() + eye_.options.cap;
+        std::nth_element(ranks.begin(), cut, ranks.end());
+        limits_.first_capped = *cut;
+        for (const view_rank<S>& each : std::span(cut, ranks.end())) {
+            if (each.is_new) continue;
+            flip(each.entity);
+            ++marked_;
+        }
+        keep_newcomers_before(std::remove_if(out_.newcomers.begin(), out_.newcomers.end(), [&](const newcomer& each) {
+            return !each.is_pinned && !(world_.rank_of(eye_, each.entity, false) < *cut);
+        }));
+    }
+
+    void write_changes() {
+        const std::size_t first_change = out_.changes.size();
+        const std::size_t first_tie = out_.ties.size();
+        out_.ties.resize(first_tie + view_.size() + out_.newcomers.size());
+        tie* kept_end = out_.ties.begin() + first_tie;
+        for (const tie& each : view_) {
+            if (!is_marked(each.target)) {
+                *kept_end++ = each;
+                continue;
+            }
+            flip(each.target);
+            out_.changes.push_back({each, transition::leave, cause_of_leave(each.target)});
+        }
+
+        sort_newcomers();
+        std::size_t budget = eye_.options.budget;
+        newcomer* admitted_end = out_.newcomers.begin();
+        for (const newcomer each : out_.newcomers) {
+            if (!each.is_pinned && budget == 0) {
+                limits_.has_backlog = true;
+                continue;
+            }
+            budget -= static_cast<std::size_t>(!each.is_pinned);
+            out_.changes.push_back(
+                {{each.entity, none}, transition::enter, each.is_pinned ? cause::pinned : cause_of_enter(each.entity)});
+            *admitted_end++ = each;
+        }
+
+        // The view stays sorted by entity: the newcomers are merged in from the back.
+        std::sort(out_.newcomers.begin(), admitted_end,
+                  [](const newcomer& a, const newcomer& b) { return a.entity < b.entity; });
+        tie* const begin = out_.ties.begin() + first_tie;
+        tie* const end = kept_end + (admitted_end - out_.newcomers.begin());
+        for (tie* place = end; admitted_end != out_.newcomers.begin();) {
+            const bool is_kept_last = kept_end != begin && kept_end[-1].target > admitted_end[-1].entity;
+            *--place = is_kept_last ? *--kept_end : tie{(--admitted_end)->entity, none};
+        }
+        out_.ties.truncate(out_.changes.size() == first_change ? first_tie
+                                                               : first_tie + static_cast<std::size_t>(end - begin));
+    }
+
+    [[nodiscard]] bool is_alive(std::uint32_t entity) const noexcept {
+        return world_.entities().records.is_alive(entity);
+    }
+
+    void sort_newcomers() noexcept {
+        if (out_.newcomers.size() < 2) return;
+        std::sort(out_.newcomers.begin(), out_.newcomers.end(), [](const newcomer& a, const newcomer& b) {
+            return a.distance_squared != b.distance_squared ? a.distance_squared < b.distance_squared
+                                                            : a.entity < b.entity;
+        });
+    }
+
+    void keep_newcomers_before(const newcomer* end) noexcept {
+        out_.newcomers.truncate(static_cast<std::size_t>(end - out_.newcomers.begin()));
+    }
+
+    [[nodiscard]] change_bits changes_with(std::uint32_t entity) const noexcept {
+        return world_.changes_of(eye_) | world_.entity_changes[entity];
+    }
+
+    [[nodiscard]] cause cause_of_leave(std::uint32_t entity) const {
+        if (!is_alive(entity)) return cause::removed;
+        const std::span<const std::uint32_t> unpinned = world_.unpinned[eye_.unpinned];
+        const change_bits changes = changes_with(entity);
+        // The common case needs no second look at the entity.
+        if (changes == (is_listed | was_moved) && eye_.options.cap == no_limit && unpinned.empty() && !world_.rule)
+            return cause::moved;
+        const visibility verdict = judge(entity, true);
+        if (verdict == visibility::masked || verdict == visibility::ruled_out) return cause::filtered;
+        if (verdict != visibility::out_of_range) return cause::capped;
+        if (std::find(unpinned.begin(), unpinned.end(), entity) != unpinned.end()) return cause::pinned;
+        return (changes & (was_moved | was_edited)) == was_moved ? cause::moved : cause::edited;
+    }
+
+    [[nodiscard]] cause cause_of_enter(std::uint32_t entity) const noexcept {
+        const change_bits changes = changes_with(entity);
+        if ((changes & was_added) != 0) return cause::added;
+        if ((changes & was_filtered) != 0) return cause::filtered;
+        if ((changes & was_edited) != 0) return cause::edited;
+        if ((changes & was_moved) != 0) return cause::moved;
+        return eye_.limits.any() ? cause::capped : cause::edited;
+    }
+
+    const interest_world<Point, Value>& world_;
+    std::uint32_t index_;
+    const perceiver_record<Point>& eye_;
+    std::span<const tie> view_;
+    workspace& out_;
+    std::uint64_t* marks_;
+    std::size_t marked_ = 0;
+    view_limits<S> limits_{};
+};
+
+/// The same for a perceiver's chunks, which are few enough to sort and compare.
+template <point Point, class Value>
+void survey_chunks(const interest_world<Point, Value>& world, std::uint32_t index, interest_workspace<Point>& out) {
+    const perceiver_record<Point>& eye = world.perceivers[index];
+    const std::span<const loaded_chunk<Point>> loaded = world.chunks[eye.chunks];
+    const auto by_id = [](const loaded_chunk<Point>& a, const loaded_chunk<Point>& b) { return a.id < b.id; };
+    const std::size_t first = out.chunks.size();
+    if (world.perceivers.is_alive(index) && eye.options.chunk_events) {
+        world.for_each_leaf_within(
+            eye.core, outer_radius(eye.load_radius(), eye.options.margin), [&](const auto& leaf) {
+                const loaded_chunk<Point> found{chunk_of<Point>(leaf.cell, leaf.depth).id, leaf.cell, leaf.depth};
+                if (distance_squared(eye.core, leaf.cell) <= radius_squared(eye.load_radius()) ||
+                    std::binary_search(loaded.begin(), loaded.end(), found, by_id)) {
+                    out.chunks.push_back(found);
+                }
+                return true;
+            });
+    }
+    const std::span<loaded_chunk<Point>> wanted(out.chunks.begin() + first, out.chunks.end());
+    std::sort(wanted.begin(), wanted.end(), by_id);
+
+    const std::size_t first_change = out.chunk_changes.size();
+    const auto report_missing = [&](std::span<const loaded_chunk<Point>> these,
+                                    std::span<const loaded_chunk<Point>> from, transition kind) {
+        for (const loaded_chunk<Point>& each : these) {
+            if (!std::binary_search(from.begin(), from.end(), each, by_id)) out.chunk_changes.push_back({each, kind});
+        }
+    };
+    report_missing(loaded, wanted, transition::leave);
+    report_missing(wanted, loaded, transition::enter);
+    if (out.chunk_changes.size() == first_change) out.chunks.truncate(first);
+}
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail

@@ -1,0 +1,102 @@
+// What the interest manager takes and gives.
+#pragma once
+
+#include <vicinity/core/events.hpp>
+#include <vicinity/tree/types.hpp>
+
+namespace vicinity {
+
+enum class interest_mode : std::uint8_t {
+    exact,   ///< Nothing beyond the range is revealed.
+    chunks,  ///< All of every leaf that the range touches is.
+};
+
+/// A cap or a budget that limits nothing.
+inline constexpr std::size_t no_limit = ~std::size_t{0};
+
+template <scalar Scalar>
+struct perceiver_options {
+    Scalar radius = 100;    ///< An entity enters at this distance.
+    Scalar margin = 0;      ///< It leaves beyond `radius + margin`. Under a cap, a newcomer must be this much nearer.
+    std::uint64_t tag = 0;  ///< Yours, such as a connection's id. Every event carries it.
+    layer_mask layers = all_layers;
+    interest_mode mode = interest_mode::exact;
+    std::size_t cap = no_limit;  ///< The most entities in view, pinned ones aside: by priority, then the nearest.
+    std::size_t budget =
+        no_limit;  ///< The most enters in one update, pinned ones aside. The rest follow, nearest first.
+    bool chunk_events = false;
+    std::optional<Scalar> load_radius = std::nullopt;  ///< For chunks, if it is not `radius`.
+
+    [[nodiscard]] result<void> validate() const {
+        return detail::first_error({detail::validate_distance(radius), detail::validate_distance(margin),
+                                    load_radius ? detail::validate_distance(*load_radius) : errc::ok});
+    }
+};
+
+template <scalar Scalar>
+struct interest_entity_options {
+    layer_mask layers = all_layers;
+    Scalar reach = 0;  ///< It is seen from this far, even by a perceiver with a smaller radius.
+    int priority = 0;  ///< Under a cap, higher ones are kept first.
+};
+
+template <class Value>
+struct interest_event {
+    transition kind;
+    vicinity::cause cause;
+    perceiver_handle perceiver;
+    std::uint64_t tag;
+    entity_handle entity;
+    Value value;
+};
+
+template <point Point>
+struct chunk_event {
+    transition kind;
+    vicinity::cause cause;
+    perceiver_handle perceiver;
+    std::uint64_t tag;
+    vicinity::chunk<Point> chunk;
+};
+
+/// A perceiver, as rules and look-ups are told of it. It converts to its handle.
+template <class Value>
+struct observer {
+    perceiver_handle perceiver;
+    std::uint64_t tag = 0;
+    entity_handle entity;          ///< The one that it follows; null if it is fixed.
+    const Value* value = nullptr;  ///< That entity's.
+
+    operator perceiver_handle() const noexcept { return perceiver; }
+};
+
+/// Why a perceiver sees an entity, or why not.
+enum class visibility : std::uint8_t {
+    in_range,      ///< Seen.
+    pinned,        ///< Seen, wherever it is.
+    own_entity,    ///< The perceiver follows it.
+    masked,        ///< It is on none of the perceiver's layers.
+    out_of_range,  ///< Beyond the radius and its own reach.
+    ruled_out,     ///< The rule said no.
+    capped,        ///< The view is full of entities that rank higher.
+    over_budget,   ///< It is waiting its turn to enter.
+    pending,       ///< Something has changed since the last update, and the next will decide.
+};
+
+/// The reason's name, for a log.
+[[nodiscard]] constexpr const char* describe(visibility reason) noexcept {
+    switch (reason) {
+        case visibility::in_range: return "in range";
+        case visibility::pinned: return "pinned";
+        case visibility::own_entity: return "own entity";
+        case visibility::masked: return "masked";
+        case visibility::out_of_range: return "out of range";
+        case visibility::ruled_out: return "ruled out";
+        case visibility::capped: return "capped";
+        case visibility::over_budget: return "over budget";
+        case visibility::pending: return "pending";
+    }
+    return "unknown";
+}
+
+}  // namespace vicinity

@@ -1,0 +1,181 @@
+// An update, all or nothing: find the perceivers to look at, survey them in parallel, make the events and the room, and
+// only then, when nothing can fail, change the views.
+#pragma once
+
+#include <vicinity/interest/dirty.hpp>
+#include <vicinity/interest/survey.hpp>
+
+namespace vicinity::detail {
+inline namespace VICINITY_KERNELS {
+
+template <point Point, class Value>
+class interest_update {
+    using workspace = interest_workspace<Point>;
+
+public:
+    /// The watch is for a rule that changes the manager.
+    interest_update(interest_world<Point, Value>& world, change_watch watch) noexcept : world_(world), watch_(watch) {}
+
+    template <class Executor>
+    void run(Executor& execute) {
+        forget_events();
+        world_.collect_reshaped();
+        if (world_.changed.empty() && world_.dirty.empty() && world_.reshaped_count == 0) return;
+        dirty_finder<Point, Value>(world_).run();
+        watch_.require_unchanged();
+
+        const task_split split = split_for(execute, world_.dirty.size(), 32);
+        task_count_ = split.tasks;
+        provide_workspaces(world_.workspaces, task_count_);
+        run_tasks(execute, task_count_, [&](std::size_t task) {
+            survey({world_.dirty.begin() + split.start(task), world_.dirty.begin() + split.start(task + 1)},
+                   world_.workspaces[task]);
+        });
+
+        undo_guard guard([&] { forget_events(); });
+        prepare();
+        guard.dismiss();
+        commit();
+    }
+
+private:
+    /// One perceiver's part of a workspace.
+    struct finding {
+        std::uint32_t index;
+        view_limits<scalar_of<Point>> limits;
+        std::span<const typename workspace::change> changes;
+        std::span<const tie> ties;
+        std::span<const typename workspace::chunk_change> chunk_changes;
+        std::span<const loaded_chunk<Point>> chunks;
+    };
+
+    void forget_events() noexcept {
+        world_.events.clear();
+        world_.chunk_events.clear();
+    }
+
+    void survey(std::span<const std::uint32_t> perceivers, workspace& out) const {
+        out.verdicts.clear();
+        out.changes.clear();
+        out.ties.clear();
+        out.chunk_changes.clear();
+        out.chunks.clear();
+        if (std::exchange(out.was_interrupted, true)) out.marks.clear();
+        out.marks.extend(world_.entities().records.slot_count() / 64 + 1, 0);
+        for (const std::uint32_t index : perceivers) {
+            const auto& eye = world_.perceivers[index];
+            const std::size_t changes_before = out.changes.size() + out.chunk_changes.size();
+            const auto limits = view_survey<Point, Value>(world_, index, out).run();
+            watch_.require_unchanged();
+            if (eye.options.chunk_events || eye.chunks.size != 0) survey_chunks(world_, index, out);
+            if (out.changes.size() + out.chunk_changes.size() == changes_before && !limits.any() && !eye.limits.any())
+                continue;
+            out.verdicts.push_back(
+                {index, limits, out.changes.size(), out.ties.size(), out.chunk_changes.size(), out.chunks.size()});
+        }
+        out.was_interrupted = false;
+    }
+
+    template <class Visit>
+    void for_each_finding(const Visit& visit) const {
+        for (const workspace& each : std::span(world_.workspaces.data(), task_count_)) {
+            typename workspace::verdict last{};
+            for (const auto& next : each.verdicts) {
+                visit(finding{next.perceiver,
+                              next.limits,
+                              {each.changes.begin() + last.changes_end, each.changes.begin() + next.changes_end},
+                              {each.ties.begin() + last.ties_end, each.ties.begin() + next.ties_end},
+                              {each.chunk_changes.begin() + last.chunk_changes_end,
+                               each.chunk_changes.begin() + next.chunk_changes_end},
+                              {each.chunks.begin() + last.chunks_end, each.chunks.begin() + next.chunks_end}});
+                last = next;
+            }
+        }
+    }
+
+    void prepare() {
+        const auto& entities = world_.entities();
+        std::size_t total = 0;
+        for (const workspace& each : std::span(world_.workspaces.data(), task_count_)) total += each.changes.size();
+        world_.events.reserve(total);
+        std::size_t enters = 0;
+        for_each_finding([&](const finding& found) {
+            auto& eye = world_.perceivers[found.index];
+            const perceiver_handle perceiver = world_.perceivers.handle_of(found.index);
+            for (const auto& [entity, kind, why] : found.changes) {
+                world_.events.push_back({kind, why, perceiver, eye.options.tag,
+                                         entities.records.handle_of(entity.target), entities.values[entity.target]});
+                enters += static_cast<std::size_t>(kind == transition::enter);
+            }
+            for (const auto& [loaded, kind] : found.chunk_changes) {
+                world_.chunk_events.push_back({kind,
+                                               cause_for_chunks(found.index),
+                                               perceiver,
+                                               eye.options.tag,
+                                               {loaded.id, to_box<Point>(loaded.cell), loaded.depth}});
+            }
+            world_.views.reserve(eye.view, found.ties.size());
+            world_.chunks.reserve(eye.chunks, found.chunks.size());
+        });
+        world_.views.reserve_links(enters, entities.records.slot_count());
+    }
+
+    [[nodiscard]] cause cause_for_chunks(std::uint32_t index) const noexcept {
+        if (!world_.perceivers.is_alive(index)) return cause::removed;
+        const change_bits changes = world_.changes_of(world_.perceivers[index]);
+        if ((changes & was_added) != 0) return cause::added;
+        return (changes & (was_moved | was_edited)) == was_moved ? cause::moved : cause::edited;
+    }
+
+    void commit() {
+        for_each_finding([&](const finding& found) {
+            auto& eye = world_.perceivers[found.index];
+            for (const auto& change : found.changes) {
+                if (change.kind == transition::leave) world_.views.cut(change.entity);
+            }
+            if (!found.changes.empty()) world_.views.replace(found.index, eye.view, found.ties);
+            if (!found.chunk_changes.empty()) world_.chunks.assign(eye.chunks, found.chunks);
+            eye.limits = found.limits;
+        });
+        std::size_t still_dirty = 0;
+        for (const std::uint32_t index : world_.dirty) {
+            if (settle_perceiver(index)) world_.dirty[still_dirty++] = index;
+        }
+        world_.dirty.truncate(still_dirty);
+        settle_entities();
+        world_.reshaped_count = 0;
+    }
+
+    /// Returns whether it needs the next update too.
+    bool settle_perceiver(std::uint32_t index) noexcept {
+        auto& eye = world_.perceivers[index];
+        world_.unpinned.release(eye.unpinned);
+        eye.changes = eye.limits.has_backlog ? is_listed : 0;
+        if (world_.perceivers.is_alive(index)) return eye.limits.has_backlog;
+        world_.views.release(eye.view);
+        world_.pins.release(eye.pins);
+        world_.chunks.release(eye.chunks);
+        world_.perceivers.recycle(index);
+        return false;
+    }
+
+    void settle_entities() noexcept {
+        change_bits* const changes = world_.entity_changes.data();
+        for (const std::uint32_t entity : world_.changed) {
+            if ((std::exchange(changes[entity], change_bits{0}) & was_removed) == 0) continue;
+            for (std::uint32_t index = world_.pins.first_owner(entity); index != none;
+                 index = world_.pins.first_owner(entity)) {
+                world_.pins.erase(world_.perceivers[index].pins, entity);
+            }
+            world_.entities().release(entity);
+        }
+        world_.changed.clear();
+    }
+
+    interest_world<Point, Value>& world_;
+    change_watch watch_;
+    std::size_t task_count_ = 0;
+};
+
+}  // namespace VICINITY_KERNELS
+}  // namespace vicinity::detail

@@ -1,0 +1,11 @@
+// The adaptive octree, with boxes, spheres and casts. The other shapes are in geometry.hpp.
+#pragma once
+
+#include <vicinity/tree/spatial_tree.hpp>
+
+namespace vicinity {
+
+template <point_3d Point, std::move_constructible Value>
+using octree = spatial_tree<Point, Value>;
+
+}  // namespace vicinity

@@ -1,0 +1,11 @@
+// The adaptive quadtree, with boxes, spheres and casts. The other shapes are in geometry.hpp.
+#pragma once
+
+#include <vicinity/tree/spatial_tree.hpp>
+
+namespace vicinity {
+
+template <point_2d Point, std::move_constructible Value>
+using quadtree = spatial_tree<Point, Value>;
+
+}  // namespace vicinity

@@ -1,0 +1,71 @@
+// What the quadtree and the octree take and give.
+#pragma once
+
+#include <vicinity/core/handle.hpp>
+#include <vicinity/geometry/box.hpp>
+
+namespace vicinity {
+
+/// An entity is on some of 32 layers. A query finds those that share a bit with its mask.
+using layer_mask = std::uint32_t;
+inline constexpr layer_mask all_layers = 0xFFFF'FFFFU;
+
+inline constexpr int depth_limit = 128;
+
+template <point Point>
+struct tree_options {
+    /// The first cell. Positions outside it are accepted, and the root grows toward them.
+    box<Point> bounds{detail::uniform_point<Point>(-500'000), detail::uniform_point<Point>(500'000)};
+    std::size_t max_objects = 30;                 ///< A leaf that holds more divides. Siblings merge at half of it.
+    int max_depth = 20;                           ///< A leaf this deep holds any number. `bounds` is depth 0.
+    std::pmr::memory_resource* memory = nullptr;  ///< Null for the default resource.
+
+    /// Bad options are misuse, so ask first if they come from a file.
+    [[nodiscard]] result<void> validate() const {
+        if (max_objects == 0) return errc::invalid_max_objects;
+        if (max_depth < 0 || max_depth > depth_limit) return errc::invalid_max_depth;
+        return detail::validate_bounds(bounds);
+    }
+};
+
+struct entity_options {
+    layer_mask layers = all_layers;
+};
+
+struct query_options {
+    layer_mask layers = all_layers;
+    std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
+};
+
+template <scalar Scalar>
+struct tree_search_options {
+    Scalar max_distance = unlimited<Scalar>;
+    layer_mask layers = all_layers;
+    std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
+};
+
+template <scalar Scalar>
+struct cast_hit {
+    entity_handle entity;
+    Scalar distance = 0;
+};
+
+struct tree_stats {
+    std::size_t entities = 0;
+    std::size_t leaves = 0;
+    std::size_t branches = 0;
+    int depth = 0;                 ///< Of the deepest leaf.
+    std::size_t fullest_leaf = 0;  ///< How many entities it holds.
+    std::size_t overflow = 0;      ///< Entities beyond the root's reach, which every query scans.
+    std::size_t memory_bytes = 0;
+};
+
+/// The cell of a leaf.
+template <point Point>
+struct chunk {
+    std::uint64_t id = 0;  ///< A digest of its place and depth: the same for the same cell, whatever the history.
+    box<Point> bounds{};
+    int depth = 0;  ///< Negative for a cell that is larger than the tree's first.
+};
+
+}  // namespace vicinity
