@@ -1,0 +1,174 @@
+#pragma once
+
+#include <vicinity/regions/region_tree.hpp>
+#include <vicinity/regions/tracker_update.hpp>
+
+namespace vicinity {
+
+/// Follows agents through a region tree, and reports the regions that they enter and leave. It does not own the tree,
+/// so several trackers can share one. Paths change only in `update`, and look-ups answer as of the last one.
+template <point Point, std::copy_constructible Value>
+class region_tracker {
+public:
+    using point_type = Point;
+    using scalar_type = scalar_of<Point>;
+    using value_type = Value;
+    using options_type = tracker_options<scalar_type>;
+    using event = region_event<Value>;
+
+    region_tracker() : region_tracker(options_type{}) {}
+    explicit region_tracker(const options_type& options) : state_(detail::accepted(options)) {}
+
+    // Agents
+
+    result<agent_handle> add(const Point& position, const agent_options& options = {}) {
+        state_.changes.note();
+        return state_.add(detail::to_vec(position), options);
+    }
+
+    /// A jump: only where the agent is at the update counts. Well inside its region, it costs one test of a box.
+    VICINITY_INLINE result<void> move(agent_handle agent, const Point& position) {
+        if (!contains(agent)) return errc::stale_handle;
+        state_.changes.note();
+        return state_.move(agent.index(), detail::to_vec(position));
+    }
+
+    /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported.
+    template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
+    batch_report move_all(std::span<const agent_handle> agents, Range&& range, Projection position_of = {}) {
+        return detail::apply_to_all(agents, range, [&](agent_handle agent, std::size_t i) {
+            return move(agent, detail::project(position_of, detail::element_at(range, i)));
+        });
+    }
+
+    /// A move in a straight line. The next update reports every region on the way, in order, and of several sweeps,
+    /// each.
+    result<void> sweep(agent_handle agent, const Point& position) {
+        return edit(agent, [&](std::uint32_t index) { return state_.sweep(index, detail::to_vec(position)); });
+    }
+
+    /// Puts the agent in a coordinate system, at a position in its coordinates. Any of its regions may stand for it. If
+    /// it is gone or disabled at an update, the agent has no region until it is transferred again.
+    result<void> transfer(agent_handle agent, region_handle system, const Point& position) {
+        return edit(agent,
+                    [&](std::uint32_t index) { return state_.transfer(index, system, detail::to_vec(position)); });
+    }
+
+    /// The next update reports a leave for all that it was in.
+    result<void> remove(agent_handle agent) {
+        return edit(agent, [&](std::uint32_t index) { state_.remove(index); });
+    }
+
+    // Events. They stay valid until the next update, whatever else is called.
+
+    /// The changes since the last update: by agent, its leaves from the inside out, then its enters from the outside
+    /// in. The root has none. If it throws, the next one reports everything.
+    template <shape<Point> Shape, executor Executor = serial_executor>
+    std::span<const event> update(const region_tree<Point, Value, Shape>& tree, Executor&& execute = {}) {
+        state_.changes.note();
+        using store = detail::region_store<Point, Value, Shape>;
+        detail::tracker_update<state, store>(state_, detail::region_access::store_of(tree)).run(execute);
+        return events();
+    }
+
+    [[nodiscard]] std::span<const event> events() const noexcept {
+        return {state_.events.data(), state_.events.size()};
+    }
+
+    /// One agent's, even if it has been removed.
+    [[nodiscard]] std::span<const event> events(agent_handle agent) const noexcept {
+        return detail::events_of(events(), &event::agent, agent);
+    }
+
+    // Look-ups. They leave out agents removed since the last update, and find nothing for a stale handle.
+
+    /// The agent's best container: the root if it is in no other, and null if it is not even in its coordinate system.
+    /// Under the policy `all`, the first of its deepest regions.
+    [[nodiscard]] region_handle region(agent_handle agent) const noexcept {
+        return contains(agent) ? state_.agents[agent.index()].region : region_handle{};
+    }
+
+    /// Whether it has entered the region and not left it.
+    [[nodiscard]] bool is_in(agent_handle agent, region_handle region) const noexcept {
+        if (region.index() == detail::root_region) return region && this->region(agent);
+        const std::span<const detail::tie> path = path_of(agent);
+        return std::any_of(path.begin(), path.end(),
+                           [&](const detail::tie& each) { return state_.memos[each.target].handle == region; });
+    }
+
+    /// The regions that it is in, from the outside in, without the root.
+    template <sink<region_handle> Sink>
+    flow for_each_region(agent_handle agent, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        const std::span<const detail::tie> path = path_of(agent);
+        return detail::flow_of(std::all_of(
+            path.begin(), path.end(), [&](const detail::tie& each) { return out(state_.memos[each.target].handle); }));
+    }
+
+    /// The agents that are in a region, or in one below it. It takes time in proportion to their number.
+    template <sink<agent_handle> Sink>
+    flow for_each_occupant(region_handle region, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto report = [&](std::uint32_t agent) {
+            return !state_.places.is_alive(agent) || out(state_.places.handle_of(agent));
+        };
+        if (region && region.index() == detail::root_region) {
+            for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
+                if (state_.agents[agent].region && !report(agent)) return flow::stop;
+            }
+            return flow::proceed;
+        }
+        const bool is_occupied = region.index() < state_.memos.size() && state_.memos[region.index()].handle == region;
+        return detail::flow_of(!is_occupied || state_.occupancy.for_each_owner(region.index(), report));
+    }
+
+    template <sink<agent_handle> Sink>
+    flow for_each_agent(Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
+            if (state_.places.is_alive(agent) && !out(state_.places.handle_of(agent))) return flow::stop;
+        }
+        return flow::proceed;
+    }
+
+    // Access. A stale handle is misuse here.
+
+    [[nodiscard]] VICINITY_INLINE bool contains(agent_handle agent) const noexcept {
+        return state_.places.contains(agent);
+    }
+    [[nodiscard]] Point position(agent_handle agent) const {
+        return detail::to_point<Point>(state_.places[state_.places.index_of(agent)].position);
+    }
+    [[nodiscard]] std::uint64_t tag(agent_handle agent) const {
+        return state_.agents[state_.places.index_of(agent)].tag;
+    }
+
+    /// Null if it has been lost.
+    [[nodiscard]] region_handle coordinate_system(agent_handle agent) const {
+        return state_.agents[state_.places.index_of(agent)].system.handle;
+    }
+
+    [[nodiscard]] std::size_t size() const noexcept { return state_.places.size(); }
+    [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+    [[nodiscard]] const options_type& options() const noexcept { return state_.options; }
+    [[nodiscard]] std::size_t memory_bytes() const noexcept { return detail::allocated_bytes(state_); }
+
+private:
+    using state = detail::tracker_state<Point, Value>;
+
+    [[nodiscard]] std::span<const detail::tie> path_of(agent_handle agent) const noexcept {
+        return contains(agent) ? state_.occupancy.ties(state_.agents[agent.index()].path)
+                               : std::span<const detail::tie>{};
+    }
+
+    template <class Edit>
+    result<void> edit(agent_handle agent, const Edit& apply) {
+        if (!contains(agent)) return errc::stale_handle;
+        state_.changes.note();
+        return detail::outcome_of([&] { return apply(agent.index()); });
+    }
+
+    detail::whole_value<state> state_;
+};
+
+}  // namespace vicinity

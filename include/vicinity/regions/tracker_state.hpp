@@ -1,0 +1,232 @@
+// What a tracker keeps, and what one task of an update works out.
+#pragma once
+
+#include <vicinity/core/executor.hpp>
+#include <vicinity/core/relation.hpp>
+#include <vicinity/regions/region_store.hpp>
+
+namespace vicinity::detail {
+
+/// All that a move touches.
+template <scalar S, std::size_t N>
+struct agent_place {
+    vec<S, N> position;
+    aabb<S, N> safe;  // `nowhere` while it is outside its coordinate system: then any move or edit may matter.
+};
+
+/// A coordinate system as an agent remembers it. The handle is null once it is lost.
+struct system_ref {
+    region_handle handle;
+    std::uint64_t birth = 0;
+};
+
+struct agent_record {
+    std::uint64_t tag = 0;
+    system_ref system{};
+    region_handle region{};
+    list_ref path{};  // The regions that it is in, from the outside in, without the root.
+    std::uint32_t first_leg = none;
+    std::uint32_t last_leg = none;
+    change_bits changes = 0;
+};
+
+/// A swept move that awaits the update, with what had happened to the agent before it.
+template <scalar S, std::size_t N>
+struct sweep_leg {
+    vec<S, N> from;
+    vec<S, N> to;
+    system_ref system;
+    change_bits changes;
+    std::uint32_t agent;
+    std::uint32_t next;
+};
+
+/// What the tracker remembers of an occupied region, for when the tree no longer can say. It has two slots for the
+/// value, so that a new copy can be made before the old is given up.
+struct region_memo {
+    region_handle handle;
+    std::uint64_t birth = 0;
+    std::uint64_t value_stamp = 0;
+    std::uint64_t listed_in = 0;   // The update that last listed its occupants.
+    std::uint64_t staged_in = 0;   // The update that last made a new copy.
+    std::uint64_t vacated_in = 0;  // The update that last saw it empty.
+    std::uint32_t next_vacated = none;
+    std::uint32_t side = 0;
+};
+
+struct tracker_workspace {
+    struct change {
+        tie region;
+        transition kind;
+        cause why;
+        bool is_gone;
+        double fraction;
+    };
+
+    /// A region on a swept move begins or ends to contain the agent, or to be within the margin of it.
+    struct crossing {
+        double fraction;
+        bool is_end;
+        bool is_margin;
+        std::uint32_t region;
+    };
+    struct presence {
+        std::uint32_t region;
+        int inside;
+        int in_margin;
+    };
+
+    struct verdict {
+        std::uint32_t agent;
+        system_ref system;
+        std::uint32_t region;
+        std::size_t changes_end;
+        std::size_t ties_end;
+    };
+
+    explicit tracker_workspace(memory* resource) noexcept
+        : verdicts(resource),
+          changes(resource),
+          ties(resource),
+          next(resource),
+          sorted(resource),
+          crossings(resource),
+          present(resource) {}
+
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return verdicts.bytes() + changes.bytes() + ties.bytes() + next.bytes() + sorted.bytes() + crossings.bytes() +
+               present.bytes();
+    }
+
+    alignas(128) scratch<verdict> verdicts;
+    scratch<change> changes;
+    scratch<tie> ties;  // Each agent's new path. The last is the one being worked on.
+
+    scratch<tie> next;
+    scratch<tie> sorted;
+    scratch<crossing> crossings;
+    scratch<presence> present;
+};
+
+template <point Point, class Value>
+struct tracker_state {
+    using S = scalar_of<Point>;
+    static constexpr std::size_t N = dimensions_of<Point>;
+    using position = vec<S, N>;
+
+    /// An index of the areas that were edited since the last update.
+    struct edited_areas {
+        explicit edited_areas(memory* resource) noexcept : forest(resource) {}
+        [[nodiscard]] std::size_t bytes() const noexcept { return allocated_bytes(forest); }
+
+        box_forest<S, N> forest;
+    };
+
+    explicit tracker_state(const tracker_options<S>& chosen) noexcept
+        : options(chosen),
+          places(chosen.memory),
+          agents(chosen.memory),
+          listed(chosen.memory),
+          legs(chosen.memory),
+          occupancy(chosen.memory),
+          memos(chosen.memory),
+          values(chosen.memory),
+          due(chosen.memory),
+          staged(chosen.memory),
+          edited(chosen.memory),
+          events(chosen.memory),
+          workspaces(chosen.memory) {}
+
+    static void parts(auto list) {
+        using self = tracker_state;
+        list(&self::places, &self::agents, &self::listed, &self::legs, &self::occupancy, &self::memos, &self::values,
+             &self::due, &self::staged, &self::edited, &self::events, &self::workspaces);
+    }
+
+    /// The next update will test it.
+    VICINITY_INLINE void note(std::uint32_t agent, change_bits what) noexcept {
+        listed[agent / 64] |= std::uint64_t{1} << agent % 64;
+        agents[agent].changes |= what;
+        has_listed = true;
+    }
+
+    result<agent_handle> add(const position& where, const agent_options& chosen) {
+        if (!is_in_range(where)) return validate_position(where);
+        if (chosen.system && !*chosen.system) return errc::stale_handle;
+        if (places.is_full()) return errc::limit_reached;
+        const std::uint32_t agent = places.prepare();
+        agents.extend(agent + std::size_t{1}, {});
+        listed.extend(agent / 64 + std::size_t{1}, 0);
+        agents[agent] = {chosen.tag, {chosen.system.value_or(region_handle{root_region, 1})}};
+        note(agent, was_added);
+        return places.add({where, nowhere<S, N>});
+    }
+
+    VICINITY_INLINE errc move(std::uint32_t agent, const position& to) noexcept {
+        if (!is_in_range(to)) return validate_position(to);
+        agent_place<S, N>& place = places[agent];
+        place.position = to;
+        if (!holds(place.safe, to)) note(agent, was_moved);
+        return errc::ok;
+    }
+
+    errc sweep(std::uint32_t agent, const position& to) {
+        if (!is_in_range(to)) return validate_position(to);
+        agent_place<S, N>& place = places[agent];
+        agent_record& record = agents[agent];
+        if (legs.size() >= count_limit) return errc::limit_reached;
+        legs.push_back({place.position, to, record.system, record.changes, agent, none});
+        const std::uint32_t leg = narrow(legs.size() - 1);
+        (record.first_leg == none ? record.first_leg : legs[record.last_leg].next) = leg;
+        record.last_leg = leg;
+        record.changes = 0;
+        // A box is convex, so with both ends in the safe box the leg matters only if an edit comes near it.
+        return move(agent, to);
+    }
+
+    errc transfer(std::uint32_t agent, region_handle system, const position& to) noexcept {
+        if (!system) return errc::stale_handle;
+        if (!is_in_range(to)) return validate_position(to);
+        places[agent].position = to;
+        agents[agent].system = {system};
+        note(agent, was_transferred);
+        return errc::ok;
+    }
+
+    void forget_legs() noexcept {
+        for (const sweep_leg<S, N>& leg : legs) agents[leg.agent].first_leg = none;
+        legs.clear();
+    }
+
+    void remove(std::uint32_t agent) noexcept {
+        note(agent, was_removed);
+        places.retire(agent);
+    }
+
+    [[nodiscard]] std::size_t value_slot(std::uint32_t region) const noexcept {
+        return 2 * std::size_t{region} + memos[region].side;
+    }
+
+    tracker_options<S> options;
+    slot_table<agent_handle, agent_place<S, N>> places;
+    buffer<agent_record> agents;
+    buffer<std::uint64_t> listed;  // A bit an agent, which keeps them in order.
+    bool has_listed = false;
+    buffer<sweep_leg<S, N>> legs;
+
+    relation occupancy;
+    buffer<region_memo> memos;
+    value_store<Value> values;
+    tree_version seen{};
+    std::uint64_t seen_sequence = 0;  // Regions that were attached later are new.
+    std::uint64_t update_count = 0;
+    bool is_interrupted = false;  // The last update threw, and may have been for another tree.
+
+    scratch<std::uint32_t> due;
+    scratch<std::uint32_t> staged;
+    scratch<edited_areas> edited;
+    scratch<region_event<Value>> events;
+    scratch<tracker_workspace> workspaces;
+};
+
+}  // namespace vicinity::detail

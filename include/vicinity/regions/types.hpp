@@ -1,0 +1,68 @@
+// What the region tree and the tracker take and give.
+#pragma once
+
+#include <vicinity/core/events.hpp>
+#include <vicinity/core/handle.hpp>
+#include <vicinity/geometry/point.hpp>
+
+namespace vicinity {
+
+struct region_tree_options {
+    std::pmr::memory_resource* memory = nullptr;  ///< Null for the default resource.
+};
+
+struct region_options {
+    bool coordinate_system = false;  ///< Its shape and its descendants' are in coordinates of their own.
+    int priority = 0;                ///< Among siblings the higher comes first, and among equals the older.
+    std::string_view name{};         ///< For look-up by path. It is copied.
+    bool enabled = true;             ///< A disabled region, and all below it, contains nothing.
+};
+
+enum class finding_kind : std::uint8_t {
+    overlap,     ///< `region` shares more than a border with `other`, an earlier sibling.
+    overhang,    ///< Some of `region` is outside `other`, its parent.
+    never_wins,  ///< All of `region` is outside `other`, its parent, or under earlier siblings.
+};
+
+template <point Point>
+struct audit_finding {
+    finding_kind kind;
+    region_handle region;
+    region_handle other;
+    Point witness;  ///< A place to look at.
+};
+
+/// What an agent is in where regions overlap.
+enum class overlap_policy : std::uint8_t {
+    stay,   ///< The best container from its last one, and that region's ancestors.
+    first,  ///< The best container from the top of its coordinate system: priorities apply at once.
+    all,    ///< Every region that contains it.
+};
+
+template <scalar Scalar>
+struct tracker_options {
+    overlap_policy policy = overlap_policy::stay;
+    Scalar margin = 0;                            ///< An agent leaves a region only when it is farther out than this.
+    std::pmr::memory_resource* memory = nullptr;  ///< Null for the default resource.
+
+    /// Bad options are misuse, so ask first if they come from a file.
+    [[nodiscard]] result<void> validate() const { return detail::validate_distance(margin); }
+};
+
+struct agent_options {
+    std::uint64_t tag = 0;                               ///< Yours. Every event carries it.
+    std::optional<region_handle> system = std::nullopt;  ///< The coordinate system to start in, if not the root.
+};
+
+template <class Value>
+struct region_event {
+    transition kind;
+    vicinity::cause cause;
+    agent_handle agent;
+    std::uint64_t tag;
+    region_handle region;
+    double fraction;  ///< How far along its swept move. 1 for all that did not happen on one.
+    Value value;
+};
+
+}  // namespace vicinity

@@ -1,0 +1,10 @@
+// The whole library but for debug drawing, which is in debug_draw.hpp.
+#pragma once
+
+#include <vicinity/geometry.hpp>
+#include <vicinity/interest_manager.hpp>
+#include <vicinity/neighbor_grid.hpp>
+#include <vicinity/octree.hpp>
+#include <vicinity/quadtree.hpp>
+#include <vicinity/region_tracker.hpp>
+#include <vicinity/region_tree.hpp>
