@@ -1,0 +1,243 @@
+// A region tree under live edits, beside the plain walk.
+#pragma once
+
+#include <vicinity/region_tree.hpp>
+
+#include <map>
+#include <tuple>
+
+#include "models/choices.hpp"
+
+namespace models {
+
+using regions = std::vector<vc::region_handle>;
+
+/// The rules, with no index.
+template <class Point>
+struct plain_map {
+    struct region {
+        vc::any_shape<Point> shape;
+        vc::region_handle parent;
+        bool is_system;
+        int priority;
+        bool is_enabled;
+        std::string name;
+        std::string value;
+        int birth;  // Unique over all histories.
+        int age;
+    };
+
+    static constexpr vc::region_handle root = vc::region_tree<Point, int>::root();
+    std::map<vc::region_handle, region> all{{root, {vc::universe{}, {}, true, 0, true, "", "", 0, 0}}};
+
+    /// From the root's child down to the region.
+    [[nodiscard]] regions path_to(vc::region_handle handle) const {
+        regions path;
+        for (; handle && handle != root; handle = all.at(handle).parent) path.insert(path.begin(), handle);
+        return path;
+    }
+
+    [[nodiscard]] bool is_within(vc::region_handle handle, vc::region_handle top) const {
+        while (handle && handle != top) handle = all.at(handle).parent;
+        return bool(handle);
+    }
+
+    [[nodiscard]] bool is_active(vc::region_handle handle) const {
+        return !handle || (all.at(handle).is_enabled && is_active(all.at(handle).parent));
+    }
+    [[nodiscard]] vc::region_handle system_of(vc::region_handle handle) const {
+        return all.at(handle).is_system ? handle : system_of(all.at(handle).parent);
+    }
+    [[nodiscard]] auto order_of(vc::region_handle handle) const {
+        return std::tuple(path_to(handle).size(), -all.at(handle).priority, all.at(handle).age);
+    }
+
+    /// The regions that pass a test, from the outside in.
+    template <class Test>
+    [[nodiscard]] regions select(const Test& passes) const {
+        regions found;
+        for (const auto& [handle, each] : all) {
+            if (passes(handle, each)) found.push_back(handle);
+        }
+        std::sort(found.begin(), found.end(), [&](auto a, auto b) { return order_of(a) < order_of(b); });
+        return found;
+    }
+
+    template <class Holds>
+    [[nodiscard]] regions members(vc::region_handle system, const Holds& holds) const {
+        if (!is_active(system) || !holds(system)) return {};
+        return select([&](vc::region_handle handle, const region&) {
+            return system_of(handle) == system && is_active(handle) && holds(handle);
+        });
+    }
+
+    template <class Stays, class Enters>
+    [[nodiscard]] vc::region_handle walk(vc::region_handle at, const Stays& stays, const Enters& enters) const {
+        for (; !is_active(at) || !stays(at); at = all.at(at).parent) {
+            if (all.at(at).is_system) return {};
+        }
+        for (;;) {
+            const regions next = select([&](vc::region_handle handle, const region& each) {
+                return each.parent == at && !each.is_system && each.is_enabled && enters(handle);
+            });
+            if (next.empty()) return at;
+            at = next[0];
+        }
+    }
+};
+
+template <class S, std::size_t N>
+class region_model {
+public:
+    using point = std::array<S, N>;
+    using region = typename plain_map<point>::region;
+
+    explicit region_model(choices& source)
+        : pick(source), memory(source), land(source), tree({.memory = &memory.own}) {}
+
+    void step() {
+        for (std::uint32_t left = 1 + pick.below(6); left != 0; --left) edit();
+        if (pick.one_in(12)) memory.round_trip(tree, pick, [&] { inspect(); });
+        inspect();
+        for (int i = 0; i < 4; ++i) search(land.anywhere(), any_region());
+    }
+
+    vc::region_handle any_region() { return pick.one_in(3) ? map.root : pick.any_in(map.all)->first; }
+
+    void edit() {
+        const vc::region_handle handle = any_region();
+        if (handle == map.root || pick.one_in(4)) return map.all.size() < 70 ? add(handle) : void();
+        region& known = map.all.at(handle);
+        switch (pick.below(9)) {
+            case 0:
+                tree.remove(handle).value();
+                for (const vc::region_handle gone :
+                     map.select([&](auto each, const region&) { return map.is_within(each, handle); }))
+                    map.all.erase(gone);
+                expect(tree.remove(handle).error() == vc::errc::stale_handle &&
+                           !tree.best_container(land.inside(), handle),
+                       "a stale handle");
+                break;
+            case 1: reparent(handle, any_region()); break;
+            case 2: {
+                const vc::any_shape<point> shape = land.shape();
+                attempt([&] { return tree.reshape(handle, shape); }).value();
+                known.shape = shape;
+                break;
+            }
+            case 3: tree.set_priority(handle, known.priority = pick.any_of({-1, 0, 1})).value(); break;
+            case 4:
+                attempt([&] { return tree.set_enabled(handle, !known.is_enabled); }).value();
+                known.is_enabled = !known.is_enabled;
+                break;
+            case 5: {
+                const std::string name = any_name();
+                attempt([&] { return tree.set_name(handle, name); }).value();
+                known.name = name;
+                tree.set_value(handle, known.value = std::to_string(++clock_)).value();
+                break;
+            }
+            default: translate(handle, land.step_from({}, 2));
+        }
+    }
+
+    choices& pick;
+    model_memory memory;
+    terrain<S, N> land;
+    vc::region_tree<point, std::string> tree;
+    plain_map<point> map;
+
+private:
+    template <class Action>
+    auto attempt(const Action& action) {
+        return memory.attempt(action, [&] { inspect(); });
+    }
+
+    std::string any_name() { return pick.any_of({"", "inn", "cellar", "a rather longer name"}); }
+
+    void add(vc::region_handle parent) {
+        ++clock_;
+        const region added{land.shape(),           parent,           pick.one_in(10),
+                           pick.one_in(4) ? 1 : 0, !pick.one_in(12), any_name(),
+                           std::to_string(clock_), clock_,           clock_};
+        const vc::region_options options{added.is_system, added.priority, added.name, added.is_enabled};
+        expect(
+            map.all.emplace(attempt([&] { return tree.add(parent, added.shape, added.value, options); }).value(), added)
+                .second,
+            "a new handle");
+    }
+
+    void reparent(vc::region_handle handle, vc::region_handle parent) {
+        region& known = map.all.at(handle);
+        vc::errc wanted =
+            map.system_of(parent) == map.system_of(known.parent) ? vc::errc::ok : vc::errc::different_system;
+        if (map.is_within(parent, handle)) wanted = vc::errc::cycle;
+        expect(attempt([&] { return tree.reparent(handle, parent); }).error() == wanted, "reparenting");
+        if (wanted == vc::errc::ok && std::exchange(known.parent, parent) != parent) known.age = ++clock_;
+    }
+
+    void translate(vc::region_handle top, const point& offset) {
+        tree.translate(top, offset).value();
+        for (auto& [handle, each] : map.all) {
+            if (map.is_within(handle, top) && map.system_of(handle) == map.system_of(top)) each.shape.translate(offset);
+        }
+    }
+
+    void inspect() const {
+        expect(tree.size() + 1 == map.all.size(), "the size");
+        for (const auto& [handle, each] : map.all) {
+            expect(tree.parent(handle) == each.parent && tree.value(handle) == each.value &&
+                       tree.name(handle) == each.name && tree.priority(handle) == each.priority &&
+                       tree.is_enabled(handle) == each.is_enabled &&
+                       tree.coordinate_system(handle) == map.system_of(handle),
+                   "each region");
+        }
+    }
+
+    void search(const point& p, vc::region_handle from) {
+        const auto contains = [&](vc::region_handle handle) { return map.all.at(handle).shape.contains(p); };
+        expect(tree.best_container(p, from) == map.walk(from, contains, contains), "the best container");
+        regions found;
+        tree.for_each_container(p, found, from);
+        expect(found == map.members(map.system_of(from), contains), "all containers");
+        tree.for_each_child(from, found);
+        expect(found == map.select([&](auto, const region& each) { return each.parent == from; }), "the children");
+        tree.for_each_descendant(from, found);
+        expect(sorted(found) == sorted(map.select([&](auto handle, const region&) {
+                   return handle != from && map.is_within(handle, from);
+               })),
+               "the descendants");
+        const regions inns =
+            map.select([&](auto, const region& each) { return each.parent == from && each.name == "inn"; });
+        expect(tree.find("inn", from) == (inns.empty() ? vc::region_handle{} : inns[0]), "a name");
+
+        const S limit = land.radius();
+        std::vector<std::pair<vc::region_handle, S>> close;
+        tree.for_each_descendant_within(from, p, limit, close);
+        expect(close == within(p, from, limit, false), "the descendants within a distance");
+        tree.for_each_child_within(from, p, limit, close);
+        expect(close == within(p, from, limit, true), "the children within a distance");
+        close = within(p, from, vc::unlimited<S>, true);
+        expect(tree.nearest_child(from, p) == (close.empty() ? vc::region_handle{} : close[0].first),
+               "the nearest child");
+    }
+
+    [[nodiscard]] std::vector<std::pair<vc::region_handle, S>> within(const point& p, vc::region_handle top, S limit,
+                                                                      bool only_children) const {
+        const auto is_below = [&](vc::region_handle handle, const region& each) {
+            return handle != top && (only_children ? each.parent == top : map.is_within(handle, top)) &&
+                   map.system_of(handle) == map.system_of(top) && map.is_active(handle);
+        };
+        std::vector<std::pair<vc::region_handle, S>> close;
+        for (const vc::region_handle handle : map.select(is_below)) {
+            if (const S distance = vc::distance_to(map.all.at(handle).shape, p); distance <= limit)
+                close.emplace_back(handle, distance);
+        }
+        std::stable_sort(close.begin(), close.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+        return close;
+    }
+
+    int clock_ = 0;
+};
+
+}  // namespace models

@@ -1,0 +1,253 @@
+// A tracker over a tree under live edits and rewinds, beside a plain walk for every agent at every update.
+#pragma once
+
+#include <vicinity/region_tracker.hpp>
+
+#include "models/region_model.hpp"
+
+namespace models {
+
+template <class S, std::size_t N>
+class tracker_model {
+    using point = std::array<S, N>;
+    using event = vc::region_event<std::string>;
+
+    /// A region as it was when the agent was last in it.
+    struct visit {
+        vc::region_handle handle;
+        int birth;
+        std::string value;
+    };
+    struct agent {
+        point position;
+        vc::region_handle system;
+        int system_birth = -1;  // Unknown until an update.
+        std::vector<visit> path{};
+        std::optional<point> swept_from{};
+        bool is_removed = false;
+    };
+
+public:
+    explicit tracker_model(choices& source)
+        : pick_(source),
+          world_(source),
+          map_(world_.map),
+          saved_tree_(world_.tree),
+          tracker_({static_cast<vc::overlap_policy>(source.below(3)), source.one_in(2) ? world_.land.length(2) : 0,
+                    &world_.memory.own}) {
+        for (int i = 0; i < 30; ++i) world_.edit();
+    }
+
+    void step() {
+        for (std::uint32_t left = pick_.below(30); left != 0; --left) edit_agent();
+        for (std::uint32_t left = pick_.one_in(2) ? pick_.below(4) : 0; left != 0; --left) world_.edit();
+        if (pick_.one_in(12)) world_.memory.round_trip(tracker_, pick_, [] {});
+        if (pick_.one_in(10)) {
+            saved_tree_ = world_.tree;
+            saved_map_ = map_;
+        } else if (pick_.one_in(20)) {
+            world_.tree = saved_tree_;
+            world_.map = saved_map_;
+            for (int i = 0; i < 5; ++i) world_.edit();
+        }
+        attempt([&] {
+            return pick_.one_in(2) ? tracker_.update(world_.tree)
+                                   : tracker_.update(world_.tree, support::backward_executor{});
+        });
+
+        std::size_t events = 0;
+        for (auto& [handle, each] : agents_) {
+            follow(handle, each);
+            events += tracker_.events(handle).size();
+        }
+        expect(events == tracker_.events().size(), "events are grouped by agent");
+        std::erase_if(agents_, [](const auto& each) { return each.second.is_removed; });
+        inspect_occupants(world_.any_region());
+    }
+
+private:
+    template <class Action>
+    auto attempt(const Action& action) {
+        return world_.memory.attempt(action, [] {});
+    }
+
+    void edit_agent() {
+        const point p = world_.land.anywhere();
+        const vc::region_handle system = pick_.one_in(2) ? map_.root : world_.any_region();
+        if (agents_.size() < 15) {
+            agents_.emplace(attempt([&] { return tracker_.add(p, {7, system}); }).value(), agent{p, system});
+            return;
+        }
+        const vc::agent_handle handle = pick_.any_in(agents_)->first;
+        agent& known = agents_.at(handle);
+        if (known.is_removed || known.swept_from) return;
+        const std::uint32_t action = pick_.below(24);
+        if (action == 0) {
+            tracker_.remove(handle).value();
+            known.is_removed = true;
+        } else if (action == 1) {
+            tracker_.transfer(handle, system, p).value();
+            known = {p, system, -1, known.path};
+        } else if (action < 6) {
+            const point to = world_.land.step_from(known.position, action == 2 ? 0.5 : 8);
+            attempt([&] { return tracker_.sweep(handle, to); }).value();
+            known.swept_from = std::exchange(known.position, to);
+        } else {
+            tracker_.move(handle, known.position = action < 9 ? p : world_.land.step_from(known.position, 0.5)).value();
+        }
+    }
+
+    [[nodiscard]] bool is_alive(vc::region_handle handle, int birth) const {
+        return map_.all.contains(handle) && map_.all.at(handle).birth == birth;
+    }
+
+    /// The regions that an agent is in after a jump to `p`.
+    [[nodiscard]] regions resolve(const agent& known, const point& p, bool is_fresh) const {
+        if (!known.system || known.is_removed) return {};
+        regions alive;
+        regions intact;
+        for (const visit& each : is_fresh ? std::vector<visit>{} : known.path) {
+            if (!is_alive(each.handle, each.birth)) continue;
+            alive.push_back(each.handle);
+            regions longer = intact;
+            longer.push_back(each.handle);
+            if (known.path[intact.size()].handle == each.handle && map_.path_to(each.handle) == longer &&
+                map_.is_active(each.handle))
+                intact = longer;
+        }
+        const auto contains = [&](vc::region_handle handle) { return map_.all.at(handle).shape.contains(p); };
+        const auto held_by = [&](const regions& held) {
+            return [&](vc::region_handle handle) {
+                const S margin = tracker_.options().margin;
+                return contains(handle) || (margin > 0 && std::count(held.begin(), held.end(), handle) != 0 &&
+                                            vc::distance_to(map_.all.at(handle).shape, p) <= margin);
+            };
+        };
+        if (tracker_.options().policy == vc::overlap_policy::first)
+            return map_.path_to(map_.walk(known.system, held_by(alive), held_by(intact)));
+        if (tracker_.options().policy == vc::overlap_policy::stay) {
+            const bool resumes = !intact.empty() && map_.system_of(intact.back()) == known.system;
+            return map_.path_to(map_.walk(resumes ? intact.back() : known.system, held_by(alive), contains));
+        }
+        const regions members = map_.members(known.system, held_by(alive));
+        if (members.empty()) return {};
+        regions path = map_.path_to(known.system);
+        path.insert(path.end(), members.begin() + 1, members.end());
+        return path;
+    }
+
+    void follow(vc::agent_handle handle, agent& known) {
+        const bool is_fresh = known.system_birth < 0;
+        const bool has_system = map_.all.contains(known.system) &&
+                                (is_fresh || is_alive(known.system, known.system_birth)) &&
+                                map_.is_active(map_.system_of(known.system));
+        known.system = has_system ? map_.system_of(known.system) : vc::region_handle{};
+        known.system_birth = has_system ? map_.all.at(known.system).birth : 0;
+
+        std::span<const event> events = tracker_.events(handle);
+        jump(known, resolve(known, known.swept_from.value_or(known.position), is_fresh), events);
+        if (known.swept_from) follow_sweep(known, events);
+        known.swept_from.reset();
+        expect(events.empty(), "no other events");
+
+        regions listed;
+        tracker_.for_each_region(handle, listed);
+        expect(std::equal(listed.begin(), listed.end(), known.path.begin(), known.path.end(),
+                          [](auto a, const visit& b) { return a == b.handle; }),
+               "the path");
+        if (tracker_.options().policy != vc::overlap_policy::all && !listed.empty())
+            expect(tracker_.region(handle) == listed.back(), "the best container");
+    }
+
+    /// Takes the difference between the two paths off the front of the events.
+    void jump(agent& known, const regions& next, std::span<const event>& events) const {
+        const auto take = [&](vc::transition kind, vc::region_handle region, const std::string& value, bool is_gone) {
+            expect(!events.empty() && events[0].kind == kind && events[0].region == region &&
+                       events[0].value == value && events[0].tag == 7,
+                   "an event");
+            expect((events[0].cause == vc::cause::removed) == (is_gone || known.is_removed), "the cause of a removal");
+            events = events.subspan(1);
+        };
+        regions kept;
+        for (auto each = known.path.rbegin(); each != known.path.rend(); ++each) {
+            const bool is_gone = !is_alive(each->handle, each->birth);
+            if (!is_gone && std::count(next.begin(), next.end(), each->handle) != 0) {
+                kept.push_back(each->handle);
+            } else {
+                take(vc::transition::leave, each->handle, is_gone ? each->value : map_.all.at(each->handle).value,
+                     is_gone);
+            }
+        }
+        for (const vc::region_handle region : next) {
+            if (std::count(kept.begin(), kept.end(), region) == 0)
+                take(vc::transition::enter, region, map_.all.at(region).value, false);
+        }
+        set_path(known, next);
+    }
+
+    void set_path(agent& known, const regions& path) const {
+        known.path.clear();
+        for (const vc::region_handle each : path)
+            known.path.push_back({each, map_.all.at(each).birth, map_.all.at(each).value});
+    }
+
+    /// At any point of the way, the events so far must have brought the agent to where a jump would leave it be. Points
+    /// at which rounding could decide are passed over.
+    void follow_sweep(agent& known, std::span<const event>& events) {
+        constexpr int samples = 12;
+        regions path;
+        for (const visit& each : known.path) path.push_back(each.handle);
+        double reached = 0;
+        for (int sample = 1; sample <= samples; ++sample) {
+            const double fraction = sample == samples ? 1 : (sample - 0.37) / samples;
+            for (; !events.empty() && events[0].fraction <= fraction; events = events.subspan(1)) {
+                expect(std::exchange(reached, events[0].fraction) <= reached && events[0].cause == vc::cause::moved,
+                       "crossings come in travel order");
+                expect((std::erase(path, events[0].region) == 1) == (events[0].kind == vc::transition::leave),
+                       "crossings alternate");
+                if (events[0].kind == vc::transition::enter) path.push_back(events[0].region);
+            }
+            std::sort(path.begin(), path.end(), [&](auto a, auto b) { return map_.order_of(a) < map_.order_of(b); });
+            set_path(known, path);
+            point p = known.position;
+            for (std::size_t a = 0; a < N && sample != samples; ++a)
+                p[a] = static_cast<S>((*known.swept_from)[a] + (double{p[a]} - (*known.swept_from)[a]) * fraction);
+            if (sample == samples || !is_in_doubt(p))
+                expect(resolve(known, p, false) == path, "a point of a swept move");
+        }
+    }
+
+    [[nodiscard]] bool is_in_doubt(const point& p) const {
+        S doubt = 0.02F;
+        for (const S each : p) doubt += std::abs(each) * 64 * std::numeric_limits<S>::epsilon();
+        return std::any_of(map_.all.begin(), map_.all.end(), [&](const auto& each) {
+            const S distance = vc::distance_to_boundary(each.second.shape, p);
+            return distance < doubt || std::abs(distance - tracker_.options().margin) < doubt;
+        });
+    }
+
+    void inspect_occupants(vc::region_handle region) const {
+        std::vector<vc::agent_handle> found;
+        std::vector<vc::agent_handle> wanted;
+        tracker_.for_each_occupant(region, found);
+        for (const auto& [handle, each] : agents_) {
+            const bool is_in = region == map_.root
+                                   ? !each.path.empty() || each.system == map_.root
+                                   : std::any_of(each.path.begin(), each.path.end(),
+                                                 [&](const visit& held) { return held.handle == region; });
+            expect(tracker_.is_in(handle, region) == is_in, "whether an agent is in a region");
+            if (is_in) wanted.push_back(handle);
+        }
+        expect(sorted(found) == wanted, "the occupants");
+    }
+
+    choices& pick_;
+    region_model<S, N> world_;
+    const plain_map<point>& map_;
+    vc::region_tree<point, std::string> saved_tree_;
+    plain_map<point> saved_map_;
+    vc::region_tracker<point, std::string> tracker_;
+    std::map<vc::agent_handle, agent> agents_;
+};
+
+}  // namespace models

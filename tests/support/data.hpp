@@ -1,0 +1,80 @@
+// Reads the real data sets, for tests and benchmarks.
+#pragma once
+
+#include <array>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace support {
+
+using row = std::vector<std::string>;
+
+inline row split(const std::string& text, char separator) {
+    row fields(1);
+    for (const char letter : text) {
+        if (letter == separator) {
+            fields.emplace_back();
+        } else {
+            fields.back() += letter;
+        }
+    }
+    return fields;
+}
+
+/// The rows below the header; none if the file is absent.
+inline std::vector<row> read_table(const std::string& name) {
+    std::ifstream file(std::string(VICINITY_DATA_DIR) + "/" + name);
+    std::vector<row> rows;
+    std::string line;
+    std::getline(file, line);
+    while (std::getline(file, line)) rows.push_back(split(line, '\t'));
+    return rows;
+}
+
+inline std::vector<double> numbers_in(const std::string& text) {
+    std::istringstream stream(text);
+    std::vector<double> numbers;
+    for (double number = 0; stream >> number;) numbers.push_back(number);
+    return numbers;
+}
+
+using map_point = std::array<double, 2>;
+
+inline std::vector<map_point> ring_in(const std::string& text) {
+    const std::vector<double> numbers = numbers_in(text);
+    std::vector<map_point> ring;
+    for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) ring.push_back({numbers[i], numbers[i + 1]});
+    return ring;
+}
+
+inline std::vector<std::array<double, 3>> read_lidar() {
+    std::vector<std::array<double, 3>> points;
+    for (const row& each : read_table("autzen_lidar.tsv"))
+        points.push_back({std::stod(each[0]), std::stod(each[1]), std::stod(each[2])});
+    return points;
+}
+
+struct outline {
+    std::string id;
+    std::string parent;
+    std::vector<std::vector<map_point>> rings;
+    std::vector<bool> is_hole;
+};
+
+/// The countries, then the provinces.
+inline std::vector<outline> read_outlines() {
+    std::vector<outline> outlines;
+    for (const char* const name : {"countries.tsv", "provinces.tsv"}) {
+        for (const row& each : read_table(name)) {
+            if (outlines.empty() || outlines.back().id != each[0]) outlines.push_back({each[0], each[1], {}, {}});
+            outlines.back().rings.push_back(ring_in(each[6]));
+            outlines.back().is_hole.push_back(each[4] != "0");
+        }
+    }
+    return outlines;
+}
+
+}  // namespace support
