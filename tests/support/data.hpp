@@ -24,6 +24,10 @@ inline row split(const std::string& text, char separator) {
     return fields;
 }
 
+inline bool has_data() {
+    return std::ifstream(std::string(VICINITY_DATA_DIR) + "/places.tsv").good();
+}
+
 /// The rows below the header; none if the file is absent.
 inline std::vector<row> read_table(const std::string& name) {
     std::ifstream file(std::string(VICINITY_DATA_DIR) + "/" + name);

@@ -1,0 +1,45 @@
+// Several sides doing the same frames in turn, inside one Google Benchmark. Taking turns spreads the machine's noise over
+// all of them, and each frame's hits are compared.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct side {
+    std::string name;
+    std::function<std::uint64_t(int frame)> run;  ///< Timed. Returns a digest of its hits.
+    std::function<void(int frame)> before{};      ///< Not timed.
+    std::function<std::uint64_t()> digest{};      ///< Not timed. If there is one, it is used instead of `run`'s.
+    std::function<std::size_t()> bytes{};
+    bool is_compared = true;  ///< False for a side that does other work on purpose.
+};
+
+/// The first side is Vicinity. Times are divided by `work_per_frame`, and bytes by `items`.
+struct contest {
+    std::size_t items;
+    std::size_t work_per_frame;
+    std::vector<side> sides;
+};
+
+/// Registers "workload/scalar/size". The contest is set up only if it is run.
+void enter(const std::string& workload, const std::string& scalar, std::size_t size, const std::function<contest(std::size_t)>& set_up);
+
+inline constexpr std::size_t headline_size = 100'000;
+
+/// In float at every size, and in double at the smallest and the headline size.
+template <class InFloat, class InDouble>
+void enter_at_all_sizes(const std::string& workload, InFloat in_float, InDouble in_double) {
+    for (const std::size_t size : {1'000U, 10'000U, 100'000U, 1'000'000U}) enter(workload, "float", size, in_float);
+    for (const std::size_t size : {std::size_t{1'000}, headline_size}) enter(workload, "double", size, in_double);
+}
+
+void enter_grid_workloads();
+void enter_tree_workloads();
+void enter_interest_workloads();
+void enter_region_workloads();
+
+}  // namespace bench
