@@ -1,0 +1,56 @@
+# However one recording is written, it gives the same counts.
+include("${CMAKE_CURRENT_LIST_DIR}/expect.cmake")
+
+# Persons 1 and 2 are neighbors in frames 0 and 2, and apart in frame 1. Person 3 meets nobody, except by a reader
+# that drops fractions or signs.
+set(rows "1 0 0.25 0.5\n1 1 0.25 0.5\n1 2 0.25 0.5\n2 0 1.0 0.5\n2 1 1.5 0.5\n2 2 0.75 0.25\n3 1 -1.125 0.5\n")
+describe_totals(3 2 4)
+
+function(expect_same what text)
+    file(WRITE "${SCRATCH}/walk.txt" "${text}")
+    expect_run("${what}" 0 "${totals}" walk.txt --radius 1)
+endfunction()
+
+function(expect_same_with what from to)
+    string(REPLACE "${from}" "${to}" text "${rows}")
+    expect_same("${what}" "${text}")
+endfunction()
+
+expect_same("spaces" "${rows}")
+expect_same_with("aligned columns" " " "    ")
+expect_same_with("tabs" " " "\t")
+expect_same_with("commas" " " ",")
+expect_same_with("commas and spaces" " " ", ")
+expect_same_with("semicolons" " " ";")
+expect_same_with("a z column" "\n" " 1.76\n")
+expect_same_with("CRLF" "\n" "\r\n")
+expect_same_with("CR" "\n" "\r")
+expect_same_with("blank lines" "\n" "\n\n \t\n;;;\n")
+expect_same_with("comments" "\n" " # seen, 1; 2\n# 9 9 9 9\n")
+expect_same_with("exponents" "0.5" "+5E-1")
+expect_same_with("whole numbers with a fraction of zero" "1 0 " "1.0 0.0 ")
+expect_same_with("tabs among spaces" " 0.5" "\t0.5")
+
+string(ASCII 239 187 191 byte_order_mark)
+expect_same("a byte order mark" "${byte_order_mark}${rows}")
+expect_same("a header" "PersID Frame X/m Y/m\n${rows}")
+expect_same("a header with other words" "who when east north\n${rows}")
+expect_same("a title above the header" "Walk of 3 May\n\nid frame x y\n${rows}")
+expect_same("a repeated header" "id frame x y\n${rows}id frame x y\n")
+
+string(STRIP "${rows}" text)
+expect_same("no final line end" "${text}")
+string(REGEX REPLACE "([^ \n]+) ([^ \n]+) ([^ \n]+) ([^ \n]+)" "\\3,left foot,\\2,\\4,\\1" text "${rows}")
+expect_same("named columns in any order" "X (m),note,Frame,Y (m),ID\n${text}")
+string(REGEX REPLACE "([^ \n]+)" "\"\\1\"" text "${rows}")
+string(REPLACE " " "," text "${text}")
+expect_same("quotes" "${text}")
+string(REPLACE "." "," text "${rows}")
+expect_same("decimal commas" "${text}")
+string(REPLACE " " ";" text "${text}")
+expect_same("a spreadsheet's export" "${byte_order_mark}sep=;\r\nid;frame;x;y\r\n${text}")
+expect_run("UTF-16" 0 "${totals}" "${CMAKE_CURRENT_LIST_DIR}/walk_utf16.txt" --radius 1)
+
+file(WRITE "${SCRATCH}/walk.txt" "7 5 1e9 1e9\n")
+describe_totals(1 0 0)
+expect_run("one person, once" 0 "${totals}" walk.txt)
