@@ -35,15 +35,25 @@ std::string file_contents(const std::string& path) {
     return bytes;
 }
 
+/// A spreadsheet's error cell starts with # too, and must be reported rather than dropped.
+std::string_view without_comment(std::string_view line) {
+    const std::size_t start = find_unquoted(line, "#");
+    if (start == absent) return line;
+    for (const char* error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
+        if (line.substr(start).starts_with(error)) return line;
+    }
+    return line.substr(0, start);
+}
+
 /// Without comments, empty rows, and the `sep=;` line of spreadsheets.
 std::vector<text_line> lines_with_content(std::string_view text) {
     std::vector<text_line> lines;
     for (std::size_t number = 1; !text.empty(); ++number) {
         std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
-        line = line.substr(0, find_unquoted(line, "#"));
+        line = without_comment(line);
         const std::string_view content = trimmed(line, " \t,;\"\x1A");
-        if (content.empty() || content.starts_with('#') || content.starts_with("//") || content.starts_with("sep="))
+        if (content.empty() || line.starts_with("\"# ") || content.starts_with("//") || content.starts_with("sep="))
             continue;
         lines.push_back({number, line});
     }
@@ -108,18 +118,16 @@ private:
     /// may stand above it.
     std::size_t skip_header(const std::vector<text_line>& lines) {
         std::size_t start = 0;
-        fields headings;
         for (std::size_t i = 0; i < lines.size(); ++i) {
             const fields words = split(lines[i].text, " \t,;");
             if (count_numbers(words) >= 3 || (!words.empty() && to_number(words[0]))) break;
-            if (count_numbers(words) != 0 || words.size() < 4) continue;
-            start = i + 1;
+            if (count_numbers(words) == 0 && words.size() >= 4) start = i + 1;
         }
         if (start == 0) return 0;
         line_ = lines[start - 1].number;
         header_ = lines[start - 1].text;
         // Headings may hold spaces, so the first row says what separates them.
-        headings = split(header_, separators_of(lines[std::min(start, lines.size() - 1)].text));
+        fields headings = split(header_, separators_of(lines[std::min(start, lines.size() - 1)].text));
         if (headings.size() < 4) headings = split(header_, " \t,;");
         std::erase_if(headings, [](std::string_view each) { return each.starts_with('(') || each.starts_with('['); });
         place_columns(headings);
@@ -148,10 +156,8 @@ private:
         line_ = line.number;
         const std::string_view separators = separators_of(line.text);
         fields row = split(line.text, separators);
-        const bool mixes_spaces_and_tabs =
-            separators == "\t" && most_fields_ == 5 &&
-            std::any_of(row.begin(), row.end(), [](std::string_view field) { return field.find(' ') != absent; });
-        if (mixes_spaces_and_tabs) row = split(line.text, " \t");
+        // Spaces separate too only where tabs alone give too few fields: "1 000" must not become two.
+        if (separators == "\t" && row.size() < 4) row = split(line.text, " \t");
         if (row.size() < 4 || row.size() > most_fields_)
             fail("expected id frame x y [z], but found " + std::to_string(row.size()) +
                  (row.size() == 1 ? " field" : " fields"));
@@ -181,7 +187,7 @@ private:
     /// Data frames write whole numbers as 780.0.
     [[nodiscard]] std::int64_t whole_number(const fields& row, std::size_t column) const {
         const double value = number(row, column);
-        if (value != std::floor(value)) refuse(row, column, "is not a whole number");
+        if (value != std::floor(value)) refuse(row, column, "is not a whole number; digits must not be grouped");
         if (std::abs(value) >= 1e15) refuse(row, column, "has more than 15 digits");
         return static_cast<std::int64_t>(value);
     }
