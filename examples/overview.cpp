@@ -118,16 +118,17 @@ void show_regions(panel canvas) {
         return *map.add(parent, shape, name, {.name = name});
     };
     const vc::region_handle city = add(map.root(), panel_bounds, "city");
-    const vc::region_handle market = add(city, vc::sphere<vec2>{{218, 188}, 88}, "market");
-    add(market, vc::oriented_box<vec2>{{238, 184}, {42, 32}, vc::rotation<vec2>::from_angle(0.3)}, "bank");
-    const vc::region_handle park =
-        add(city, vc::polygon<vec2>{{14, 132}, {92, 118}, {118, 180}, {108, 276}, {22, 282}}, "park");
-    add(park, vc::ellipsoid<vec2>{{64, 205}, {34, 26}}, "pond");
-    const vc::region_handle harbor = add(city, vc::box<vec2>{{14, 14}, {306, 84}}, "harbor");
+    const vc::region_handle market = add(city, vc::sphere<vec2>{{218, 184}, 84}, "market");
+    add(market, vc::oriented_box<vec2>{{234, 178}, {42, 32}, vc::rotation<vec2>::from_angle(0.3)}, "bank");
+    const std::vector<vec2> lawn{{14, 132}, {92, 118}, {118, 180}, {104, 266}, {22, 272}};
+    const vc::region_handle park = add(city, vc::polygon<vec2>{lawn}, "park");
+    add(park, vc::ellipsoid<vec2>{{64, 190}, {34, 26}}, "pond");
+    const vc::region_handle harbor = add(city, vc::box<vec2>{{14, 14}, {306, 92}}, "harbor");
     add(harbor, vc::capsule<vec2>{{120, 40}, {270, 40}, 16}, "quay");
+    canvas.fill(lawn, vc::debug_color::from_rgb(0x12A37F, 31));  // A polygon is drawn as its edges alone.
     draw(canvas, map);
 
-    const std::vector<vec2> route{{40, 40}, {70, 96}, {128, 112}, {172, 150}, {228, 164}};
+    const std::vector<vec2> route{{40, 40}, {70, 100}, {128, 112}, {172, 146}, {228, 158}};
     vc::region_tracker<vec2, std::string> tracker;
     const vc::agent_handle walker = *tracker.add(route.back());
     tracker.update(map);

@@ -63,7 +63,7 @@ template <point Point>
 Point name_position(const box<Point>& bounds, const box<Point>& window, bool has_children) {
     const auto seen = widened(intersection(to_aabb(bounds), to_aabb(window)));
     return to_point<Point>(per_axis<dimensions_of<Point>>([&](std::size_t a) {
-        return seen.lower[a] + (seen.upper[a] - seen.lower[a]) * (has_children && a != 0 ? 0.92 : 0.5);
+        return seen.lower[a] + (seen.upper[a] - seen.lower[a]) * (has_children && a != 0 ? 0.88 : 0.5);
     }));
 }
 
