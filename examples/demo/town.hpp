@@ -36,7 +36,7 @@ inline recording walk_through_town(std::size_t population, std::int64_t frame_co
     struct walker {
         vec2 position;
         vec2 goal;
-        double stride;
+        double stride = 0;
     };
     std::vector<walker> walkers(population);
     for (walker& each : walkers) each = {next_errand(), next_errand(), between(0.1, 0.2)};
