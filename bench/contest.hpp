@@ -1,5 +1,5 @@
-// Several sides doing the same frames in turn, inside one Google Benchmark. Taking turns spreads the machine's noise over
-// all of them, and each frame's hits are compared.
+// Several sides doing the same frames in turn, inside one Google Benchmark. Taking turns spreads the machine's noise
+// over all of them, and each frame's hits are compared.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,8 @@ struct contest {
 };
 
 /// Registers "workload/scalar/size". The contest is set up only if it is run.
-void enter(const std::string& workload, const std::string& scalar, std::size_t size, const std::function<contest(std::size_t)>& set_up);
+void enter(const std::string& workload, const std::string& scalar, std::size_t size,
+           const std::function<contest(std::size_t)>& set_up);
 
 inline constexpr std::size_t headline_size = 100'000;
 

@@ -26,7 +26,8 @@ struct sum_of_indices {
     }
 
     [[nodiscard]] std::uint64_t digest() const {
-        return std::accumulate(sums.begin(), sums.end(), std::uint64_t{0}, [](std::uint64_t so_far, std::uint32_t sum) { return so_far * 31 + sum; });
+        return std::accumulate(sums.begin(), sums.end(), std::uint64_t{0},
+                               [](std::uint64_t so_far, std::uint32_t sum) { return so_far * 31 + sum; });
     }
 
     std::vector<std::uint32_t> sums;
@@ -37,7 +38,12 @@ template <class S>
 struct steering : sum_of_indices {
     using vec3 = vec<S, 3>;
 
-    explicit steering(const std::vector<vec3>& from) : sum_of_indices(from.size()), positions(from), velocities(from.size()), next_positions(from), next_velocities(from) {
+    explicit steering(const std::vector<vec3>& from)
+        : sum_of_indices(from.size()),
+          positions(from),
+          velocities(from.size()),
+          next_positions(from),
+          next_velocities(from) {
         dice roll;
         for (vec3& velocity : velocities) velocity = roll.gaussian<3>(1);
     }
@@ -55,7 +61,8 @@ struct steering : sum_of_indices {
             cohesion += offset;
             ++count;
         });
-        next_velocities[i] = velocities[i] + (separation + (alignment + cohesion) / static_cast<S>(std::max(count, 1U))) / S{60};
+        next_velocities[i] =
+            velocities[i] + (separation + (alignment + cohesion) / static_cast<S>(std::max(count, 1U))) / S{60};
         next_positions[i] = positions[i] + next_velocities[i] / S{60};
         sums[i] = count;
     }
@@ -97,10 +104,12 @@ struct frame_contest {
         }).bytes = [grid] { return grid->memory_bytes(); };
     }
 
-    frame_contest(std::vector<vec<S, N>> input, S reach, Work each) : points(shared(std::move(input))), radius(reach), work(std::move(each)) {
+    frame_contest(std::vector<vec<S, N>> input, S reach, Work each)
+        : points(shared(std::move(input))), radius(reach), work(std::move(each)) {
         add_vicinity("vicinity", shared(vc::serial_executor{}));
 #if VICINITY_HAS_NANOFLANN
-        add("nanoflann", [tree = std::make_shared<kd_tree<S, N>>(*points), limit = kd_tree<S, N>::limit_for(radius)](const auto& all, Work& own) {
+        add("nanoflann", [tree = std::make_shared<kd_tree<S, N>>(*points), limit = kd_tree<S, N>::limit_for(radius)](
+                             const auto& all, Work& own) {
             tree->rebuild();
             for (std::uint32_t i = 0; i < all.size(); ++i) {
                 own(i, [&](auto use) {

@@ -20,11 +20,13 @@ side managed(const char* name, const crowd<S>& start, std::shared_ptr<Executor> 
     const auto world = shared(vc::interest_manager<vec<S, 2>, std::uint32_t>{});
     std::vector<vc::entity_handle> handles;
     for (std::uint32_t i = 0; i < start.positions.size(); ++i) handles.push_back(*world->insert(start.positions[i], i));
-    for (std::uint32_t i = 0; i < start.positions.size() / 20; ++i) world->add_perceiver(handles[i], {.radius = 100, .tag = i});
+    for (std::uint32_t i = 0; i < start.positions.size() / 20; ++i)
+        world->add_perceiver(handles[i], {.radius = 100, .tag = i});
     const auto tick = [=](int) {
         if (is_moving) world->move_all(handles, people->positions);
         std::uint64_t sum = 1;
-        for (const auto& event : world->update(*executor)) sum += digest_of(event.tag, event.value, event.kind == vc::transition::enter);
+        for (const auto& event : world->update(*executor))
+            sum += digest_of(event.tag, event.value, event.kind == vc::transition::enter);
         return sum;
     };
     const auto advance = [=](int frame) {
@@ -37,7 +39,9 @@ template <class S>
 side sort_and_diff(const crowd<S>& start) {
     using view = std::vector<std::uint32_t>;
     const auto people = shared(start);
-    const auto tick = [people, grid = hash_grid<S>(start.positions), views = std::vector<view>(start.positions.size() / 20), now = view{}, changed = view{}](int) mutable {
+    const auto tick = [people, grid = hash_grid<S>(start.positions),
+                       views = std::vector<view>(start.positions.size() / 20), now = view{},
+                       changed = view{}](int) mutable {
         for (std::uint32_t i = 0; i < people->positions.size(); ++i) grid.move(i, people->positions[i]);
         std::uint64_t sum = 1;
         for (std::uint32_t i = 0; i < views.size(); ++i) {
@@ -50,7 +54,8 @@ side sort_and_diff(const crowd<S>& start) {
                 const view& these = is_enter ? now : views[i];
                 const view& without = is_enter ? views[i] : now;
                 changed.clear();
-                std::set_difference(these.begin(), these.end(), without.begin(), without.end(), std::back_inserter(changed));
+                std::set_difference(these.begin(), these.end(), without.begin(), without.end(),
+                                    std::back_inserter(changed));
                 for (const std::uint32_t id : changed) sum += digest_of(i, id, is_enter);
             }
             views[i] = now;
@@ -64,8 +69,11 @@ template <class S>
 contest tick(std::size_t count) {
     const crowd<S> start = towns<S>(count);
     const auto serial = shared(vc::serial_executor{});
-    return {count, 1, {managed("vicinity", start, serial, true), sort_and_diff(start), managed("vicinity on two threads", start, std::make_shared<thread_pair>(), true),
-                       managed("vicinity when nothing moved", start, serial, false)}};
+    return {count,
+            1,
+            {managed("vicinity", start, serial, true), sort_and_diff(start),
+             managed("vicinity on two threads", start, std::make_shared<thread_pair>(), true),
+             managed("vicinity when nothing moved", start, serial, false)}};
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ struct record {
     double take_turn(const side& player, std::size_t fewest_frames) {
         const double start = seconds_now();
         double elapsed = 0;
-        while (seconds.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn)) elapsed = play(player);
+        while (seconds.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn))
+            elapsed = play(player);
         return elapsed;
     }
 };
@@ -51,8 +52,11 @@ void report(benchmark::State& state, const contest& match, std::vector<record>& 
         std::sort(seconds.begin(), seconds.end());
         const double to_nanoseconds = 1e9 / static_cast<double>(match.work_per_frame);
         state.counters["median:" + player.name] = seconds[seconds.size() / 2] * to_nanoseconds;
-        if (seconds.size() >= frames_for_percentile) state.counters["p99:" + player.name] = seconds[seconds.size() * 99 / 100] * to_nanoseconds;
-        if (player.bytes) state.counters["bytes:" + player.name] = static_cast<double>(player.bytes()) / static_cast<double>(match.items);
+        if (seconds.size() >= frames_for_percentile)
+            state.counters["p99:" + player.name] = seconds[seconds.size() * 99 / 100] * to_nanoseconds;
+        if (player.bytes)
+            state.counters["bytes:" + player.name] =
+                static_cast<double>(player.bytes()) / static_cast<double>(match.items);
 
         const std::vector<std::uint64_t>& own = records[i].digests;
         const std::vector<std::uint64_t>& ours = records[0].digests;
@@ -66,7 +70,8 @@ void report(benchmark::State& state, const contest& match, std::vector<record>& 
 
 }  // namespace
 
-void enter(const std::string& workload, const std::string& scalar, std::size_t size, const std::function<contest(std::size_t)>& set_up) {
+void enter(const std::string& workload, const std::string& scalar, std::size_t size,
+           const std::function<contest(std::size_t)>& set_up) {
     const auto run = [=](benchmark::State& state) {
         const contest match = set_up(size);
         std::vector<record> records(match.sides.size());
@@ -74,12 +79,15 @@ void enter(const std::string& workload, const std::string& scalar, std::size_t s
         for ([[maybe_unused]] auto iteration : state) {
             ++round;
             const bool wants_percentile = !is_quick && size < 10 * headline_size;
-            state.SetIterationTime(records[0].take_turn(match.sides[0], wants_percentile ? round * (frames_for_percentile / rounds + 1) : round));
+            state.SetIterationTime(records[0].take_turn(
+                match.sides[0], wants_percentile ? round * (frames_for_percentile / rounds + 1) : round));
             for (std::size_t i = 1; i < records.size(); ++i) records[i].take_turn(match.sides[i], round);
         }
         report(state, match, records);
     };
-    benchmark::RegisterBenchmark((workload + "/" + scalar + "/" + std::to_string(size)).c_str(), run)->Iterations(rounds)->UseManualTime();
+    benchmark::RegisterBenchmark((workload + "/" + scalar + "/" + std::to_string(size)).c_str(), run)
+        ->Iterations(rounds)
+        ->UseManualTime();
 }
 
 }  // namespace bench

@@ -25,14 +25,17 @@ struct zone {
     std::uint32_t first_child = 0;
     std::uint32_t end_child = 0;
 
-    [[nodiscard]] bool contains(const vec<S, 2>& p) const { return lower.x <= p.x && p.x <= upper.x && lower.y <= p.y && p.y <= upper.y; }
+    [[nodiscard]] bool contains(const vec<S, 2>& p) const {
+        return lower.x <= p.x && p.x <= upper.x && lower.y <= p.y && p.y <= upper.y;
+    }
 };
 
 /// 100 by 100 rectangles of side 100: under the root, or four levels down with ten children each.
 template <class S>
 std::vector<zone<S>> lay_out(bool is_nested, bool has_gaps) {
     std::vector<zone<S>> zones{{{0, 0}, {10'000, 10'000}}};
-    const std::vector<glm::ivec2> levels = is_nested ? std::vector<glm::ivec2>{{5, 2}, {2, 5}, {5, 2}, {2, 5}} : std::vector<glm::ivec2>{{100, 100}};
+    const std::vector<glm::ivec2> levels =
+        is_nested ? std::vector<glm::ivec2>{{5, 2}, {2, 5}, {5, 2}, {2, 5}} : std::vector<glm::ivec2>{{100, 100}};
     std::uint32_t parent = 0;
     for (const glm::ivec2 parts : levels) {
         for (const std::size_t end = zones.size(); parent < end; ++parent) {
@@ -62,23 +65,46 @@ side tracked(const crowd<S>& start, std::shared_ptr<Map> map, std::vector<std::u
     const auto tracker = shared(vc::region_tracker<vec<S, 2>, std::uint32_t>{});
     const auto regions = shared(std::vector<std::uint32_t>(start.positions.size()));
     std::vector<vc::agent_handle> agents;
-    for (std::uint32_t i = 0; i < start.positions.size(); ++i) agents.push_back(*tracker->add(start.positions[i], {.tag = i}));
+    for (std::uint32_t i = 0; i < start.positions.size(); ++i)
+        agents.push_back(*tracker->add(start.positions[i], {.tag = i}));
     const auto frame = [=](int) {
         tracker->move_all(agents, people->positions);
-        for (const auto& event : tracker->update(*map)) (*regions)[event.tag] = event.kind == vc::transition::enter ? event.value : parents[event.value];
+        for (const auto& event : tracker->update(*map))
+            (*regions)[event.tag] = event.kind == vc::transition::enter ? event.value : parents[event.value];
         return 0;
     };
-    return {"vicinity", frame, [=](int number) { people->advance(number); }, [=] { return digest_of(*regions); }, [=] { return tracker->memory_bytes(); }};
+    return {"vicinity", frame, [=](int number) { people->advance(number); }, [=] { return digest_of(*regions); },
+            [=] { return tracker->memory_bytes(); }};
 }
 
-/// A rival makes no events: it only finds each agent's region from its last.
+/// A rival finds each agent's region from its last, and reports the same events in the plainest way. A parent's number
+/// is lower than its children's.
 template <class S, class Find>
-side walking(const char* name, const crowd<S>& start, Find find) {
+side walking(const char* name, const crowd<S>& start, std::vector<std::uint32_t> parents, Find find) {
+    struct event {
+        std::uint32_t agent;
+        std::uint32_t region;
+        bool is_enter;
+    };
     const auto people = shared(start);
     const auto regions = shared(std::vector<std::uint32_t>(start.positions.size()));
-    const auto frame = [=](int) mutable {
-        const vec<S, 2>* position = people->positions.data();
-        for (std::uint32_t& region : *regions) region = find(*position++, region);
+    const auto frame = [=, last = *regions, events = std::vector<event>{},
+                        entered = std::vector<event>{}](int) mutable {
+        events.clear();
+        const vec<S, 2>* const positions = people->positions.data();
+        std::uint32_t* const lasts = last.data();
+        for (std::uint32_t i = 0, count = static_cast<std::uint32_t>(last.size()); i < count; ++i) {
+            std::uint32_t to = find(positions[i], lasts[i]);
+            if (to == lasts[i]) continue;
+            for (std::uint32_t from = std::exchange(lasts[i], to); from != to;) {
+                std::uint32_t& deeper = from > to ? from : to;
+                (from > to ? events : entered).push_back({i, deeper, from < to});
+                deeper = parents[deeper];
+            }
+            events.insert(events.end(), entered.rbegin(), entered.rend());
+            entered.clear();
+        }
+        for (const event& each : events) (*regions)[each.agent] = each.is_enter ? each.region : parents[each.region];
         return 0;
     };
     return {name, frame, [=](int number) { people->advance(number); }, [=] { return digest_of(*regions); }};
@@ -105,7 +131,7 @@ contest zones(std::size_t count) {
 
     // Its first frame, from the root, would take minutes for a million agents on the flat map.
     if (IsNested || count < headline_size) {
-        match.sides.push_back(walking("plain walk", start, [all](const vec<S, 2>& p, std::uint32_t region) {
+        match.sides.push_back(walking("plain walk", start, parents, [all](const vec<S, 2>& p, std::uint32_t region) {
             while (region != 0 && !all[region].contains(p)) region = all[region].parent;
             for (std::uint32_t child = all[region].first_child; child < all[region].end_child;) {
                 if (all[child].contains(p)) region = child;
@@ -117,13 +143,16 @@ contest zones(std::size_t count) {
 #if VICINITY_HAS_BOOST
     if (IsNested) return match;
     std::vector<std::pair<bg_box<S>, std::uint32_t>> boxes;
-    for (std::uint32_t i = 1; i < all.size(); ++i) boxes.emplace_back(bg_box<S>{to_boost(all[i].lower), to_boost(all[i].upper)}, i);
-    match.sides.push_back(walking("Boost", start, [all, index = r_tree<bg_box<S>>(boxes)](const vec<S, 2>& p, std::uint32_t last) {
-        if (last != 0 && all[last].contains(p)) return last;
-        std::uint32_t first = 0;
-        for_each_touching(index, to_boost(p), [&](std::uint32_t region) { first = first == 0 ? region : std::min(first, region); });
-        return first;
-    }));
+    for (std::uint32_t i = 1; i < all.size(); ++i)
+        boxes.emplace_back(bg_box<S>{to_boost(all[i].lower), to_boost(all[i].upper)}, i);
+    match.sides.push_back(walking(
+        "Boost", start, parents, [all, index = r_tree<bg_box<S>>(boxes)](const vec<S, 2>& p, std::uint32_t last) {
+            if (last != 0 && all[last].contains(p)) return last;
+            std::uint32_t first = 0;
+            for_each_touching(index, to_boost(p),
+                              [&](std::uint32_t region) { first = first == 0 ? region : std::min(first, region); });
+            return first;
+        }));
 #endif
     return match;
 }
@@ -132,7 +161,8 @@ contest zones(std::size_t count) {
 /// The last region, else Boost. Each island is indexed apart, and `covered_by` is asked only within its bounds.
 class boost_atlas {
 public:
-    boost_atlas(const std::vector<support::outline>& outlines, std::vector<std::uint32_t> parents) : parents_(std::move(parents)), parts_of_(parents_.size()), children_(parents_.size()) {
+    boost_atlas(const std::vector<support::outline>& outlines, std::vector<std::uint32_t> parents)
+        : parents_(std::move(parents)), parts_of_(parents_.size()), children_(parents_.size()) {
         for (std::uint32_t region = 1; region < parents_.size(); ++region) {
             const support::outline& outline = outlines[region - 1];
             for (std::size_t i = 0; i < outline.rings.size(); ++i) {
@@ -147,14 +177,19 @@ public:
             }
         }
         std::vector<std::vector<std::pair<bg_box<double>, std::uint32_t>>> boxes(parents_.size());
-        for (std::uint32_t i = 0; i < parts_.size(); ++i) boxes[parents_[parts_[i].region]].emplace_back(parts_[i].bounds, i);
-        for (std::size_t region = 0; region < boxes.size(); ++region) children_[region] = r_tree<bg_box<double>>(boxes[region]);
+        for (std::uint32_t i = 0; i < parts_.size(); ++i)
+            boxes[parents_[parts_[i].region]].emplace_back(parts_[i].bounds, i);
+        for (std::size_t region = 0; region < boxes.size(); ++region)
+            children_[region] = r_tree<bg_box<double>>(boxes[region]);
     }
 
     std::uint32_t operator()(const glm::dvec2& position, std::uint32_t region) const {
         const bg_point<double> p = to_boost(position);
-        const auto covers = [&](std::size_t i) { return bg::covered_by(p, parts_[i].bounds) && bg::covered_by(p, parts_[i].area); };
-        while (region != 0 && std::none_of(parts_of_[region].begin(), parts_of_[region].end(), covers)) region = parents_[region];
+        const auto covers = [&](std::size_t i) {
+            return bg::covered_by(p, parts_[i].bounds) && bg::covered_by(p, parts_[i].area);
+        };
+        while (region != 0 && std::none_of(parts_of_[region].begin(), parts_of_[region].end(), covers))
+            region = parents_[region];
         for (std::uint32_t first = 0;; region = std::exchange(first, 0)) {
             for_each_touching(children_[region], p, [&](std::uint32_t i) {
                 if ((first == 0 || parts_[i].region < first) && covers(i)) first = parts_[i].region;
@@ -197,7 +232,7 @@ contest real_outlines(std::size_t count) {
     }
     contest match{count, count, {tracked(start, map, parents)}};
 #if VICINITY_HAS_BOOST
-    match.sides.push_back(walking("Boost", start, boost_atlas(outlines, parents)));
+    match.sides.push_back(walking("Boost", start, parents, boost_atlas(outlines, parents)));
 #endif
     return match;
 }

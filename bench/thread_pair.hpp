@@ -26,7 +26,8 @@ public:
         next_ = 0;
         wake();
         work();
-        while (is_working_) {}
+        while (is_working_) {
+        }
     }
 
 private:
@@ -41,7 +42,8 @@ private:
 
     void serve() {
         for (;;) {
-            for (int spins = 0; spins < 4'000'000 && !is_working_; ++spins) {}
+            for (int spins = 0; spins < 4'000'000 && !is_working_; ++spins) {
+            }
             is_working_.wait(false);
             if (!task_) return;
             work();

@@ -44,7 +44,8 @@ side asking(const char* name, std::shared_ptr<Centers> centers, Query query) {
     return {name, [=](int frame) {
                 std::uint64_t sum = 0;
                 std::size_t i = static_cast<std::size_t>(frame) * queries_a_frame % centers->size();
-                for (std::size_t left = queries_a_frame; left != 0; --left, i = i + 1 == centers->size() ? 0 : i + 1) sum += query((*centers)[i]);
+                for (std::size_t left = queries_a_frame; left != 0; --left, i = i + 1 == centers->size() ? 0 : i + 1)
+                    sum += query((*centers)[i]);
                 return sum;
             }};
 }
@@ -60,13 +61,17 @@ contest asking_vicinity(std::shared_ptr<points<S, N>> centers, const std::vector
 
 template <class S, int N>
 contest radius_queries(std::shared_ptr<points<S, N>> centers, S radius) {
-    contest match = asking_vicinity(centers, *centers, [radius](const auto& index, const auto& center) { return hits_of(index, vc::sphere{center, radius}); });
+    contest match = asking_vicinity(centers, *centers, [radius](const auto& index, const auto& center) {
+        return hits_of(index, vc::sphere{center, radius});
+    });
 #if VICINITY_HAS_NANOFLANN
-    match.sides.push_back(asking("nanoflann", centers, [index = std::make_shared<kd_tree<S, N>>(*centers), limit = kd_tree<S, N>::limit_for(radius)](const auto& center) {
-        std::uint64_t sum = 0;
-        index->for_each_within(center, limit, [&](std::uint32_t id) { sum += tally(id); });
-        return sum;
-    }));
+    match.sides.push_back(asking("nanoflann", centers,
+                                 [index = std::make_shared<kd_tree<S, N>>(*centers),
+                                  limit = kd_tree<S, N>::limit_for(radius)](const auto& center) {
+                                     std::uint64_t sum = 0;
+                                     index->for_each_within(center, limit, [&](std::uint32_t id) { sum += tally(id); });
+                                     return sum;
+                                 }));
 #endif
     return match;
 }
@@ -82,7 +87,9 @@ template <class S>
 contest radius(std::size_t count) {
     const auto centers = shared(towns<S>(count).positions);
     contest match = radius_queries<S, 2>(centers, 100);
-    match.sides.push_back(asking("hash grid", centers, [grid = shared(hash_grid<S>(*centers))](const auto& center) { return hits_of(*grid, vc::sphere{center, 100}); }));
+    match.sides.push_back(asking("hash grid", centers, [grid = shared(hash_grid<S>(*centers))](const auto& center) {
+        return hits_of(*grid, vc::sphere{center, 100});
+    }));
     return match;
 }
 
@@ -97,19 +104,22 @@ contest lidar(std::size_t count) {
 template <class S>
 contest nearest(std::size_t count) {
     const auto centers = shared(towns<S>(count).positions);
-    const auto whole_meters = [](S distance) { return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::min(distance, S{100}))); };
+    const auto whole_meters = [](S distance) {
+        return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::min(distance, S{100})));
+    };
     contest match = asking_vicinity(centers, *centers, [=](const auto& index, const auto& center) {
         S farthest = 0;
         index.nearest(center, 8, [&](auto /*entry*/, S distance) { farthest = distance; });
         return whole_meters(farthest);
     });
 #if VICINITY_HAS_NANOFLANN
-    match.sides.push_back(asking("nanoflann", centers, [=, index = std::make_shared<kd_tree<S, 2>>(*centers)](const auto& center) {
-        std::array<std::uint32_t, 8> ids{};
-        std::array<S, 8> squares{};
-        index->nearest(center, 8, ids.data(), squares.data());
-        return whole_meters(std::sqrt(squares.back()));
-    }));
+    match.sides.push_back(
+        asking("nanoflann", centers, [=, index = std::make_shared<kd_tree<S, 2>>(*centers)](const auto& center) {
+            std::array<std::uint32_t, 8> ids{};
+            std::array<S, 8> squares{};
+            index->nearest(center, 8, ids.data(), squares.data());
+            return whole_meters(std::sqrt(squares.back()));
+        }));
 #endif
     return match;
 }
@@ -144,10 +154,12 @@ std::uint64_t hits_of(const r_tree<Key>& index, const vc::box<vec<S, 2>>& area) 
 
 template <class S, class Key>
 contest box_queries(std::shared_ptr<points<S, 2>> centers, const std::vector<Key>& keys) {
-    contest match = asking_vicinity(centers, keys, [](const auto& index, const auto& center) { return hits_of(index, square_at(center)); });
+    contest match = asking_vicinity(
+        centers, keys, [](const auto& index, const auto& center) { return hits_of(index, square_at(center)); });
 #if VICINITY_HAS_BOOST
     const auto packed = std::make_shared<r_tree<decltype(to_boost(keys[0]))>>(boost_values(keys));
-    match.sides.push_back(asking("Boost", centers, [packed](const auto& center) { return hits_of(*packed, square_at(center)); }));
+    match.sides.push_back(
+        asking("Boost", centers, [packed](const auto& center) { return hits_of(*packed, square_at(center)); }));
 #endif
     return match;
 }
@@ -186,10 +198,12 @@ side moving(const char* name, const crowd<S>& start, std::shared_ptr<Index> inde
     const auto people = shared(start);
     const auto run = [=](int) mutable {
         const vec<S, 2>* const positions = people->positions.data();
-        for (std::uint32_t i = 0, count = static_cast<std::uint32_t>(people->positions.size()); i < count; ++i) move(*index, i, positions[i]);
+        for (std::uint32_t i = 0, count = static_cast<std::uint32_t>(people->positions.size()); i < count; ++i)
+            move(*index, i, positions[i]);
         return 0;
     };
-    return {name, run, [=](int frame) { people->advance(frame); }, [=] { return spot_check(*index, people->positions); }};
+    return {name, run, [=](int frame) { people->advance(frame); },
+            [=] { return spot_check(*index, people->positions); }};
 }
 
 template <class S>
@@ -197,17 +211,21 @@ contest move_all(std::size_t count) {
     const crowd<S> start = towns<S>(count);
     const auto index = shared(tree<S>{});
     contest match{count, 1, {}};
-    match.sides.push_back(moving("vicinity", start, index, [handles = insert_each(*index, start.positions)](auto& own, std::uint32_t i, const auto& to) { own.move(handles[i], to); }));
+    match.sides.push_back(moving("vicinity", start, index,
+                                 [handles = insert_each(*index, start.positions)](
+                                     auto& own, std::uint32_t i, const auto& to) { own.move(handles[i], to); }));
     match.sides[0].bytes = [index] { return index->memory_bytes(); };
-    match.sides.push_back(moving("hash grid", start, shared(hash_grid<S>(start.positions)), [](auto& own, std::uint32_t i, const auto& to) { own.move(i, to); }));
+    match.sides.push_back(moving("hash grid", start, shared(hash_grid<S>(start.positions)),
+                                 [](auto& own, std::uint32_t i, const auto& to) { own.move(i, to); }));
 #if VICINITY_HAS_BOOST
     if (count > headline_size) return match;
     auto values = boost_values(start.positions);
-    match.sides.push_back(moving("Boost", start, std::make_shared<r_tree<bg_point<S>>>(values), [values](auto& own, std::uint32_t i, const auto& to) mutable {
-        own.remove(values[i]);
-        values[i].first = to_boost(to);
-        own.insert(values[i]);
-    }));
+    match.sides.push_back(moving("Boost", start, std::make_shared<r_tree<bg_point<S>>>(values),
+                                 [values](auto& own, std::uint32_t i, const auto& to) mutable {
+                                     own.remove(values[i]);
+                                     values[i].first = to_boost(to);
+                                     own.insert(values[i]);
+                                 }));
 #endif
     return match;
 }

@@ -82,7 +82,8 @@ std::vector<vec<S, 3>> flocks(std::size_t count) {
     return points;
 }
 
-/// Walkers that go straight ahead for 64 frames and then back, so that the crowd keeps its shape however long a side runs.
+/// Walkers that go straight ahead for 64 frames and then back, so that the crowd keeps its shape however long a side
+/// runs.
 template <class S>
 struct crowd {
     std::vector<vec<S, 2>> positions;
@@ -103,7 +104,8 @@ crowd<S> towns(std::size_t count) {
     crowd<S> people;
     for (std::size_t i = 0; i < count; ++i) {
         const glm::dvec2 center = centers[roll.below(centers.size())];
-        people.positions.push_back(snapped<S, 2>(roll.below(10) == 0 ? roll.in_cube<2>(999'000) : center + roll.gaussian<2>(500), 32));
+        people.positions.push_back(
+            snapped<S, 2>(roll.below(10) == 0 ? roll.in_cube<2>(999'000) : center + roll.gaussian<2>(500), 32));
         const glm::dvec2 heading = roll.heading();
         people.steps.push_back(snapped<S, 2>(heading * roll.between(0, 1), 32));
     }

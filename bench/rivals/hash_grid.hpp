@@ -51,7 +51,9 @@ private:
     };
 
     static int cell_of(S coordinate) { return static_cast<int>(std::floor(coordinate / 100)); }
-    static std::uint64_t key_of(int x, int y) { return std::uint64_t{static_cast<std::uint32_t>(y)} << 32U | static_cast<std::uint32_t>(x); }
+    static std::uint64_t key_of(int x, int y) {
+        return std::uint64_t{static_cast<std::uint32_t>(y)} << 32U | static_cast<std::uint32_t>(x);
+    }
     static std::uint64_t key_of(const vec<S, 2>& p) { return key_of(cell_of(p.x), cell_of(p.y)); }
 
     void link(std::uint32_t id, std::uint64_t key) {

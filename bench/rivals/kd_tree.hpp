@@ -10,7 +10,8 @@ namespace bench {
 template <class S, int N>
 class kd_tree {
 public:
-    explicit kd_tree(const std::vector<vec<S, N>>& points) : cloud_{points}, index_(N, cloud_, nanoflann::KDTreeSingleIndexAdaptorParams(32)) {}
+    explicit kd_tree(const std::vector<vec<S, N>>& points)
+        : cloud_{points}, index_(N, cloud_, nanoflann::KDTreeSingleIndexAdaptorParams(32)) {}
 
     void rebuild() { index_.buildIndex(); }
 
@@ -23,7 +24,9 @@ public:
     /// nanoflann's boundary is outside, and ours inside.
     static S limit_for(S radius) { return std::nextafter(radius * radius, 2 * radius * radius); }
 
-    void nearest(const vec<S, N>& center, std::size_t k, std::uint32_t* indices, S* distances) const { index_.knnSearch(&center.x, k, indices, distances); }
+    void nearest(const vec<S, N>& center, std::size_t k, std::uint32_t* indices, S* distances) const {
+        index_.knnSearch(&center.x, k, indices, distances);
+    }
 
 private:
     struct cloud {

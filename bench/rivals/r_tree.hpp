@@ -31,7 +31,8 @@ bg_point<S> to_boost(const vec<S, 2>& p) {
 
 template <class Key, class Geometry, class Visit>
 void for_each_touching(const r_tree<Key>& tree, const Geometry& geometry, Visit visit) {
-    tree.query(bg::index::intersects(geometry), boost::make_function_output_iterator([&](const auto& hit) { visit(hit.second); }));
+    tree.query(bg::index::intersects(geometry),
+               boost::make_function_output_iterator([&](const auto& hit) { visit(hit.second); }));
 }
 
 }  // namespace bench

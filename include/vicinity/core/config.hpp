@@ -22,16 +22,19 @@
 #define VICINITY_NOINLINE __attribute__((noinline))
 #define VICINITY_COLD __attribute__((noinline, cold))
 #define VICINITY_UNROLL _Pragma("GCC unroll 8")
+#define VICINITY_PREFETCH(address) __builtin_prefetch(address)
 #elif defined(_MSC_VER)
 #define VICINITY_GNU 0
 #define VICINITY_INLINE __forceinline
 #define VICINITY_NOINLINE __declspec(noinline)
 #define VICINITY_COLD __declspec(noinline)
 #define VICINITY_UNROLL
+#define VICINITY_PREFETCH(address) static_cast<void>(address)
 #else
 #define VICINITY_GNU 0
 #define VICINITY_INLINE inline
 #define VICINITY_NOINLINE
 #define VICINITY_COLD
 #define VICINITY_UNROLL
+#define VICINITY_PREFETCH(address) static_cast<void>(address)
 #endif

@@ -19,6 +19,16 @@ public:
 
     [[nodiscard]] std::span<const tie> ties(const list_ref& list) const noexcept { return ties_[list]; }
 
+    /// Starts loading a list that will soon be read.
+    VICINITY_INLINE void prefetch(const list_ref& list) const noexcept {
+        constexpr std::uint32_t per_line = 64 / sizeof(tie);
+        for (std::uint32_t i = 0; i < lesser(list.size, 8 * per_line); i += per_line)
+            VICINITY_PREFETCH(&ties_[list.first + i]);
+    }
+
+    /// The same for a tie that will soon be cut.
+    VICINITY_INLINE void prefetch(const tie& doomed) const noexcept { VICINITY_PREFETCH(&links_[doomed.link]); }
+
     /// For a list that is sorted by target.
     [[nodiscard]] bool has(const list_ref& list, std::uint32_t target) const noexcept {
         const std::size_t place = lower_bound(list, target);

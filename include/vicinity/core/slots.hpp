@@ -29,6 +29,8 @@ public:
         return records_[index];
     }
 
+    [[nodiscard]] std::size_t size() const noexcept { return used_; }
+
     /// After this, `count` calls of `add` cannot fail.
     void reserve_more(std::size_t count) {
         require(used_ + count < none, "A structure has run out of 32-bit indices.");

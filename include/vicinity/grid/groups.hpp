@@ -55,11 +55,10 @@ bool for_each_group(const point_store<S, N>& store, slot_range slots, Visit&& vi
     return finished && (group.begin == group.end || visit(group));
 }
 
-/// A box around all that is within `scale` times their radius of a group's points. Going by where the points are, and
-/// not by their cell, is what makes every radius exact.
+/// For `scale` times the points' radii.
 template <scalar S, std::size_t N>
-VICINITY_INLINE aabb<S, N> reach_of(const point_store<S, N>& store, slot_range group, const search_radius<S>& radius,
-                                    S scale = 1) {
+VICINITY_INLINE group_reach<S, N> reach_of(const point_store<S, N>& store, slot_range group,
+                                           const search_radius<S>& radius, S scale = 1) {
     aabb<S, N> box = hull(store.at(group.begin));
     for (std::uint32_t slot = group.begin + 1; slot < group.end; ++slot) box = hull(box, hull(store.at(slot)));
     S largest = radius.common;
@@ -67,7 +66,7 @@ VICINITY_INLINE aabb<S, N> reach_of(const point_store<S, N>& store, slot_range g
         for (std::uint32_t slot = group.begin; slot < group.end; ++slot)
             largest = greater(largest, radius_of(radius, store.indices()[slot]));
     }
-    return inflated(box, padded(product(largest, scale)));
+    return {box, product(largest, scale), group.end - group.begin};
 }
 
 /// Tells the other tasks that a visitor has asked to stop.

@@ -20,10 +20,28 @@ struct neighborhood_pass {
     search_radius<S> radius;
     scratch<workspace>& workspaces;
 
+    /// Several points are searched, and then several visited. The visitor's cache misses then overlap, and it does not
+    /// wait for hits that have only just been written.
     template <class Visit, class Executor>
     void with_indices(const Visit& visit, Executor& execute) const {
-        run(execute, [&](workspace& own, std::uint32_t index, const position& where) {
-            return visit(index, own.block.indices_within(where, radius_of(radius, index)));
+        for_each_block(execute, [&](workspace& own, slot_range group) {
+            constexpr std::uint32_t batch_size = 16;
+            std::uint32_t* ends[batch_size + 1] = {own.block.batch()};
+            for (std::uint32_t first = group.begin, count = 0; first < group.end; first += count) {
+                for (count = 0; count < lesser(batch_size, group.end - first) && own.block.has_room(ends[count]);
+                     ++count) {
+                    as_point(own, group, first + count, [&](std::uint32_t index, const position& where) {
+                        ends[count + 1] = own.block.append_indices(ends[count], where, radius_of(radius, index));
+                        return true;
+                    });
+                }
+                own.block.finish_batch(ends[count]);
+                for (std::uint32_t i = 0; i < count; ++i) {
+                    if (!visit(from.indices()[first + i], std::span<const std::uint32_t>(ends[i], ends[i + 1])))
+                        return false;
+                }
+            }
+            return true;
         });
     }
 
@@ -69,6 +87,28 @@ struct neighborhood_pass {
 private:
     template <class Executor, class Each>
     void run(Executor& execute, const Each& each) const {
+        for_each_block(execute, [&](workspace& own, slot_range group) {
+            const auto serve = [&](std::uint32_t index, const position& where) { return each(own, index, where); };
+            for (std::uint32_t slot = group.begin; slot < group.end; ++slot) {
+                if (!as_point(own, group, slot, serve)) return false;
+            }
+            return true;
+        });
+    }
+
+    /// Calls `serve(index, position)` while the point is hidden from itself.
+    template <class Serve>
+    VICINITY_INLINE bool as_point(workspace& own, slot_range group, std::uint32_t slot, const Serve& serve) const {
+        const position where = from.at(slot);
+        const std::uint32_t place = own.block.own_place() + (slot - group.begin);
+        if (&from == &to) own.block.hide(place);
+        const bool proceed = serve(from.indices()[slot], where);
+        if (&from == &to) own.block.show(place, where);
+        return proceed;
+    }
+
+    template <class Executor, class Each>
+    void for_each_block(Executor& execute, const Each& each) const {
         const task_split split = split_for(execute, from.size(), 256);
         provide_workspaces(workspaces, split.tasks);
         stop_signal stop;
@@ -81,23 +121,16 @@ private:
 
     template <class Each>
     VICINITY_NOINLINE bool serve_group(workspace& own, slot_range group, const Each& each) const {
-        const auto window = to.space().window_over(reach_of(from, group, radius));
-        own.block.start();
+        const auto reach = reach_of(from, group, radius);
+        const auto window = to.space().window_over(reach.bounds());
+        own.block.start(group.begin);
         to.for_each_run(window, [&](slot_range run) {
             own.block.add(run);
             return true;
         });
-        own.block.fill(to, window.meets_seam);
+        own.block.fill(to, reach, window.meets_seam);
 
-        const bool is_in_block = &from == &to;
-        std::uint32_t place = own.block.place_of(group.begin);
-        for (std::uint32_t slot = group.begin; slot < group.end; ++slot, ++place) {
-            const position where = from.at(slot);
-            if (is_in_block) own.block.hide(place);
-            if (!each(own, from.indices()[slot], where)) return false;
-            if (is_in_block) own.block.show(place, where);
-        }
-        return true;
+        return each(own, group);
     }
 };
 

@@ -86,7 +86,8 @@ private:
     }
 
     void gather(candidate_block<S, N>& block, std::size_t slab, slot_range group, bool inside_share) {
-        cell_window<N> window = to_.space().window_over(reach_of(from_, group, radius_, scale_));
+        const group_reach<S, N> reach = reach_of(from_, group, radius_, scale_);
+        cell_window<N> window = to_.space().window_over(reach.bounds());
         if (looks_ahead_only_)
             window.whole.lower[N - 1] = from_.space().cell_of(static_cast<double>(from_.at(group.begin)[N - 1]));
         const std::uint32_t floor = looks_ahead_only_ ? group.begin : 0;
@@ -104,7 +105,7 @@ private:
             }
             return true;
         });
-        block.fill(to_, window.meets_seam);
+        block.fill(to_, reach, window.meets_seam);
         if (!is_unfinished) return;
         slot_range& rest = unfinished_[slab];
         rest = {rest.begin == rest.end ? group.begin : rest.begin, group.end};

@@ -17,7 +17,7 @@ class dirty_finder {
 public:
     explicit dirty_finder(world_type& world) noexcept : world_(world) {}
 
-    /// Leaves the perceivers in `dirty`, sorted, with their cores up to date.
+    /// Leaves the perceivers in `dirty`, with their cores up to date.
     void run() {
         index_reaches();
         // Tracing one change costs a fraction of looking again for one perceiver.
@@ -33,15 +33,22 @@ public:
             }
         }
         for (const std::uint32_t index : world_.dirty) index_range(index);
-        if (!is_busy) {
-            for (const std::uint32_t entity : world_.changed) trace_entity(entity);
-            for (std::size_t i = 0; i < world_.reshaped_count; ++i) trace_cell(world_.reshaped[i]);
-        }
-        if (!std::is_sorted(world_.dirty.begin(), world_.dirty.end()))
-            std::sort(world_.dirty.begin(), world_.dirty.end());
+        if (is_busy) return sort_by_place();
+        for (const std::uint32_t entity : world_.changed) trace_entity(entity);
+        for (std::size_t i = 0; i < world_.reshaped_count; ++i) trace_cell(world_.reshaped[i]);
     }
 
 private:
+    /// Perceivers that stand together read the same leaves, so it pays to take them together. All live ones are dirty.
+    void sort_by_place() {
+        std::uint32_t* end = std::remove_if(world_.dirty.begin(), world_.dirty.end(),
+                                            [&](std::uint32_t index) { return world_.perceivers.is_alive(index); });
+        for_each_hit(world_.ranges, box_probe<S, N>(everywhere<S, N>),
+                     [&](std::uint32_t index, std::uint32_t /*slot*/) {
+                         *end++ = index;
+                         return true;
+                     });
+    }
     static extent around(const extent& core, S radius) {
         return intersection(inflated(core, padded(radius)), everywhere<S, N>);
     }
@@ -62,7 +69,7 @@ private:
         for (const std::uint32_t entity : world_.changed) {
             const S reach = world_.interests[entity].reach;
             place(world_.reaches, entity,
-                  reach > 0 ? std::optional(around(hull(world_.entities().point_of(entity)), reach)) : std::nullopt,
+                  reach > 0 ? std::optional(around(hull(world_.positions[entity]), reach)) : std::nullopt,
                   world_.interests);
         }
     }
@@ -87,8 +94,7 @@ private:
         world_.pins.for_each_owner(entity, consider);
         const extent target =
             world_.target_of(entity, world_.leaf_minders != 0 ? interest_mode::chunks : interest_mode::exact);
-        const extent zone =
-            hull(target, around(hull(world_.entities().point_of(entity)), world_.interests[entity].reach));
+        const extent zone = hull(target, around(hull(world_.positions[entity]), world_.interests[entity].reach));
         for_each_hit(world_.ranges, box_probe<S, N>(zone),
                      [&](std::uint32_t index, std::uint32_t /*slot*/) { return consider(index); });
     }

@@ -25,24 +25,27 @@ struct interest_state : interest_world<Point, Value> {
         const std::size_t slots = this->entities().records.slot_count() + std::size_t{1};
         this->entity_changes.extend(slots, 0);
         this->interests.extend(slots, {});
+        this->positions.extend(slots, {});
         this->changed.reserve_more(1);
         const result<entity_handle> entity = this->tree.insert(position, std::move(value), {chosen.layers});
         if (!entity) return entity;
         this->interests[entity->index()] = {{}, 0, chosen.priority};
+        this->positions[entity->index()] = to_vec(position);
         assign_reach(entity->index(), chosen.reach);
         this->note_entity(entity->index(), was_added);
         this->collect_reshaped();
         return entity;
     }
 
-    /// Games tend to move everything every tick, so a move to the same place must cost no more than this.
+    /// Games tend to move everything every tick, so a move to the same place must cost no more than a comparison.
     VICINITY_INLINE errc move(std::uint32_t entity, const vec_of<Point>& to) {
         if (!is_in_range(to)) return validate_position(to);
+        if (touches(hull(this->positions[entity]), to) != 0) return errc::ok;
         auto& entities = this->entities();
-        if (entities.point_of(entity) == to) return errc::ok;
         this->list_entity(entity);
         entities.changes.note();
         entities.points.move(to, entity, entities.records);
+        this->positions[entity] = to;
         this->entity_changes[entity] |= was_moved;
         this->collect_reshaped();
         return errc::ok;

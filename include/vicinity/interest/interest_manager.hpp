@@ -44,6 +44,7 @@ public:
     template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
     batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {}) {
         return detail::apply_to_all(entities, range, [&](entity_handle entity, std::size_t i) {
+            state_.entities().prefetch(entities, i);
             return move(entity, detail::project(position_of, detail::element_at(range, i)));
         });
     }

@@ -79,7 +79,7 @@ struct loaded_chunk {
     int depth;
 };
 
-/// A task's findings. Each list holds those of its perceivers one after the other, and a `verdict` says where they end.
+/// A task's findings. Each list holds those of its perceivers one after the other, and a `verdict` says where.
 template <point Point>
 struct interest_workspace {
     using S = scalar_of<Point>;
@@ -93,13 +93,18 @@ struct interest_workspace {
         loaded_chunk<Point> chunk;
         transition kind;
     };
+    struct extents {
+        std::size_t changes;
+        std::size_t ties;
+        std::size_t chunk_changes;
+        std::size_t chunks;
+    };
     struct verdict {
         std::uint32_t perceiver;
         view_limits<S> limits;
-        std::size_t changes_end;
-        std::size_t ties_end;
-        std::size_t chunk_changes_end;
-        std::size_t chunks_end;
+        const interest_workspace* source;
+        extents begin;
+        extents end;
     };
     struct newcomer {
         S distance_squared;
@@ -120,6 +125,10 @@ struct interest_workspace {
     [[nodiscard]] std::size_t bytes() const noexcept {
         return verdicts.bytes() + changes.bytes() + ties.bytes() + chunk_changes.bytes() + chunks.bytes() +
                marks.bytes() + newcomers.bytes() + ranks.bytes();
+    }
+
+    [[nodiscard]] extents ends() const noexcept {
+        return {changes.size(), ties.size(), chunk_changes.size(), chunks.size()};
     }
 
     alignas(128) scratch<verdict> verdicts;

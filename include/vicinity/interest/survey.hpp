@@ -90,8 +90,8 @@ private:
     VICINITY_NOINLINE void consider(std::uint32_t entity) {
         const visibility verdict = judge(entity, false);
         if (is_seen(verdict))
-            out_.newcomers.push_back({distance_squared(eye_.core, world_.entities().point_of(entity)), entity,
-                                      verdict == visibility::pinned});
+            out_.newcomers.push_back(
+                {distance_squared(eye_.core, world_.positions[entity]), entity, verdict == visibility::pinned});
     }
 
     /// Pinned and far-reaching entities, which the range query does not find.

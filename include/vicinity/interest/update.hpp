@@ -41,6 +41,14 @@ public:
 private:
     /// One perceiver's part of a workspace.
     struct finding {
+        explicit finding(const typename workspace::verdict& of) noexcept
+            : index(of.perceiver),
+              limits(of.limits),
+              changes(part(of.source->changes, of.begin.changes, of.end.changes)),
+              ties(part(of.source->ties, of.begin.ties, of.end.ties)),
+              chunk_changes(part(of.source->chunk_changes, of.begin.chunk_changes, of.end.chunk_changes)),
+              chunks(part(of.source->chunks, of.begin.chunks, of.end.chunks)) {}
+
         std::uint32_t index;
         view_limits<scalar_of<Point>> limits;
         std::span<const typename workspace::change> changes;
@@ -48,6 +56,11 @@ private:
         std::span<const typename workspace::chunk_change> chunk_changes;
         std::span<const loaded_chunk<Point>> chunks;
     };
+
+    template <class T>
+    static std::span<const T> part(const scratch<T>& all, std::size_t begin, std::size_t end) noexcept {
+        return {all.data() + begin, end - begin};
+    }
 
     void forget_events() noexcept {
         world_.events.clear();
@@ -62,41 +75,44 @@ private:
         out.chunks.clear();
         if (std::exchange(out.was_interrupted, true)) out.marks.clear();
         out.marks.extend(world_.entities().records.slot_count() / 64 + 1, 0);
-        for (const std::uint32_t index : perceivers) {
+        for (std::size_t i = 0; i < perceivers.size(); ++i) {
+            if (i + 4 < perceivers.size()) prefetch(perceivers[i + 4], perceivers[i + 2]);
+            const std::uint32_t index = perceivers[i];
             const auto& eye = world_.perceivers[index];
-            const std::size_t changes_before = out.changes.size() + out.chunk_changes.size();
+            const auto begin = out.ends();
             const auto limits = view_survey<Point, Value>(world_, index, out).run();
             watch_.require_unchanged();
             if (eye.options.chunk_events || eye.chunks.size != 0) survey_chunks(world_, index, out);
-            if (out.changes.size() + out.chunk_changes.size() == changes_before && !limits.any() && !eye.limits.any())
-                continue;
-            out.verdicts.push_back(
-                {index, limits, out.changes.size(), out.ties.size(), out.chunk_changes.size(), out.chunks.size()});
+            const bool has_changed =
+                out.changes.size() != begin.changes || out.chunk_changes.size() != begin.chunk_changes;
+            if (has_changed || limits.any() || eye.limits.any())
+                out.verdicts.push_back({index, limits, &out, begin, out.ends()});
         }
         out.was_interrupted = false;
     }
 
+    VICINITY_INLINE void prefetch(std::uint32_t later, std::uint32_t sooner) const noexcept {
+        VICINITY_PREFETCH(&world_.perceivers[later]);
+        VICINITY_PREFETCH(&world_.perceivers[later].view);
+        VICINITY_PREFETCH(&world_.perceivers[later].changes);
+        world_.views.prefetch(world_.perceivers[sooner].view);
+    }
+
     template <class Visit>
     void for_each_finding(const Visit& visit) const {
-        for (const workspace& each : std::span(world_.workspaces.data(), task_count_)) {
-            typename workspace::verdict last{};
-            for (const auto& next : each.verdicts) {
-                visit(finding{next.perceiver,
-                              next.limits,
-                              {each.changes.begin() + last.changes_end, each.changes.begin() + next.changes_end},
-                              {each.ties.begin() + last.ties_end, each.ties.begin() + next.ties_end},
-                              {each.chunk_changes.begin() + last.chunk_changes_end,
-                               each.chunk_changes.begin() + next.chunk_changes_end},
-                              {each.chunks.begin() + last.chunks_end, each.chunks.begin() + next.chunks_end}});
-                last = next;
-            }
-        }
+        for (const auto& [perceiver, verdict] : world_.verdicts) visit(finding(*verdict));
     }
 
     void prepare() {
         const auto& entities = world_.entities();
         std::size_t total = 0;
-        for (const workspace& each : std::span(world_.workspaces.data(), task_count_)) total += each.changes.size();
+        world_.verdicts.clear();
+        for (const workspace& each : std::span(world_.workspaces.data(), task_count_)) {
+            total += each.changes.size();
+            for (const auto& verdict : each.verdicts) world_.verdicts.emplace_back(verdict.perceiver, &verdict);
+        }
+        std::sort(world_.verdicts.begin(), world_.verdicts.end(),
+                  [](const auto& a, const auto& b) { return a.first < b.first; });
         world_.events.reserve(total);
         std::size_t enters = 0;
         for_each_finding([&](const finding& found) {
@@ -106,6 +122,7 @@ private:
                 world_.events.push_back({kind, why, perceiver, eye.options.tag,
                                          entities.records.handle_of(entity.target), entities.values[entity.target]});
                 enters += static_cast<std::size_t>(kind == transition::enter);
+                if (kind == transition::leave) world_.views.prefetch(entity);
             }
             for (const auto& [loaded, kind] : found.chunk_changes) {
                 world_.chunk_events.push_back({kind,

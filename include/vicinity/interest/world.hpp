@@ -17,6 +17,7 @@ struct interest_world {
     explicit interest_world(const tree_options<Point>& chosen) noexcept
         : tree(chosen),
           options(chosen),
+          positions(chosen.memory),
           entity_changes(chosen.memory),
           interests(chosen.memory),
           changed(chosen.memory),
@@ -31,20 +32,21 @@ struct interest_world {
           reshaped(chosen.memory),
           events(chosen.memory),
           chunk_events(chosen.memory),
-          workspaces(chosen.memory) {}
+          workspaces(chosen.memory),
+          verdicts(chosen.memory) {}
 
     static void parts(auto list) {
         using self = interest_world;
-        list(&self::entity_changes, &self::interests, &self::changed, &self::perceivers, &self::dirty, &self::views,
-             &self::pins, &self::unpinned, &self::chunks, &self::ranges, &self::reaches, &self::reshaped, &self::events,
-             &self::chunk_events, &self::workspaces);
+        list(&self::positions, &self::entity_changes, &self::interests, &self::changed, &self::perceivers, &self::dirty,
+             &self::views, &self::pins, &self::unpinned, &self::chunks, &self::ranges, &self::reaches, &self::reshaped,
+             &self::events, &self::chunk_events, &self::workspaces, &self::verdicts);
     }
 
     [[nodiscard]] VICINITY_INLINE auto& entities() noexcept { return tree_access::store_of(tree); }
     [[nodiscard]] VICINITY_INLINE const auto& entities() const noexcept { return tree_access::store_of(tree); }
 
     [[nodiscard]] extent core_of(const perceiver& eye) const noexcept {
-        return eye.entity == none ? eye.core : hull(entities().point_of(eye.entity));
+        return eye.entity == none ? eye.core : hull(positions[eye.entity]);
     }
 
     [[nodiscard]] observer<Value> observer_of(std::uint32_t index) const noexcept {
@@ -62,7 +64,7 @@ struct interest_world {
     [[nodiscard]] extent target_of(std::uint32_t entity, interest_mode mode) const noexcept {
         const std::uint32_t leaf = entities().records[entity].leaf;
         if (mode == interest_mode::chunks && leaf != overflow_node) return entities().points.nodes()[leaf].cell;
-        return hull(entities().point_of(entity));
+        return hull(positions[entity]);
     }
 
     /// The verdict on a live entity, before any cap or budget. An update's quick paths only ever agree with this.
@@ -101,7 +103,7 @@ struct interest_world {
     }
 
     [[nodiscard]] view_rank<S> rank_of(const perceiver& eye, std::uint32_t entity, bool is_in_view) const noexcept {
-        const S distance = std::sqrt(distance_squared(eye.core, entities().point_of(entity)));
+        const S distance = std::sqrt(distance_squared(eye.core, positions[entity]));
         return {interests[entity].priority, is_in_view ? distance - eye.options.margin : distance, !is_in_view, entity};
     }
 
@@ -162,6 +164,7 @@ struct interest_world {
     tree_options<Point> options;
     stored_rule<observer<Value>, tree_entry<Point, Value>> rule;
 
+    buffer<vec<S, N>> positions;  // By index. Reading one from the tree would be three cache misses.
     buffer<change_bits> entity_changes;
     buffer<entity_interest<S>> interests;
     buffer<std::uint32_t> changed;
@@ -183,6 +186,7 @@ struct interest_world {
     scratch<interest_event<Value>> events;
     scratch<chunk_event<Point>> chunk_events;
     scratch<interest_workspace<Point>> workspaces;
+    scratch<std::pair<std::uint32_t, const typename interest_workspace<Point>::verdict*>> verdicts;  // By perceiver.
 
 private:
     static tree_options<Point> index_options(const tree_options<Point>& chosen) noexcept {

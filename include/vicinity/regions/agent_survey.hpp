@@ -26,7 +26,7 @@ public:
 
         for (std::uint32_t leg = record.first_leg; leg != none; leg = state_.legs[leg].next) travel(state_.legs[leg]);
         agent_place<S, N>& place = state_.places[agent_];
-        arrive(record.system, record.changes, place.position, 1);
+        arrive(record.system, state_.changes_of(agent_), place.position, 1);
         place.safe = safe_box(place.position);
         out_.verdicts.push_back({agent_, system_, region_, out_.changes.size(), out_.ties.size()});
     }
@@ -167,7 +167,7 @@ private:
     VICINITY_INLINE std::size_t add_ancestry(std::uint32_t region, bool shares_path) {
         for (; region != root_region && !(shares_path && is_on_path(region)); region = map_.nodes[region].parent)
             out_.next.push_back({region, none});
-        std::reverse(out_.next.begin(), out_.next.end());
+        if (out_.next.size() > 1) std::reverse(out_.next.begin(), out_.next.end());
         return map_.nodes[region].depth;
     }
 

@@ -68,14 +68,14 @@ private:
     /// The earlier siblings whose bounds touch the region's.
     void find_rivals(std::uint32_t region) {
         rivals_.clear();
-        const auto is_rival = [&](const extent& bounds, const region_rank& rank) {
-            return touches(bounds, map_.nodes[region].bounds) != 0 && rank < map_.links[region].rank;
+        const auto is_earlier = [&](const extent& /*bounds*/, const region_rank& rank) {
+            return rank < map_.links[region].rank;
         };
         const auto keep = [&](std::uint32_t sibling) {
             rivals_.push_back(sibling);
             return true;
         };
-        map_.search_children(map_.nodes[region].parent, is_rival, keep, Store::in_any_order);
+        map_.search_children(map_.nodes[region].parent, map_.nodes[region].bounds, keep, is_earlier);
         std::sort(rivals_.begin(), rivals_.end(),
                   [&](std::uint32_t a, std::uint32_t b) { return map_.is_outer(a, b); });
     }

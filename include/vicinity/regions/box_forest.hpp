@@ -1,176 +1,180 @@
-// Many balanced trees of boxes in one pool. They know no scale, so they suit a dungeon and a continent alike, and they
-// are kept up by each edit, so a const query has nothing to build.
+// Many R-trees in one pool, eight boxes to a node so that one test covers them all. They know no scale, so they suit a
+// dungeon and a continent alike, and they are kept up by each edit, so a const query has nothing to build.
 #pragma once
 
 #include <vicinity/core/slots.hpp>
-#include <vicinity/geometry/predicates.hpp>
+#include <vicinity/regions/box_node.hpp>
 
 namespace vicinity::detail {
 
-/// The order of siblings: the lower rank comes first.
-struct region_rank {
-    int priority = 0;
-    std::uint64_t sequence = 0;
-
-    friend bool operator<(const region_rank& a, const region_rank& b) noexcept {
-        return a.priority != b.priority ? a.priority > b.priority : a.sequence < b.sequence;
-    }
-};
-
-/// A tree is named by its root, which is `none` when it is empty.
+/// A tree is named by its root, which is `none` when it is empty. An item is a small number, and is in one tree at
+/// most.
 template <scalar S, std::size_t N>
 class box_forest {
+    using node = box_node<S, N>;
+    using entry = typename node::entry;
+
 public:
-    struct node {
-        aabb<S, N> box;
-        std::array<std::uint32_t, 2> children;  // A leaf has its item, and `none`.
-        std::uint32_t parent;
-        std::uint32_t height;
-        region_rank rank;  // The lowest below it, so that a search for the first can skip the rest.
+    explicit box_forest(memory* resource) noexcept : nodes_(resource), homes_(resource) {}
+    static void parts(auto list) { list(&box_forest::nodes_, &box_forest::homes_); }
 
-        [[nodiscard]] std::uint32_t item() const noexcept { return children[0]; }
-    };
-
-    explicit box_forest(memory* resource) noexcept : nodes_(resource) {}
-    static void parts(auto list) { list(&box_forest::nodes_); }
-
-    /// After this, `count` insertions cannot fail. Nor can one that follows a removal.
-    void reserve_more(std::size_t count) { nodes_.reserve_more(2 * count); }
-    void clear() noexcept { nodes_.clear(); }
-
-    /// Returns the item's leaf.
-    std::uint32_t insert(std::uint32_t& root, const aabb<S, N>& box, std::uint32_t item, region_rank rank) {
-        const std::uint32_t leaf = nodes_.add({box, {item, none}, none, 0, rank});
-        if (root == none) return root = leaf;
-        std::uint32_t sibling = root;
-        while (nodes_[sibling].height != 0) sibling = closer_child(nodes_[sibling], box);
-        const std::uint32_t joint = nodes_.add({box, {sibling, leaf}, none, 1, rank});
-        replace(root, sibling, joint);
-        nodes_[sibling].parent = nodes_[leaf].parent = joint;
-        repair(joint);
-        return leaf;
+    /// After this, `count` insertions of items below `item_limit` cannot fail. Each may split a node on every level,
+    /// but the halves then have to fill up again.
+    void reserve_more(std::size_t count, std::size_t item_limit) {
+        nodes_.reserve_more(lesser(count * (tallest_ + 2), nodes_.size() + 2 * count + most_levels));
+        homes_.extend(item_limit, none);
     }
 
-    void remove(std::uint32_t& root, std::uint32_t leaf) noexcept {
-        const std::uint32_t joint = nodes_[leaf].parent;
-        if (joint == none) {
-            root = none;
-        } else {
-            replace(root, joint, sibling_of(leaf));
-            repair(nodes_[joint].parent);
-            nodes_.remove(joint);
-        }
-        nodes_.remove(leaf);
+    void clear() noexcept {
+        nodes_.clear();
+        homes_.clear();
     }
 
-    /// Calls `visit(leaf)`, which returns whether to go on, under the nodes that `enters(node)` accepts. Of two nodes,
-    /// `is_sooner(a, b)` says whether a comes first. The visitor may narrow what `enters` accepts.
-    template <class Enters, class Visit, class IsSooner>
-    VICINITY_INLINE bool search(std::uint32_t root, const Enters& enters, Visit&& visit,
-                                const IsSooner& is_sooner) const {
-        std::uint32_t stack[most_levels + 2];
-        stack[0] = root;
-        for (std::size_t waiting = root != none ? 1 : 0; waiting != 0;) {
-            const node& each = nodes_[stack[--waiting]];
-            if (each.height == 0) {
-                if (enters(each) && !visit(each)) return false;
-                continue;
+    /// Full nodes are split on the way down, so there is always room above.
+    void insert(std::uint32_t& root, const aabb<S, N>& box, std::uint32_t item, region_rank rank) {
+        if (root == none || nodes_[root].is_full()) root = new_root_over(root);
+        std::uint32_t number = root;
+        while (nodes_[number].level != 0) {
+            std::uint32_t lane = nodes_[number].best_lane_for(box);
+            if (nodes_[nodes_[number].children[lane]].is_full()) {
+                split(number, lane);
+                const std::uint32_t other = nodes_[number].count - 1;
+                if (nodes_[number].cost_of(other, box) < nodes_[number].cost_of(lane, box)) lane = other;
             }
-            const auto sooner = static_cast<std::size_t>(is_sooner(nodes_[each.children[1]], nodes_[each.children[0]]));
-            for (const std::uint32_t child : {each.children[sooner ^ 1U], each.children[sooner]}) {
-                stack[waiting] = child;
-                waiting += static_cast<std::size_t>(enters(nodes_[child]));
+            const entry old = nodes_[number].at(lane);
+            nodes_[number].set(lane, {hull(old.box, box), old.child, lesser(old.rank, rank)});
+            number = old.child;
+        }
+        adopt(number, {box, item, rank});
+    }
+
+    /// Does nothing if the item is in no tree.
+    void remove(std::uint32_t& root, std::uint32_t item) noexcept {
+        if (item >= homes_.size() || homes_[item] == none) return;
+        std::uint32_t number = std::exchange(homes_[item], none);
+        nodes_[number].erase(nodes_[number].lane_of(item));
+        for (std::uint32_t parent = nodes_[number].parent; parent != none; parent = nodes_[number = parent].parent) {
+            const std::uint32_t lane = nodes_[parent].lane_of(number);
+            if (nodes_[number].count == 1) hand_to_sibling(parent, number);
+            if (nodes_[number].count != 0) {
+                nodes_[parent].set(lane, nodes_[number].summary(number));
+            } else {
+                nodes_[parent].erase(lane);
+                nodes_.remove(number);
+            }
+        }
+        while (root != none && nodes_[root].count <= (nodes_[root].level == 0 ? 0 : 1)) {
+            nodes_.remove(std::exchange(root, nodes_[root].count == 0 ? none : nodes_[root].children[0]));
+            if (root != none) nodes_[root].parent = none;
+        }
+    }
+
+    /// Calls `visit(item, box)`, which returns whether to go on, for what touches `window` and passes `enters(box,
+    /// rank)`. The visitor may narrow both. In each node, the box with the lowest `order(box, rank)` comes first.
+    template <class Enters, class Visit, class Order>
+    VICINITY_INLINE bool search(std::uint32_t root, const aabb<S, N>& window, const Enters& enters, Visit&& visit,
+                                const Order& order) const {
+        struct place {
+            const node* owner;
+            std::uint32_t lane;
+        };
+        place stack[most_levels * lane_count];
+        std::size_t waiting = 0;
+        for (std::uint32_t number = root; number != none;) {
+            const node& own = nodes_[std::exchange(number, none)];
+            place next{&own, none};
+            for (lane_mask rest = touches(broadcast(window), own.boxes()); rest != 0; rest &= rest - 1) {
+                std::uint32_t lane = lowest_bit(rest);
+                if (next.lane == none ||
+                    order(own.box(lane), own.ranks[lane]) < order(own.box(next.lane), own.ranks[next.lane]))
+                    std::swap(lane, next.lane);
+                if (lane != none) stack[waiting++] = {&own, lane};
+            }
+            for (;; next = stack[--waiting]) {
+                if (next.lane != none && enters(next.owner->box(next.lane), next.owner->ranks[next.lane])) {
+                    const std::uint32_t child = next.owner->children[next.lane];
+                    if (next.owner->level != 0) number = child;
+                    if (next.owner->level == 0 && !visit(child, next.owner->box(next.lane))) return false;
+                }
+                if (number != none || waiting == 0) break;
             }
         }
         return true;
     }
 
-    template <class Enters, class Visit>
-    VICINITY_INLINE bool search(std::uint32_t root, const Enters& enters, Visit&& visit) const {
-        return search(root, enters, visit, [](const node&, const node&) { return false; });
+    /// Calls `holding(item)` for the items whose boxes hold `p`, and then `beside(box)` for boxes that cover all other
+    /// items that touch `window`, which both may shrink. The nearest come first. Returns false if it gave up, because
+    /// `p` is in a pile.
+    template <class Holding, class Beside>
+    VICINITY_INLINE bool for_each_around(std::uint32_t root, const vec<S, N>& p, const aabb<S, N>& window,
+                                         const Holding& holding, const Beside& beside) const {
+        constexpr std::size_t most_nodes = 48;
+        std::uint32_t opened[most_nodes + lane_count];
+        lane_mask others[most_nodes];
+        opened[0] = root;
+        std::uint32_t* end = opened + (root != none ? 1 : 0);
+        std::size_t count = 0;
+        for (; opened + count != end; ++count) {
+            if (end > opened + most_nodes) return false;
+            const node& own = nodes_[opened[count]];
+            const lane_mask inside = touches(own.boxes(), broadcast(p));
+            others[count] = ~inside;
+            if (own.level != 0) {
+                end = append_chosen(end, inside, own.children);
+            } else {
+                for (lane_mask rest = inside; rest != 0; rest &= rest - 1) holding(own.children[lowest_bit(rest)]);
+            }
+        }
+        while (count-- != 0) {
+            const node& own = nodes_[opened[count]];
+            for (lane_mask rest = others[count]; (rest &= touches(broadcast(window), own.boxes())) != 0;
+                 rest &= rest - 1)
+                beside(own.box(lowest_bit(rest)));
+        }
+        return true;
     }
 
 private:
-    /// Heights of siblings differ by one at most, so 2^32 nodes need fewer levels than this.
-    static constexpr std::size_t most_levels = 48;
+    /// Each level takes four times as many insertions to reach as the last.
+    static constexpr std::size_t most_levels = 34;
 
-    static S girth(const aabb<S, N>& box) noexcept {
-        const vec<S, N> size = box.upper - box.lower;
-        return N == 2 ? size[0] + size[1] : size[0] + size[1] + size[N - 1];
+    std::uint32_t new_root_over(std::uint32_t old) {
+        const std::uint32_t root = nodes_.add(node::empty(old == none ? 0 : nodes_[old].level + 1));
+        tallest_ = greater<std::size_t>(tallest_, nodes_[root].level);
+        if (old != none) adopt(root, nodes_[old].summary(old));
+        return root;
     }
 
-    [[nodiscard]] std::uint32_t closer_child(const node& parent, const aabb<S, N>& box) const noexcept {
-        const auto cost = [&](std::size_t side) {
-            const aabb<S, N>& own = nodes_[parent.children[side]].box;
-            return std::pair(girth(hull(own, box)) - girth(own), girth(own));
-        };
-        return parent.children[cost(1) < cost(0) ? 1 : 0];
-    }
-
-    std::uint32_t& link_to(std::uint32_t child) noexcept {
-        auto& children = nodes_[nodes_[child].parent].children;
-        return children[children[1] == child ? 1 : 0];
-    }
-
-    [[nodiscard]] std::uint32_t sibling_of(std::uint32_t child) const noexcept {
-        const auto& children = nodes_[nodes_[child].parent].children;
-        return children[children[0] == child ? 1 : 0];
-    }
-
-    void replace(std::uint32_t& root, std::uint32_t old, std::uint32_t fresh) noexcept {
-        (nodes_[old].parent == none ? root : link_to(old)) = fresh;
-        nodes_[fresh].parent = nodes_[old].parent;
-    }
-
-    void refit(std::uint32_t number) noexcept {
+    void adopt(std::uint32_t number, const entry& added) noexcept {
         node& own = nodes_[number];
-        const node& a = nodes_[own.children[0]];
-        const node& b = nodes_[own.children[1]];
-        own.box = hull(a.box, b.box);
-        own.height = greater(a.height, b.height) + 1;
-        own.rank = lesser(a.rank, b.rank);
+        own.set(own.count++, added);
+        (own.level == 0 ? homes_[added.child] : nodes_[added.child].parent) = number;
     }
 
-    void exchange(std::uint32_t a, std::uint32_t b) noexcept {
-        std::swap(link_to(a), link_to(b));
-        std::swap(nodes_[a].parent, nodes_[b].parent);
-        refit(nodes_[a].parent);
-        refit(nodes_[b].parent);
+    void split(std::uint32_t parent, std::uint32_t lane) {
+        const std::uint32_t low = nodes_[parent].children[lane];
+        const std::uint32_t high = nodes_.add(node::empty(nodes_[low].level));
+        const std::array<entry, lane_count> entries = nodes_[low].in_halves();
+        while (nodes_[low].count != 0) nodes_[low].erase(nodes_[low].count - 1);
+        for (std::uint32_t i = 0; i < lane_count; ++i) adopt(i < lane_count / 2 ? low : high, entries[i]);
+        nodes_[parent].set(lane, nodes_[low].summary(low));
+        adopt(parent, nodes_[high].summary(high));
     }
 
-    /// From a changed node up: restores the balance, and takes any exchange of cousins that makes the boxes smaller.
-    void repair(std::uint32_t number) noexcept {
-        for (; number != none; number = nodes_[number].parent) {
-            auto [low, high] = nodes_[number].children;
-            if (nodes_[low].height > nodes_[high].height) std::swap(low, high);
-            if (nodes_[high].height > nodes_[low].height + 1) {
-                const auto [first, second] = nodes_[high].children;
-                exchange(nodes_[first].height >= nodes_[second].height ? first : second, low);
-            }
-            tighten(nodes_[number].children[0], nodes_[number].children[1]);
-            refit(number);
-        }
-    }
-
-    void tighten(std::uint32_t left, std::uint32_t right) noexcept {
-        if (nodes_[left].height == 0 || nodes_[right].height == 0) return;
-        const auto [stays, leaves] = nodes_[left].children;
-        const auto is_level = [](std::uint32_t a, std::uint32_t b) { return a <= b + 1 && b <= a + 1; };
-        S least = girth(nodes_[left].box) + girth(nodes_[right].box);
-        std::uint32_t best = none;
-        for (const std::uint32_t comes : nodes_[right].children) {
-            const node &a = nodes_[stays], &b = nodes_[comes], &c = nodes_[leaves], &d = nodes_[sibling_of(comes)];
-            const S cost = girth(hull(a.box, b.box)) + girth(hull(c.box, d.box));
-            if (cost < least && is_level(a.height, b.height) && is_level(c.height, d.height) &&
-                is_level(greater(a.height, b.height), greater(c.height, d.height))) {
-                least = cost;
-                best = comes;
-            }
-        }
-        if (best != none) exchange(leaves, best);
+    /// Empties a node of its last entry, if the sibling that suits it has room.
+    void hand_to_sibling(std::uint32_t parent, std::uint32_t number) noexcept {
+        const entry last = nodes_[number].at(0);
+        const std::uint32_t lane = nodes_[parent].best_lane_for(last.box, nodes_[parent].lane_of(number));
+        if (lane == none || nodes_[nodes_[parent].children[lane]].is_full()) return;
+        const std::uint32_t sibling = nodes_[parent].children[lane];
+        nodes_[number].erase(0);
+        adopt(sibling, last);
+        nodes_[parent].set(lane, nodes_[sibling].summary(sibling));
     }
 
     record_pool<node> nodes_;
+    buffer<std::uint32_t> homes_;  // Each item's leaf.
+    std::size_t tallest_ = 0;
 };
 
 }  // namespace vicinity::detail

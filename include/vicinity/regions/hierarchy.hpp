@@ -1,6 +1,7 @@
 // The links between regions and the indexes over their bounds: all of a region tree but its shapes and values.
 #pragma once
 
+#include <vicinity/core/flow.hpp>
 #include <vicinity/core/list_pool.hpp>
 #include <vicinity/regions/box_forest.hpp>
 
@@ -30,8 +31,6 @@ struct region_links {
     std::uint64_t birth = 0;           // Tells it from a region with the same handle in another history.
     std::uint64_t value_stamp = 0;     // Changes with its value.
     std::uint32_t place_in_parent = 0;
-    std::uint32_t leaf_in_parent = none;
-    std::uint32_t leaf_in_system = none;
     std::uint32_t member_index = none;  // For a system: over all its regions, which finds those that overhang too.
     std::uint32_t jump = root_region;   // An ancestor, chosen so that any other is a logarithmic number of steps away.
 };
@@ -40,18 +39,19 @@ template <scalar S, std::size_t N>
 class hierarchy {
 public:
     using node = region_node<S, N>;
-    using forest_node = typename box_forest<S, N>::node;
-
     /// The bounds are `nowhere` for a child that no walk enters: a coordinate system, or a disabled one.
     struct child {
         aabb<S, N> bounds;
         std::uint32_t region;
+
+        [[nodiscard]] bool can_be_entered() const noexcept { return bounds.lower[0] <= bounds.upper[0]; }
     };
 
     explicit hierarchy(memory* resource) noexcept
-        : nodes(resource), links(resource), children(resource), forest(resource) {}
+        : nodes(resource), links(resource), children(resource), child_forest(resource), member_forest(resource) {}
     static void parts(auto list) {
-        list(&hierarchy::nodes, &hierarchy::links, &hierarchy::children, &hierarchy::forest);
+        list(&hierarchy::nodes, &hierarchy::links, &hierarchy::children, &hierarchy::child_forest,
+             &hierarchy::member_forest);
     }
 
     [[nodiscard]] VICINITY_INLINE bool is_system(std::uint32_t region) const noexcept {
@@ -95,34 +95,41 @@ public:
         });
     }
 
-    /// Visits the children that a walk may enter and whose `(bounds, rank)` pass `enters`, which the visitor may
-    /// narrow. A wide parent tries those with a lower `order(bounds, rank)` first.
-    template <class Enters, class Visit, class Order>
-    VICINITY_INLINE bool search_children(std::uint32_t parent, const Enters& enters, Visit&& visit,
-                                         const Order& order) const {
-        if (nodes[parent].is_wide) return search(nodes[parent].child_index, enters, visit, order);
-        for (const child& each : children[nodes[parent].children]) {
-            if (each.bounds.lower[0] <= each.bounds.upper[0] && enters(each.bounds, links[each.region].rank) &&
-                !visit(each.region))
-                return false;
-        }
-        return true;
+    /// Visits the children that a walk may enter, as `box_forest::search` does.
+    template <class Visit, class Enters = accept_all, class Order = any_order>
+    VICINITY_INLINE bool search_children(std::uint32_t parent, const aabb<S, N>& window, Visit&& visit,
+                                         const Enters& enters = {}, const Order& order = {}) const {
+        const auto visit_item = [&](std::uint32_t region, const aabb<S, N>& /*bounds*/) { return visit(region); };
+        if (nodes[parent].is_wide)
+            return child_forest.search(nodes[parent].child_index, window, enters, visit_item, order);
+        const std::span<const child> all = children[nodes[parent].children];
+        return std::all_of(all.begin(), all.end(), [&](const child& each) {
+            return touches(each.bounds, window) == 0 || !each.can_be_entered() ||
+                   !enters(each.bounds, links[each.region].rank) || visit(each.region);
+        });
     }
 
     /// The same for all the active regions below a coordinate system and in it.
-    template <class Enters, class Visit, class Order>
-    bool search_members(std::uint32_t system, const Enters& enters, Visit&& visit, const Order& order) const {
-        return search(
-            links[system].member_index, enters,
-            [&](std::uint32_t region) { return !nodes[region].is_active || visit(region); }, order);
+    template <class Visit, class Enters = accept_all>
+    bool search_members(std::uint32_t system, const aabb<S, N>& window, Visit&& visit,
+                        const Enters& enters = {}) const {
+        const auto visit_item = [&](std::uint32_t region, const aabb<S, N>& /*bounds*/) {
+            return !nodes[region].is_active || visit(region);
+        };
+        return member_forest.search(links[system].member_index, window, enters, visit_item, any_order{});
     }
 
-    static constexpr auto in_any_order = [](const aabb<S, N>& /*bounds*/, const region_rank& /*rank*/) { return 0; };
+    /// After this, `reindex` cannot fail for `count` regions.
+    void make_room_to_reindex(std::size_t count) {
+        child_forest.reserve_more(count, links.size());
+        member_forest.reserve_more(count, links.size());
+    }
 
-    /// After this, no edit of the present regions can fail, nor can attaching one more to `parent`.
+    /// After this, `attach` cannot fail.
     void make_room_under(std::uint32_t parent) {
-        children.reserve(nodes[parent].children, nodes[parent].children.size + std::size_t{1});
-        forest.reserve_more(most_unindexed + 4);
+        const std::uint32_t width = nodes[parent].children.size + 1;
+        children.reserve(nodes[parent].children, width);
+        make_room_to_reindex(width == most_unindexed + 1 ? width : 1);
     }
 
     void attach(std::uint32_t region, std::uint32_t parent) {
@@ -171,21 +178,14 @@ public:
     slot_table<region_handle, node> nodes;
     buffer<region_links> links;
     list_pool<child> children;
-    box_forest<S, N> forest;
+    box_forest<S, N> child_forest;
+    box_forest<S, N> member_forest;
     std::uint64_t sequence = 0;
 
     /// Up to here a scan of the children's bounds beats an index.
     static constexpr std::uint32_t most_unindexed = 16;
 
 private:
-    template <class Enters, class Visit, class Order>
-    VICINITY_INLINE bool search(std::uint32_t root, const Enters& enters, Visit&& visit, const Order& order) const {
-        return forest.search(
-            root, [&](const forest_node& each) { return enters(each.box, each.rank); },
-            [&](const forest_node& leaf) { return visit(leaf.item()); },
-            [&](const forest_node& a, const forest_node& b) { return order(a.box, a.rank) < order(b.box, b.rank); });
-    }
-
     void inherit(std::uint32_t region) noexcept {
         const std::uint32_t parent = nodes[region].parent;
         const std::uint32_t once = links[parent].jump;
@@ -202,22 +202,18 @@ private:
         children[parent.children][links[region].place_in_parent].bounds =
             can_enter ? nodes[region].bounds : nowhere<S, N>;
         if (can_enter && parent.is_wide)
-            links[region].leaf_in_parent =
-                forest.insert(parent.child_index, nodes[region].bounds, region, links[region].rank);
+            child_forest.insert(parent.child_index, nodes[region].bounds, region, links[region].rank);
     }
 
     void show_to_system(std::uint32_t region) {
         if (is_system(region)) return;
-        links[region].leaf_in_system =
-            forest.insert(links[nodes[region].system].member_index, nodes[region].bounds, region, links[region].rank);
+        member_forest.insert(links[nodes[region].system].member_index, nodes[region].bounds, region,
+                             links[region].rank);
     }
 
     void unindex(std::uint32_t region) noexcept {
-        region_links& own = links[region];
-        if (own.leaf_in_parent != none)
-            forest.remove(nodes[nodes[region].parent].child_index, std::exchange(own.leaf_in_parent, none));
-        if (own.leaf_in_system != none)
-            forest.remove(links[nodes[region].system].member_index, std::exchange(own.leaf_in_system, none));
+        child_forest.remove(nodes[nodes[region].parent].child_index, region);
+        member_forest.remove(links[nodes[region].system].member_index, region);
     }
 };
 

@@ -136,6 +136,7 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
     errc reshape(std::uint32_t region, Shape&& shape) {
         if (const errc error = validate_shape<Point>(shape); error != errc::ok) return error;
         const aabb<S, N> bounds = bounds_of<Point>(shape);
+        this->make_room_to_reindex(1);
         record(region);
         nodes[region].fills_bounds = fills_its_bounds<Point>(shape);
         nodes[region].bounds = bounds;
@@ -147,13 +148,16 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
 
     errc translate(std::uint32_t top, const vec<S, N>& offset) {
         errc error = validate_position(offset);
+        std::size_t count = 0;
         this->for_each_in_coordinates_of(top, [&](std::uint32_t region) {
+            ++count;
             if (error == errc::ok)
                 error = supports<refinement::move, Point>(shapes[region]) ? validate_shift(nodes[region].bounds, offset)
                                                                           : errc::unsupported_shape;
         });
         if (error != errc::ok) return error;
         if constexpr (movable_shape<Shape, Point>) {
+            this->make_room_to_reindex(count);
             record_subtree(top);
             const undo_guard record_even_if_thrown([&] { record_subtree(top); });
             this->for_each_in_coordinates_of(top, [&](std::uint32_t region) {
@@ -166,6 +170,7 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
     }
 
     void set_priority(std::uint32_t region, int priority) {
+        this->make_room_to_reindex(1);
         links[region].rank.priority = priority;
         this->reindex(region);
         record(region);
@@ -173,7 +178,7 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
 
     void enable(std::uint32_t region, bool is_enabled) {
         if (nodes[region].is_enabled == is_enabled) return;
-        this->make_room_under(nodes[region].parent);
+        this->make_room_to_reindex(1);
         this->set_enabled(region, is_enabled);
         record_subtree(region);
     }

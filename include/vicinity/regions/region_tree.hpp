@@ -62,7 +62,7 @@ public:
         return edit(region, [&](std::uint32_t index) { return state_.reshape(index, adopted(shape)); });
     }
 
-    /// Moves the region and all below it, but for coordinate systems below it. Never allocates.
+    /// Moves the region and all below it, but for coordinate systems below it.
     result<void> translate(region_handle region, const Point& offset) {
         return edit(region, [&](std::uint32_t index) { return state_.translate(index, detail::to_vec(offset)); });
     }

@@ -10,14 +10,21 @@ namespace vicinity::detail {
 /// gap.
 template <scalar S, std::size_t N>
 VICINITY_INLINE void keep_clear(aabb<S, N>& safe, const aabb<S, N>& obstacle, const vec<S, N>& p) noexcept {
-    const vec<S, N> gap = nearest_in(obstacle, p) - p;
-    std::size_t axis = std::abs(gap[1]) > std::abs(gap[0]) ? 1 : 0;
-    if (N == 3 && std::abs(gap[N - 1]) > std::abs(gap[axis])) axis = N - 1;
+    const vec<S, N> before = obstacle.lower - p;
+    const vec<S, N> behind = p - obstacle.upper;
+    S widest = 0;
+    VICINITY_UNROLL
+    for (std::size_t a = 0; a < N; ++a) widest = greater(widest, greater(before[a], behind[a]));
     const auto step_from = [](S face) { return product(std::abs(face), epsilon<S>) + padded(S{0}); };
-    if (gap[axis] > 0) {
-        safe.upper[axis] = clamped(obstacle.lower[axis] - step_from(obstacle.lower[axis]), p[axis], safe.upper[axis]);
-    } else {
-        safe.lower[axis] = clamped(obstacle.upper[axis] + step_from(obstacle.upper[axis]), safe.lower[axis], p[axis]);
+    // Which side it is cannot be predicted, so every side is worked out and chosen between.
+    VICINITY_UNROLL
+    for (std::size_t a = 0; a < N; ++a) {
+        const S uppers[2] = {safe.upper[a],
+                             clamped(obstacle.lower[a] - step_from(obstacle.lower[a]), p[a], safe.upper[a])};
+        const S lowers[2] = {safe.lower[a],
+                             clamped(obstacle.upper[a] + step_from(obstacle.upper[a]), safe.lower[a], p[a])};
+        safe.upper[a] = uppers[at_most(widest, before[a])];
+        safe.lower[a] = lowers[at_most(widest, behind[a])];
     }
 }
 
@@ -39,31 +46,26 @@ public:
     }
 
     VICINITY_INLINE void mind_children_of(std::uint32_t parent) {
-        if (map_.nodes[parent].children.size != 0)
-            mind([&](const auto&... how) { return map_.search_children(parent, how...); });
+        const auto& node = map_.nodes[parent];
+        if (node.is_wide) return mind(map_.child_forest, node.child_index);
+        for (const auto& child : map_.children[node.children]) {
+            if (touches(child.bounds, box) != 0 && child.can_be_entered()) stay_on_this_side(child.region);
+        }
     }
 
-    void mind_members_of(std::uint32_t system) {
-        mind([&](const auto&... how) { return map_.search_members(system, how...); });
-    }
+    void mind_members_of(std::uint32_t system) { mind(map_.member_forest, map_.links[system].member_index); }
 
     aabb<S, N> box = everywhere<S, N>;
 
 private:
     /// In a pile of regions, testing the agent at every move is cheaper than minding them all.
-    static constexpr int most_regions = 64;
-
-    template <class Search>
-    void mind(const Search& search) {
-        int left = most_regions;
-        const bool is_complete =
-            search([&](const aabb<S, N>& bounds, const region_rank&) { return touches(bounds, box) != 0; },
-                   [&](std::uint32_t region) {
-                       stay_on_this_side(region);
-                       return --left > 0;
-                   },
-                   [&](const aabb<S, N>& bounds, const region_rank&) { return distance_squared(p_, bounds); });
-        if (!is_complete) box = hull(p_);
+    void mind(const box_forest<S, N>& forest, std::uint32_t root) {
+        const auto holding = [&](std::uint32_t region) {
+            if (map_.nodes[region].is_active) stay_on_this_side(region);
+        };
+        if (!forest.for_each_around(root, p_, box, holding,
+                                    [&](const aabb<S, N>& obstacle) { keep_clear(box, obstacle, p_); }))
+            box = hull(p_);
     }
 
     VICINITY_INLINE void stay_on_this_side(std::uint32_t region) {

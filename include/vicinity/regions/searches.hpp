@@ -22,14 +22,14 @@ VICINITY_INLINE std::uint32_t first_child_at(const Store& map, std::uint32_t par
         }
         return first;
     }
-    const auto could_be_first = [&](const auto& bounds, const region_rank& rank) {
-        return first == none ? touches(bounds, p) != 0 : touches(bounds, p) != 0 && rank < map.links[first].rank;
+    const auto could_be_first = [&](const auto& /*bounds*/, const region_rank& rank) {
+        return first == none || rank < map.links[first].rank;
     };
     const auto try_child = [&](std::uint32_t child) {
         if (map.covers_within_bounds(child, p)) first = child;
         return true;
     };
-    map.search_children(parent, could_be_first, try_child,
+    map.search_children(parent, hull(p), try_child, could_be_first,
                         [](const auto& /*bounds*/, const region_rank& rank) { return rank; });
     return first;
 }
@@ -53,9 +53,7 @@ void for_each_member_at(const Store& map, std::uint32_t system, const Position& 
         if (map.covers_within_bounds(region, p)) visit(region);
         return true;
     };
-    map.search_members(
-        system, [&](const auto& bounds, const region_rank&) { return touches(bounds, p) != 0; }, try_member,
-        Store::in_any_order);
+    map.search_members(system, hull(p), try_member);
 }
 
 template <scalar S>
@@ -70,18 +68,16 @@ enum class generations : std::uint8_t { children, descendants };
 template <class Store, scalar S, std::size_t N, class Found>
 void find_within(const Store& map, std::uint32_t top, generations which, const vec<S, N>& p, S limit, Found& found) {
     if (!map.nodes[top].is_active) return;
-    const auto is_close = [&](const aabb<S, N>& bounds, const region_rank&) {
-        return std::sqrt(distance_squared(p, bounds)) <= limit;
-    };
+    const aabb<S, N> window = inflated(hull(p), padded(limit));
     const auto measure = [&](std::uint32_t region) {
         if (region == top || !map.is_within(region, top)) return true;
         if (const S distance = map.distance_to(region, p); distance <= limit) found.push_back({region, distance});
         return true;
     };
     if (which == generations::children) {
-        map.search_children(top, is_close, measure, Store::in_any_order);
+        map.search_children(top, window, measure);
     } else {
-        map.search_members(map.nodes[top].system, is_close, measure, Store::in_any_order);
+        map.search_members(map.nodes[top].system, window, measure);
     }
     std::sort(found.begin(), found.end(), [&](const region_at_distance<S>& a, const region_at_distance<S>& b) {
         return a.distance != b.distance ? a.distance < b.distance : map.is_outer(a.region, b.region);
@@ -105,9 +101,10 @@ std::uint32_t nearest_child_of(const Store& map, std::uint32_t parent, const vec
         return true;
     };
     if (map.nodes[parent].is_active) {
-        map.search_children(
-            parent, [&](const aabb<S, N>& bounds, const region_rank& rank) { return score_of(bounds, rank) < best; },
-            measure, score_of);
+        const auto could_be_nearest = [&](const aabb<S, N>& bounds, const region_rank& rank) {
+            return score_of(bounds, rank) < best;
+        };
+        map.search_children(parent, everywhere<S, N>, measure, could_be_nearest, score_of);
     }
     return nearest;
 }

@@ -30,6 +30,13 @@ struct agent_record {
     change_bits changes = 0;
 };
 
+/// Which of 64 agents the next update must test. Bits keep them in order.
+struct listed_agents {
+    std::uint64_t strayed =
+        0;                  // Left its safe box. This is kept out of its record, which a move would have to wait for.
+    std::uint64_t any = 0;  // For any other reason.
+};
+
 /// A swept move that awaits the update, with what had happened to the agent before it.
 template <scalar S, std::size_t N>
 struct sweep_leg {
@@ -116,10 +123,36 @@ struct tracker_state {
 
     /// An index of the areas that were edited since the last update.
     struct edited_areas {
-        explicit edited_areas(memory* resource) noexcept : forest(resource) {}
-        [[nodiscard]] std::size_t bytes() const noexcept { return allocated_bytes(forest); }
+        explicit edited_areas(memory* resource) noexcept : forest(resource), systems(resource) {}
+        [[nodiscard]] std::size_t bytes() const noexcept { return allocated_bytes(forest) + systems.bytes(); }
+
+        void clear() noexcept {
+            forest.clear();
+            systems.clear();
+            root = none;
+            bounds = nowhere<S, N>;
+        }
+
+        void add(const aabb<S, N>& area, std::uint32_t system) {
+            systems.push_back(system);
+            forest.reserve_more(1, systems.size());
+            forest.insert(root, area, narrow(systems.size() - 1), {});
+            bounds = hull(bounds, area);
+        }
+
+        /// Calls `visit(item, area)`, which may shrink the window.
+        template <class Visit>
+        VICINITY_INLINE bool search(const aabb<S, N>& window, const Visit& visit) const {
+            const auto still_touches = [&](const aabb<S, N>& area, const region_rank& /*rank*/) {
+                return touches(area, window) != 0;
+            };
+            return touches(bounds, window) == 0 || forest.search(root, window, still_touches, visit, any_order{});
+        }
 
         box_forest<S, N> forest;
+        buffer<std::uint32_t> systems;  // By item.
+        std::uint32_t root = none;
+        aabb<S, N> bounds = nowhere<S, N>;
     };
 
     explicit tracker_state(const tracker_options<S>& chosen) noexcept
@@ -145,10 +178,16 @@ struct tracker_state {
 
     /// The next update will test it.
     VICINITY_INLINE void note(std::uint32_t agent, change_bits what) noexcept {
-        listed[agent / 64] |= std::uint64_t{1} << agent % 64;
-        agents[agent].changes |= what;
+        listed[agent / 64].any |= bit_of(agent);
+        if (what != 0) agents[agent].changes |= what;
         has_listed = true;
     }
+
+    [[nodiscard]] VICINITY_INLINE change_bits changes_of(std::uint32_t agent) const noexcept {
+        return agents[agent].changes | ((listed[agent / 64].strayed & bit_of(agent)) != 0 ? was_moved : change_bits{0});
+    }
+
+    VICINITY_INLINE static std::uint64_t bit_of(std::uint32_t agent) noexcept { return std::uint64_t{1} << agent % 64; }
 
     result<agent_handle> add(const position& where, const agent_options& chosen) {
         if (!is_in_range(where)) return validate_position(where);
@@ -156,7 +195,7 @@ struct tracker_state {
         if (places.is_full()) return errc::limit_reached;
         const std::uint32_t agent = places.prepare();
         agents.extend(agent + std::size_t{1}, {});
-        listed.extend(agent / 64 + std::size_t{1}, 0);
+        listed.extend(agent / 64 + std::size_t{1}, {});
         agents[agent] = {chosen.tag, {chosen.system.value_or(region_handle{root_region, 1})}};
         note(agent, was_added);
         return places.add({where, nowhere<S, N>});
@@ -166,7 +205,9 @@ struct tracker_state {
         if (!is_in_range(to)) return validate_position(to);
         agent_place<S, N>& place = places[agent];
         place.position = to;
-        if (!holds(place.safe, to)) note(agent, was_moved);
+        if (holds(place.safe, to)) return errc::ok;
+        listed[agent / 64].strayed |= bit_of(agent);
+        has_listed = true;
         return errc::ok;
     }
 
@@ -175,7 +216,7 @@ struct tracker_state {
         agent_place<S, N>& place = places[agent];
         agent_record& record = agents[agent];
         if (legs.size() >= count_limit) return errc::limit_reached;
-        legs.push_back({place.position, to, record.system, record.changes, agent, none});
+        legs.push_back({place.position, to, record.system, changes_of(agent), agent, none});
         const std::uint32_t leg = narrow(legs.size() - 1);
         (record.first_leg == none ? record.first_leg : legs[record.last_leg].next) = leg;
         record.last_leg = leg;
@@ -210,7 +251,7 @@ struct tracker_state {
     tracker_options<S> options;
     slot_table<agent_handle, agent_place<S, N>> places;
     buffer<agent_record> agents;
-    buffer<std::uint64_t> listed;  // A bit an agent, which keeps them in order.
+    buffer<listed_agents> listed;
     bool has_listed = false;
     buffer<sweep_leg<S, N>> legs;
 

@@ -35,6 +35,7 @@ public:
             out.changes.clear();
             out.ties.clear();
             for (std::uint32_t i = split.start(task), end = split.start(task + 1); i < end; ++i) {
+                if (i + 8 < end) prefetch(state_.due[i + 8], state_.due[i + 4]);
                 agent_survey<State, Store>(state_, map_, is_edited_, state_.due[i], out).run();
             }
         });
@@ -46,6 +47,14 @@ public:
     }
 
 private:
+    /// The listed agents lie far apart, and each would otherwise wait for memory twice.
+    VICINITY_INLINE void prefetch(std::uint32_t later, std::uint32_t sooner) const noexcept {
+        VICINITY_PREFETCH(&state_.agents[later]);
+        VICINITY_PREFETCH(&state_.agents[later].changes);
+        VICINITY_PREFETCH(&state_.places[later]);
+        state_.occupancy.prefetch(state_.agents[sooner].path);
+    }
+
     void list_everyone() noexcept {
         for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
             if (state_.places.is_alive(agent)) state_.note(agent, 0);
@@ -55,12 +64,10 @@ private:
     /// Returns false if the tree cannot say what has changed.
     bool list_concerned() {
         provide_workspaces(state_.edited, 1);
-        box_forest<S, N>& areas = state_.edited[0].forest;
+        auto& areas = state_.edited[0];
         areas.clear();
-        std::uint32_t root = none;
         const bool is_known = map_.log.for_each_since(state_.seen, [&](const auto& edit) {
-            if (edit.area != nowhere<S, N>)
-                areas.insert(root, inflated(edit.area, padded(state_.options.margin)), edit.system, {});
+            if (edit.area != nowhere<S, N>) areas.add(inflated(edit.area, padded(state_.options.margin)), edit.system);
             if (edit.region >= state_.memos.size() ||
                 std::exchange(state_.memos[edit.region].listed_in, state_.update_count) == state_.update_count)
                 return;
@@ -69,38 +76,35 @@ private:
                 return true;
             });
         });
-        if (!is_known || root == none) return is_known;
+        if (!is_known || areas.systems.empty()) return is_known;
         for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
-            if (state_.places.is_alive(agent)) mind_areas(agent, areas, root);
+            if (state_.places.is_alive(agent) && !stays_clear(agent, areas)) state_.note(agent, 0);
         }
         for (const sweep_leg<S, N>& leg : state_.legs) {
-            const aabb<S, N> way = hull(hull(leg.from), hull(leg.to));
-            const auto is_on_the_way = [&](const auto& node) { return touches(node.box, way) != 0; };
-            if (!areas.search(root, is_on_the_way, [](const auto& /*area*/) { return false; }))
+            if (!areas.search(hull(hull(leg.from), hull(leg.to)), [](const auto&... /*any*/) { return false; }))
                 state_.note(leg.agent, 0);
         }
         return true;
     }
 
     /// An agent in an edited area is tested again. One that is merely close only has its safe box cut back.
-    VICINITY_INLINE void mind_areas(std::uint32_t agent, const box_forest<S, N>& areas, std::uint32_t root) {
+    VICINITY_INLINE bool stays_clear(std::uint32_t agent, const typename State::edited_areas& areas) {
         agent_place<S, N>& place = state_.places[agent];
-        if (!holds(place.safe, place.position)) return state_.note(agent, 0);
-        const auto is_close = [&](const auto& node) { return touches(node.box, place.safe) != 0; };
-        const bool is_clear = areas.search(root, is_close, [&](const auto& area) {
-            const region_handle system = state_.agents[agent].system.handle;
-            if (!system || system.index() != area.item()) return true;
-            if (holds(area.box, place.position)) return false;
-            keep_clear(place.safe, area.box, place.position);
-            return true;
-        });
-        if (!is_clear) state_.note(agent, 0);
+        return holds(place.safe, place.position) &&
+               areas.search(place.safe, [&](std::uint32_t item, const aabb<S, N>& area) {
+                   const region_handle system = state_.agents[agent].system.handle;
+                   if (!system || system.index() != areas.systems[item]) return true;
+                   if (holds(area, place.position)) return false;
+                   keep_clear(place.safe, area, place.position);
+                   return true;
+               });
     }
 
     void collect_due() {
         state_.due.clear();
         for (std::uint32_t word = 0; word < state_.listed.size(); ++word) {
-            for (std::uint64_t rest = state_.listed[word]; rest != 0; rest &= rest - 1) {
+            for (std::uint64_t rest = state_.listed[word].strayed | state_.listed[word].any; rest != 0;
+                 rest &= rest - 1) {
                 state_.due.push_back(64 * word + static_cast<std::uint32_t>(std::countr_zero(rest)));
             }
         }
@@ -129,6 +133,7 @@ private:
             agent_record& record = state_.agents[found.agent];
             for (const change& each : changes) {
                 const std::uint32_t region = each.region.target;
+                if (each.region.link != none) state_.occupancy.prefetch(each.region);
                 state_.events.push_back(
                     {each.kind, each.why, state_.places.handle_of(found.agent), record.tag,
                      each.is_gone ? state_.memos[region].handle : map_.nodes.handle_of(region), each.fraction,
@@ -164,7 +169,7 @@ private:
             state_.occupancy.replace(found.agent, record.path, path);
             record = {record.tag, found.system,
                       found.region == none ? region_handle{} : map_.nodes.handle_of(found.region), record.path};
-            state_.listed[found.agent / 64] = 0;
+            state_.listed[found.agent / 64] = {};
             if (state_.places.is_alive(found.agent)) return;
             state_.occupancy.release(record.path);
             state_.places.recycle(found.agent);

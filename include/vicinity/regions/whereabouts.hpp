@@ -58,8 +58,8 @@ public:
             return !while_in_box({}, path_, inflated(widened(bounds), static_cast<double>(padded(margin)) + rounding))
                         .empty();
         };
-        map.search_members(
-            system, is_passed, [&](std::uint32_t region) { return add_crossings(region); }, Store::in_any_order);
+        const aabb<S, N> window = inflated(hull(hull(from), hull(to)), padded(margin) + static_cast<S>(rounding));
+        map.search_members(system, window, [&](std::uint32_t region) { return add_crossings(region); }, is_passed);
         add_crossings(system);
         std::sort(crossings_.begin(), crossings_.end(), [](const crossing& a, const crossing& b) {
             return a.fraction != b.fraction ? a.fraction < b.fraction : !a.is_end && b.is_end;

@@ -51,6 +51,10 @@ using double_lanes = doubled<double4>;
 
 inline constexpr bool can_permute = true;
 
+VICINITY_INLINE std::uint32_t count_bits(std::uint32_t bits) {
+    return static_cast<std::uint32_t>(_mm_popcnt_u32(bits));
+}
+
 VICINITY_INLINE __m256i positions_of(lane_mask mask) {
     return _mm256_load_si256(reinterpret_cast<const __m256i*>(mask_bits.positions[mask]));
 }

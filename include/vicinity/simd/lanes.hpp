@@ -29,12 +29,18 @@ template <scalar S>
 using lanes = std::conditional_t<std::same_as<S, float>, float_lanes, double_lanes>;
 
 VICINITY_INLINE std::uint32_t lanes_in(lane_mask mask) {
+#if VICINITY_BACKEND == VICINITY_BACKEND_avx2
+    return count_bits(mask);
+#else
     return mask_bits.counts[mask];
+#endif
 }
 
 /// Without the instruction, compilers call a function; this is quicker.
 VICINITY_INLINE std::uint32_t bits_in(std::uint32_t bits) {
-#if VICINITY_BACKEND == VICINITY_BACKEND_avx2 || VICINITY_BACKEND == VICINITY_BACKEND_neon
+#if VICINITY_BACKEND == VICINITY_BACKEND_avx2
+    return count_bits(bits);
+#elif VICINITY_BACKEND == VICINITY_BACKEND_neon
     return static_cast<std::uint32_t>(std::popcount(bits));
 #else
     return lanes_in(bits & 255U) + lanes_in(bits >> 8U & 255U) + lanes_in(bits >> 16U & 255U) + lanes_in(bits >> 24U);

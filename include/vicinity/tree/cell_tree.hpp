@@ -44,16 +44,9 @@ public:
         return this->has_root() ? nodes_[root_node].cell : first_cell_;
     }
 
-    /// The leaf toward `p`, from a node that is above it.
-    [[nodiscard]] VICINITY_INLINE std::uint32_t descend(std::uint32_t number, const vec<S, N>& p) const noexcept {
-        const node* const all = this->nodes();
-        while (!all[number].is_leaf()) number = all[number].first + all[number].child_toward(p);
-        return number;
-    }
-
     void plant() {
         if (this->has_root()) return;
-        nodes_.take(2);
+        this->take_nodes(2);
         nodes_[overflow_node] = leaf_over(everywhere<S, N>, none, 0);
         nodes_[root_node] = leaf_over(first_cell_, none, 0);
     }
@@ -133,7 +126,7 @@ public:
     /// Room for `count` more entities in leaves that are as empty as they usually get.
     void reserve_more(std::size_t count) {
         const std::size_t leaves = count * node::child_count / max_objects_ + 1;
-        nodes_.reserve_more(lesser(2 * leaves, 4 * count) + 32 * node::child_count);
+        this->reserve_nodes(lesser(2 * leaves, 4 * count) + 32 * node::child_count);
         packets_.reserve_more(count / 4 + lesser(leaves, count) + 32);
     }
 
@@ -142,7 +135,7 @@ public:
     void compact(Places& places) {
         if (!this->has_root()) return;
         cell_tree tight(*this, nodes_.resource());
-        tight.nodes_.take(2);
+        tight.take_nodes(2);
         tight.nodes_[overflow_node] = nodes_[overflow_node];
         tight.nodes_[root_node] = nodes_[root_node];
         for (std::uint32_t number = 0; number < tight.nodes_.extent(); ++number) {
@@ -154,7 +147,7 @@ public:
                 for (std::uint32_t i = 0; i < packets_for(old.count); ++i)
                     tight.packets_[tight.nodes_[number].first + i] = packets_[old.first + i];
             } else {
-                const std::uint32_t first = tight.nodes_.take(node::child_count);
+                const std::uint32_t first = tight.take_nodes(node::child_count);
                 for (std::uint32_t child = 0; child < node::child_count; ++child)
                     tight.nodes_[first + child] = nodes_[old.first + child];
                 tight.nodes_[number].first = first;
@@ -162,7 +155,11 @@ public:
         }
         nodes_ = std::move(tight.nodes_);
         packets_ = std::move(tight.packets_);
-        for (std::uint32_t number = 0; number < nodes_.extent(); ++number) this->claim(number, places);
+        this->ladder_ = std::move(tight.ladder_);
+        for (std::uint32_t number = 0; number < nodes_.extent(); ++number) {
+            this->claim(number, places);
+            this->note_kind(number);
+        }
     }
 
     reshaped_cells reshaped;
@@ -195,10 +192,10 @@ private:
     /// The leaf for `p`, divided as far as one more entity calls for, and with a free slot.
     template <class Places>
     VICINITY_INLINE std::uint32_t make_room(std::uint32_t above, const vec<S, N>& p, Places& places) {
-        std::uint32_t leaf = descend(above, p);
+        std::uint32_t leaf = above == root_node ? this->locate(p) : this->descend(above, p);
         while (nodes_[leaf].count >= max_objects_ && can_divide(leaf)) {
             divide(leaf, places);
-            leaf = descend(leaf, p);
+            leaf = this->descend(leaf, p);
         }
         this->reserve_leaf(leaf, nodes_[leaf].count + 1);
         return leaf;
@@ -220,7 +217,7 @@ private:
 
     /// Makes a node a branch over new, empty leaves.
     void sprout(std::uint32_t number) {
-        const std::uint32_t first = nodes_.take(node::child_count);
+        const std::uint32_t first = this->take_nodes(node::child_count);
         node& branch = nodes_[number];
         for (std::uint32_t child = 0; child < node::child_count; ++child)
             nodes_[first + child] = leaf_over(branch.child_cell(child), number, branch.depth + 1);
@@ -228,17 +225,9 @@ private:
         branch.count = 0;
         branch.size_class = node::branch_class;
         branch.leaf_children = node::all_children;
-        note_kind(number);
+        this->note_kind(number);
         reshaped.divided = hull(reshaped.divided, branch.cell);
         reshaped.any = true;
-    }
-
-    void note_kind(std::uint32_t number) noexcept {
-        if (nodes_[number].parent == none) return;
-        node& parent = nodes_[nodes_[number].parent];
-        const std::uint32_t bit = 1U << (number - parent.first);
-        parent.leaf_children = static_cast<std::uint8_t>(nodes_[number].is_leaf() ? parent.leaf_children | bit
-                                                                                  : parent.leaf_children & ~bit);
     }
 
     template <class Places>
@@ -301,7 +290,7 @@ private:
             packets_.give_back(child.first, child.capacity());
         }
         nodes_.give_back(first, node::child_count);
-        note_kind(number);
+        this->note_kind(number);
         reshaped.merged = hull(reshaped.merged, merged.cell);
         reshaped.any = true;
     }
@@ -332,7 +321,7 @@ private:
         while (!holds(trial.cell, p) && trial.depth > -growth_limit) trial = doubled_toward(trial, p);
         if (!holds(trial.cell, p)) return false;
 
-        nodes_.reserve_more(static_cast<std::size_t>(nodes_[root_node].depth - trial.depth) * node::child_count);
+        this->reserve_nodes(static_cast<std::size_t>(nodes_[root_node].depth - trial.depth) * node::child_count);
         while (!holds(nodes_[root_node].cell, p)) {
             const node old = nodes_[root_node];
             nodes_[root_node] = doubled_toward(old, p);
@@ -343,7 +332,7 @@ private:
             const std::uint32_t number = nodes_[root_node].first + child;
             nodes_[number] = old;
             nodes_[number].parent = root_node;
-            note_kind(number);
+            this->note_kind(number);
             this->claim(number, places);
         }
         return true;

@@ -122,6 +122,17 @@ struct entity_store {
         return records.handle_of(index);
     }
 
+    /// In a bulk move, starts loading the leaf and then the slot of entities that come a little after the `i`th.
+    VICINITY_INLINE void prefetch(std::span<const entity_handle> entities, std::size_t i) const noexcept {
+        if (i + 24 >= entities.size()) return;
+        const auto is_point = [&](entity_handle entity) {
+            return records.contains(entity) && !records[entity.index()].is_box;
+        };
+        if (is_point(entities[i + 24])) VICINITY_PREFETCH(points.nodes() + records[entities[i + 24].index()].leaf);
+        if (is_point(entities[i + 12]))
+            VICINITY_PREFETCH(points.packets() + points.slot_of(records[entities[i + 12].index()]) / lane_count);
+    }
+
     /// A box keeps its size, and gets this center.
     VICINITY_INLINE errc move(std::uint32_t index, const position& to) {
         if (!is_in_range(to)) return validate_position(to);

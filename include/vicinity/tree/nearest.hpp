@@ -26,7 +26,7 @@ public:
             drain();
         } else {
             // Points are near their cells, so the search can start at the bottom and seldom has to climb far.
-            std::uint32_t number = tree_.descend(root_node, from_);
+            std::uint32_t number = tree_.locate(from_);
             scan(nodes_[number]);
             for (; number != root_node && !surrounds_cutoff(nodes_[number].cell); number = nodes_[number].parent) {
                 const node& parent = nodes_[nodes_[number].parent];

@@ -15,8 +15,8 @@ public:
     static constexpr std::size_t N = node::N;
     static constexpr bool has_boxes = key_traits<Key>::is_box;
 
-    explicit node_store(memory* resource) noexcept : nodes_(resource), packets_(resource) {}
-    static void parts(auto list) { list(&node_store::nodes_, &node_store::packets_); }
+    explicit node_store(memory* resource) noexcept : nodes_(resource), ladder_(resource), packets_(resource) {}
+    static void parts(auto list) { list(&node_store::nodes_, &node_store::ladder_, &node_store::packets_); }
 
     [[nodiscard]] VICINITY_INLINE bool empty() const noexcept { return size_ == 0; }
 
@@ -34,6 +34,44 @@ public:
     }
     [[nodiscard]] VICINITY_INLINE std::uint32_t index_at(std::uint32_t slot) const noexcept {
         return packets_[slot / lane_count].indices[slot % lane_count];
+    }
+
+    /// The leaf toward `p`, from a node that is above it.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t descend(std::uint32_t number, const vec<S, N>& p) const noexcept {
+        const node* const all = nodes();
+        while (!all[number].is_leaf()) number = all[number].first + all[number].child_toward(p);
+        return number;
+    }
+
+    /// Probably the lowest node around a box. Going down by the bits of integer coordinates waits for no comparison,
+    /// and is twice as fast. Rounding may lead it astray near an edge, so callers check.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t guess(const aabb<S, N>& box) const noexcept {
+        const aabb<S, N>& root = nodes_[root_node].cell;
+        std::uint32_t bits[N];
+        std::uint32_t differing = 1;
+        VICINITY_UNROLL
+        for (std::size_t a = 0; a < N; ++a) {
+            const double width = static_cast<double>(root.upper[a]) - static_cast<double>(root.lower[a]);
+            const auto fixed = [&](S coordinate) {
+                const double share = (static_cast<double>(coordinate) - static_cast<double>(root.lower[a])) / width;
+                return static_cast<std::uint32_t>(clamped(share, 0.0, 1 - 0x1p-32) * 0x1p32);
+            };
+            bits[a] = fixed(box.lower[a]);
+            differing |= bits[a] ^ fixed(box.upper[a]);
+        }
+        std::uint32_t number = root_node;
+        const std::uint32_t* const ladder = ladder_.data();
+        for (std::uint32_t bit = 31; differing >> bit == 0 && ladder[number] != 0; --bit) {
+            const std::uint32_t low_bits = (bits[0] >> bit & 1U) | (bits[1] >> bit & 1U) << 1U;
+            number = ladder[number] + (N == 2 ? low_bits : low_bits | (bits[N - 1] >> bit & 1U) << 2U);
+        }
+        return number;
+    }
+
+    /// The leaf that holds `p`, or the one toward it if the root does not.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t locate(const vec<S, N>& p) const noexcept {
+        const std::uint32_t guessed = guess(hull(p));
+        return descend(holds(nodes_[guessed].cell, p) ? guessed : root_node, p);
     }
 
     /// A box around a leaf's entities.
@@ -54,6 +92,7 @@ public:
 
     void clear() noexcept {
         nodes_.clear();
+        ladder_.clear();
         packets_.clear();
         size_ = 0;
     }
@@ -61,6 +100,28 @@ public:
 protected:
     static std::uint32_t capacity_for(std::uint32_t count) noexcept {
         return count == 0 ? 0 : std::bit_ceil(packets_for(count));
+    }
+
+    /// After this, taking `count` nodes cannot fail.
+    void reserve_nodes(std::size_t count) {
+        nodes_.reserve_more(count);
+        ladder_.reserve(nodes_.extent() + count);
+    }
+
+    std::uint32_t take_nodes(std::uint32_t count) {
+        ladder_.extend(nodes_.extent() + count, 0);
+        return nodes_.take(count);
+    }
+
+    /// Tells the ladder and the parent whether a node is a leaf.
+    void note_kind(std::uint32_t number) noexcept {
+        const node& own = nodes_[number];
+        ladder_[number] = own.is_leaf() ? 0 : own.first;
+        if (own.parent == none) return;
+        node& parent = nodes_[own.parent];
+        const std::uint32_t bit = 1U << (number - parent.first);
+        parent.leaf_children =
+            static_cast<std::uint8_t>(own.is_leaf() ? parent.leaf_children | bit : parent.leaf_children & ~bit);
     }
 
     /// Gives a leaf new, vacant packets.
@@ -129,6 +190,7 @@ protected:
     }
 
     list_pool<node> nodes_;
+    buffer<std::uint32_t> ladder_;  // Each branch's first child again, and 0 for a leaf: small enough to stay in cache.
     list_pool<packet<Key>, none / lane_count> packets_;
     std::uint32_t size_ = 0;
 

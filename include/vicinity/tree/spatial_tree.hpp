@@ -117,6 +117,7 @@ public:
         requires projection<PlaceOf, Range, Point> || projection<PlaceOf, Range, box<Point>>
     batch_report move_all(std::span<const entity_handle> entities, Range&& range, PlaceOf place_of = {}) {
         return detail::apply_to_all(entities, range, [&](entity_handle entity, std::size_t i) {
+            state_.prefetch(entities, i);
             return move_to(entity, key_at(range, place_of, i));
         });
     }

@@ -43,7 +43,7 @@ public:
                               std::uint32_t hint = root_node)
         : nodes_(tree.nodes()), box_(box), may_touch_(may_touch) {
         if (nodes_[overflow_node].count != 0) leaves[found_++] = overflow_node;
-        const std::uint32_t start = uses_cells ? lowest_around(hint) : root_node;
+        const std::uint32_t start = uses_cells ? lowest_around(hint > root_node ? hint : tree.guess(box)) : root_node;
         if (touches(box_, bounds_of(nodes_[start])) == 0 || !may_touch_(bounds_of(nodes_[start]))) return;
         if (nodes_[start].is_leaf()) {
             leaves[found_++] = start;
@@ -85,19 +85,10 @@ private:
         return uses_cells ? any.cell : any.bounds();
     }
 
-    /// The lowest node whose cell alone touches the box, or the root.
+    /// The first node from here up whose cell alone touches the box, or the root.
     [[nodiscard]] VICINITY_INLINE std::uint32_t lowest_around(std::uint32_t number) const noexcept {
-        if (number == overflow_node) number = root_node;
         while (number != root_node && !surrounds(nodes_[number].cell, box_)) number = nodes_[number].parent;
-        for (;;) {
-            const node& branch = nodes_[number];
-            const std::uint32_t child = branch.child_toward(box_.upper);
-            if (!branch.is_leaf() && child == branch.first_child_toward(box_.lower)) {
-                number = branch.first + child;
-            } else {
-                return number;
-            }
-        }
+        return number;
     }
 
     [[nodiscard]] VICINITY_INLINE lane_mask choose(const node& branch) const {
