@@ -262,7 +262,19 @@ std::vector<T> sorted(std::vector<T> items) {
     return items;
 }
 
-/// Runs a model for each seed. Returns the first disagreement, or nothing.
+/// The squared distance and index of each point within a radius, nearest first.
+inline std::vector<std::pair<double, std::uint32_t>> plain_neighbors(const std::vector<std::array<double, 3>>& points, const std::array<double, 3>& from, double radius) {
+    std::vector<std::pair<double, std::uint32_t>> found;
+    for (std::uint32_t i = 0; i < points.size(); ++i) {
+        const double distance_squared = plain_length_squared<double, 3>({points[i][0] - from[0], points[i][1] - from[1], points[i][2] - from[2]});
+        if (distance_squared <= radius * radius) found.emplace_back(distance_squared, i);
+    }
+    return sorted(found);
+}
+
+inline constexpr const char* no_failure = "no failure";
+
+/// Runs a model for each seed, and returns the first disagreement.
 template <class Model>
 std::string run_seeds(std::uint64_t seeds, int steps) {
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
@@ -275,7 +287,7 @@ std::string run_seeds(std::uint64_t seeds, int steps) {
             return "seed " + std::to_string(seed) + ", step " + std::to_string(step) + ": " + failure.what();
         }
     }
-    return {};
+    return no_failure;
 }
 
 }  // namespace models

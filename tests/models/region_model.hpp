@@ -188,7 +188,7 @@ private:
         for (const auto& [handle, each] : map.all) {
             expect(tree.parent(handle) == each.parent && tree.value(handle) == each.value &&
                        tree.name(handle) == each.name && tree.priority(handle) == each.priority &&
-                       tree.is_enabled(handle) == each.is_enabled &&
+                       tree.is_enabled(handle) == each.is_enabled && tree.is_active(handle) == map.is_active(handle) &&
                        tree.coordinate_system(handle) == map.system_of(handle),
                    "each region");
         }

@@ -23,7 +23,7 @@ enum class errc : std::uint8_t {
     unknown_index,
     own_entity,
     not_fixed,
-    root_region,
+    is_root,
     cycle,
     different_system,
     unsupported_shape,
@@ -49,7 +49,7 @@ enum class errc : std::uint8_t {
         case errc::unknown_index: return "The grid has no point with this index.";
         case errc::own_entity: return "A perceiver never sees its own entity.";
         case errc::not_fixed: return "The perceiver follows an entity, so it cannot be moved by itself.";
-        case errc::root_region: return "The root region cannot be removed, reshaped, moved, ranked or disabled.";
+        case errc::is_root: return "The root region cannot be removed, reshaped, moved, ranked or disabled.";
         case errc::cycle: return "A region cannot go under itself or one of its descendants.";
         case errc::different_system: return "The new parent is in another coordinate system.";
         case errc::unsupported_shape: return "The shape lacks a member function that this call needs.";

@@ -41,7 +41,7 @@ public:
         std::uint32_t index = free_;
         if (index == none) {
             index = narrow(records_.size());
-            records_.push_back(record);
+            records_.emplace_back(record);
         } else {
             free_ = read_free_link(&records_[index]);
             records_[index] = record;

@@ -67,12 +67,7 @@ Point name_position(const box<Point>& bounds, const box<Point>& window, bool has
     }));
 }
 
-template <class Tree>
-bool is_active_region(const Tree& tree, region_handle region) {
-    return tree.is_enabled(region) && tree.for_each_ancestor(region, [&](region_handle above) {
-        return flow_of(tree.is_enabled(above));
-    }) == flow::proceed;
-}
+
 
 }  // namespace detail
 
@@ -135,7 +130,7 @@ void draw(debug_canvas<Point>& canvas, const region_tree<Point, Value, Shape>& t
             if (region == tree.root() || tree.coordinate_system(region) != system) return;
             const debug_color color = options.regions[(tree.depth(region) - first_depth) % options.regions.size()];
             if (color.alpha == 0 || !canvas.window().overlaps(tree.bounds(region))) return;
-            if (detail::is_active_region(tree, region)) show(region, color);
+            if (tree.is_active(region)) show(region, color);
         };
         consider(system);
         tree.for_each_descendant(system, consider);
@@ -152,7 +147,7 @@ void draw(debug_canvas<Point>& canvas, const region_tree<Point, Value, Shape>& t
 /// The agents of one coordinate system.
 template <point Point, std::copy_constructible Value>
 void draw(debug_canvas<Point>& canvas, const region_tracker<Point, Value>& tracker, const draw_options& options = {}) {
-    const region_handle system = options.system.value_or(region_tree<Point, Value, box<Point>>::root());
+    const region_handle system = options.system.value_or(root_region);
     tracker.for_each_agent([&](agent_handle agent) {
         if (tracker.coordinate_system(agent) == system)
             detail::draw_dot(canvas, tracker.position(agent), options.agents);

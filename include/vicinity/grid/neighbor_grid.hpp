@@ -239,6 +239,10 @@ public:
         return std::to_array(space().cell_of(space().folded(where)).at);
     }
 
+    [[nodiscard]] box<Point> bounds(const cell_coordinates<Point>& cell) const {
+        return detail::to_box<Point>(space().bounds_of(detail::per_axis<dimensions_of<Point>>([&](std::size_t a) { return cell[a]; })));
+    }
+
     [[nodiscard]] std::size_t size() const noexcept { return state_.points.size(); }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
     [[nodiscard]] const options_type& options() const noexcept { return state_.options; }

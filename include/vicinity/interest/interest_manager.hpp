@@ -188,6 +188,11 @@ public:
                state_.views.has(state_.perceivers[perceiver.index()].view, entity.index());
     }
 
+    /// How many entities it saw at the last update.
+    [[nodiscard]] std::size_t visible_count(perceiver_handle perceiver) const noexcept {
+        return contains(perceiver) ? state_.perceivers[perceiver.index()].view.size : 0;
+    }
+
     /// What a perceiver sees, by the handles' index.
     template <sink<entry> Sink>
     flow for_each_visible(perceiver_handle perceiver, Sink&& sink) const {

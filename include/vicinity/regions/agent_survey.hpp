@@ -42,7 +42,7 @@ private:
 
     /// How much of the path, from the outside, is still alive, enabled and in place.
     [[nodiscard]] std::size_t count_intact() const noexcept {
-        std::uint32_t above = root_region;
+        std::uint32_t above = root_index;
         const auto is_broken = [&](const tie& each) {
             return is_gone(each) || !map_.nodes[each.target].is_enabled ||
                    map_.nodes[each.target].parent != std::exchange(above, each.target);
@@ -113,7 +113,7 @@ private:
 
     template <class Where>
     [[nodiscard]] VICINITY_INLINE std::uint32_t walk_on(const Where& where, std::uint32_t system) const {
-        const std::uint32_t last = intact_ == 0 ? root_region : path()[intact_ - 1].target;
+        const std::uint32_t last = intact_ == 0 ? root_index : path()[intact_ - 1].target;
         const bool resumes = !starts_at_top_ && map_.nodes[last].system == system;
         const auto holds_agent = [&](std::uint32_t region) {
             return resumes ? where.keeps(region) : holds_system(where, region);
@@ -137,7 +137,7 @@ private:
 
     template <class Where>
     [[nodiscard]] bool holds_system(const Where& where, std::uint32_t system) const {
-        if (system == root_region) return true;
+        if (system == root_index) return true;
         const auto is_it = [&](const tie& each) { return each.target == system && !is_gone(each); };
         return !starts_at_top_ && std::any_of(path().begin(), path().end(), is_it) ? where.keeps(system)
                                                                                    : where.contains(system);
@@ -165,7 +165,7 @@ private:
     /// Puts a region and its ancestors in `next`, from the outside in. With `shares_path` it leaves out those that the
     /// old path begins with, and returns how many they are.
     VICINITY_INLINE std::size_t add_ancestry(std::uint32_t region, bool shares_path) {
-        for (; region != root_region && !(shares_path && is_on_path(region)); region = map_.nodes[region].parent)
+        for (; region != root_index && !(shares_path && is_on_path(region)); region = map_.nodes[region].parent)
             out_.next.push_back({region, none});
         if (out_.next.size() > 1) std::reverse(out_.next.begin(), out_.next.end());
         return map_.nodes[region].depth;
@@ -231,8 +231,8 @@ private:
         }
         if (state_.options.policy == overlap_policy::all) {
             safe.mind_members_of(system);
-        } else if (system == root_region) {
-            safe.mind_children_of(root_region);
+        } else if (system == root_index) {
+            safe.mind_children_of(root_index);
         }
         return safe.box;
     }

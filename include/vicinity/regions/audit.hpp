@@ -50,7 +50,7 @@ public:
         for (const std::uint32_t rival : rivals_) {
             if (!found(finding_kind::overlap, rival, overlap_of(region, rival))) return false;
         }
-        if (parent != root_region && !found(finding_kind::overhang, parent, overhang_of(region, parent))) return false;
+        if (parent != root_index && !found(finding_kind::overhang, parent, overhang_of(region, parent))) return false;
         return can_win(region, parent) ||
                found(finding_kind::never_wins, parent, center_of(window_on(map_.nodes[region].bounds, region, parent)));
     }

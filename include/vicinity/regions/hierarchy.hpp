@@ -7,14 +7,14 @@
 
 namespace vicinity::detail {
 
-inline constexpr std::uint32_t root_region = 0;
+inline constexpr std::uint32_t root_index = 0;
 
 /// What a walk reads.
 template <scalar S, std::size_t N>
 struct region_node {
     aabb<S, N> bounds = everywhere<S, N>;
     std::uint32_t parent = none;
-    std::uint32_t system = root_region;  // Itself, if it is one.
+    std::uint32_t system = root_index;  // Itself, if it is one.
     std::uint32_t depth = 0;
     list_ref children{};               // In no order.
     std::uint32_t child_index = none;  // If it is wide.
@@ -32,7 +32,7 @@ struct region_links {
     std::uint64_t value_stamp = 0;     // Changes with its value.
     std::uint32_t place_in_parent = 0;
     std::uint32_t member_index = none;  // For a system: over all its regions, which finds those that overhang too.
-    std::uint32_t jump = root_region;   // An ancestor, chosen so that any other is a logarithmic number of steps away.
+    std::uint32_t jump = root_index;   // An ancestor, chosen so that any other is a logarithmic number of steps away.
 };
 
 template <scalar S, std::size_t N>

@@ -40,7 +40,7 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
           log(chosen.memory) {
         nodes.add({});
         links.push_back({});
-        if constexpr (std::default_initializable<Value>) values.emplace(root_region);
+        if constexpr (std::default_initializable<Value>) values.emplace(root_index);
     }
 
     static void parts(auto list) {
@@ -59,13 +59,13 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
 
     [[nodiscard]] std::optional<Point> nearest_boundary_point(std::uint32_t region,
                                                               [[maybe_unused]] const vec<S, N>& p) const {
-        if (region == root_region) return std::nullopt;
+        if (region == root_index) return std::nullopt;
         if constexpr (measurable_shape<Shape, Point>) return shapes[region].nearest_boundary_point(to_point<Point>(p));
         fail_for_lack_of<refinement::measure>();
     }
 
     [[nodiscard]] bool can_measure(std::uint32_t region) const {
-        return region == root_region || supports<refinement::measure, Point>(shapes[region]);
+        return region == root_index || supports<refinement::measure, Point>(shapes[region]);
     }
 
     [[nodiscard]] S distance_to_boundary(std::uint32_t region, const vec<S, N>& p) const {
@@ -185,7 +185,7 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
 
     void set_value(std::uint32_t region, Value&& value) {
         values[region] = std::move(value);
-        if (region == root_region) return;
+        if (region == root_index) return;
         links[region].value_stamp = unique_stamp();
         log.record(nowhere<S, N>, nodes[region].system, region);
     }

@@ -90,7 +90,7 @@ public:
 
     /// Whether it has entered the region and not left it.
     [[nodiscard]] bool is_in(agent_handle agent, region_handle region) const noexcept {
-        if (region.index() == detail::root_region) return region && this->region(agent);
+        if (region == root_region) return bool(this->region(agent));
         const std::span<const detail::tie> path = path_of(agent);
         return std::any_of(path.begin(), path.end(),
                            [&](const detail::tie& each) { return state_.memos[each.target].handle == region; });
@@ -112,7 +112,7 @@ public:
         const auto report = [&](std::uint32_t agent) {
             return !state_.places.is_alive(agent) || out(state_.places.handle_of(agent));
         };
-        if (region && region.index() == detail::root_region) {
+        if (region == root_region) {
             for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
                 if (state_.agents[agent].region && !report(agent)) return flow::stop;
             }

@@ -32,7 +32,7 @@ public:
         : state_(detail::accepted(options)) {}
 
     region_tree(const options_type& options, Value root_value) : state_(detail::accepted(options)) {
-        state_.values.emplace(detail::root_region, std::move(root_value));
+        state_.values.emplace(detail::root_index, std::move(root_value));
     }
 
     // Editing. Each takes time logarithmic in the number of regions, for each region that it touches.
@@ -224,7 +224,7 @@ public:
     // Access. A stale handle is misuse here.
 
     /// The same handle in every tree.
-    [[nodiscard]] static constexpr region_handle root() noexcept { return {detail::root_region, 1}; }
+    [[nodiscard]] static constexpr region_handle root() noexcept { return root_region; }
 
     [[nodiscard]] VICINITY_INLINE bool contains(region_handle region) const noexcept {
         return state_.nodes.contains(region);
@@ -234,6 +234,9 @@ public:
     [[nodiscard]] box<Point> bounds(region_handle region) const { return detail::to_box<Point>(node(region).bounds); }
     [[nodiscard]] int priority(region_handle region) const { return state_.links[index_of(region)].rank.priority; }
     [[nodiscard]] bool is_enabled(region_handle region) const { return node(region).is_enabled; }
+
+    /// Whether it and all its ancestors are enabled.
+    [[nodiscard]] bool is_active(region_handle region) const { return node(region).is_active; }
 
     /// The root has none.
     [[nodiscard]] const Shape& shape(region_handle region) const {
@@ -276,7 +279,7 @@ private:
     template <class Edit>
     result<void> edit(region_handle region, const Edit& apply) {
         if (!contains(region)) return errc::stale_handle;
-        if (region == root()) return errc::root_region;
+        if (region == root()) return errc::is_root;
         state_.changes.note();
         return detail::outcome_of([&] { return apply(region.index()); });
     }

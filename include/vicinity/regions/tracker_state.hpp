@@ -191,12 +191,12 @@ struct tracker_state {
 
     result<agent_handle> add(const position& where, const agent_options& chosen) {
         if (!is_in_range(where)) return validate_position(where);
-        if (chosen.system && !*chosen.system) return errc::stale_handle;
+        if (!chosen.system) return errc::stale_handle;
         if (places.is_full()) return errc::limit_reached;
         const std::uint32_t agent = places.prepare();
         agents.extend(agent + std::size_t{1}, {});
         listed.extend(agent / 64 + std::size_t{1}, {});
-        agents[agent] = {chosen.tag, {chosen.system.value_or(region_handle{root_region, 1})}};
+        agents[agent] = {chosen.tag, {chosen.system}};
         note(agent, was_added);
         return places.add({where, nowhere<S, N>});
     }

@@ -7,6 +7,9 @@
 
 namespace vicinity {
 
+/// The root of every region tree.
+inline constexpr region_handle root_region{0, 1};
+
 struct region_tree_options {
     std::pmr::memory_resource* memory = nullptr;  ///< Null for the default resource.
 };
@@ -51,7 +54,7 @@ struct tracker_options {
 
 struct agent_options {
     std::uint64_t tag = 0;                               ///< Yours. Every event carries it.
-    std::optional<region_handle> system = std::nullopt;  ///< The coordinate system to start in, if not the root.
+    region_handle system = root_region;  ///< The coordinate system to start in.
 };
 
 template <class Value>

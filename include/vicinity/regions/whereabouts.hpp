@@ -119,7 +119,7 @@ private:
     }
 
     bool add_crossings(std::uint32_t region) {
-        if (region == root_region) {
+        if (region == root_index) {
             add_stretch(region, 0, 1, false);
             return true;
         }

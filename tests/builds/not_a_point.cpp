@@ -1,0 +1,9 @@
+// Must fail to compile, with a short error that names the cause.
+#include <vicinity/neighbor_grid.hpp>
+
+#ifdef EXPECT_FAILURE
+struct tile {
+    int x, y;
+};
+vicinity::neighbor_grid<tile> grid;
+#endif

@@ -1,0 +1,182 @@
+#include <vicinity/neighbor_grid.hpp>
+
+#include <deque>
+#include <ranges>
+
+#include "models/choices.hpp"
+#include "support/catch.hpp"
+#include "support/data.hpp"
+#include "support/vectors.hpp"
+
+namespace {
+
+using grid = vc::neighbor_grid<vec2>;
+
+std::size_t pairs_in(const std::vector<vec2>& points, const grid::options_type& options, float radius) {
+    grid index(options);
+    index.rebuild(points);
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
+    index.for_each_pair(radius, pairs);
+    return pairs.size();
+}
+
+template <class Shape>
+std::size_t hits_in(const grid& index, const Shape& shape) {
+    std::vector<std::uint32_t> hits;
+    index.query(shape, hits);
+    return hits.size();
+}
+
+}  // namespace
+
+TEST_CASE("The grid finds pairs across rounding, zero and seams") {
+    CHECK(pairs_in({{0.99999994F, 0}, {2, 0}}, {.cell_size = 1}, 1) == 1);
+    CHECK(pairs_in({{-1.2F, 0}, {-0.7F, 0}, {-0.2F, 0}, {0.3F, 0}}, {.cell_size = 1}, 0.6F) == 3);
+    CHECK(pairs_in({{-1e-30F, 0}, {1e-30F, 0}}, {.cell_size = 1e-35F}, 0) == 1);
+    CHECK(pairs_in({{1e18F, 0}, {1e18F, 0.5F}, {-1e18F, 0}}, {.cell_size = 1e-6F}, 1) == 1);
+    for (const float radius : {4.0F, 7.0F}) CHECK(pairs_in({{4, 1}, {6, 1}}, {.cell_size = radius, .wrap = vc::box{vec2{0}, vec2{10}}}, radius) == 1);
+    CHECK(pairs_in({{0, 5}, {9.5F, 5}, {5, 0}, {5, 9.5F}}, {.wrap = vc::box{vec2{0}, vec2{10}}, .wrap_axes = {true, false}}, 1) == 1);
+    CHECK(pairs_in({}, {}, 1) == 0);
+}
+
+TEST_CASE("In the grid a radius is a radius, and a distance a distance") {
+    grid index;
+    index.rebuild(std::vector<vec2>{{3, 4}});
+    CHECK(hits_in(index, vc::sphere{vec2{0}, 5.0F}) == 1);
+    CHECK(index.bounds(*index.cell_of({-0.5F, 4})).upper == vec2{0, 5});
+    index.rebuild(std::vector<vec2>{{3, 0}, {0.6F, 0}});
+    CHECK(hits_in(index, vc::sphere{vec2{0}, 4.0F}) == 2);
+    CHECK(hits_in(index, vc::sphere{vec2{0}, 0.5F}) == 0);
+    index.rebuild(std::vector<vec2>{{0, 0}, {4, 0}, {9, 0}});
+    std::vector<std::pair<std::uint32_t, float>> nearest;
+    index.nearest({100, 0}, 5, nearest, {.max_distance = infinite});
+    CHECK(nearest == decltype(nearest){{2, 91}, {1, 96}, {0, 100}});
+}
+
+TEST_CASE("The grid skips and reports bad points, and refuses bad edits and radii") {
+    grid index;
+    const vc::batch_report report = index.rebuild(std::vector<vec2>{{0, 0}, {1, 0}, {infinite, 0}, {not_a_number, 0}});
+    CHECK((report.accepted == 2 && report.skipped == 2 && report.first_skipped == 2 && report.error == vc::errc::not_finite));
+    CHECK(index.move(1, {not_a_number, 0}).error() == vc::errc::not_finite);
+    CHECK(index.insert(vc::count_limit, {0, 0}).error() == vc::errc::limit_reached);
+    CHECK(index.rebuild(std::views::iota(0, 200'000'000), [](int) { return vec2{0}; }).error == vc::errc::limit_reached);
+    CHECK(hits_in(index, vc::sphere{vec2{0}, 1.0F}) == 2);
+    CHECK(hits_in(index, vc::sphere{vec2{0}, not_a_number}) + hits_in(index, vc::box{vec2{1}, vec2{0}}) == 0);
+
+    const auto never = [](std::uint32_t, std::uint32_t) { FAIL("a refused pass visits nothing"); };
+    CHECK(index.for_each_pair(-1.0F, never).error() == vc::errc::negative_distance);
+    CHECK(index.for_each_pair(std::vector<float>{1}, never).error() == vc::errc::size_mismatch);
+    CHECK(index.for_each_pair(std::vector<float>{1, not_a_number}, never).error() == vc::errc::not_finite);
+    CHECK(grid::options_type{.wrap = vc::box{vec2{0}, vec2{0, 1}}}.validate().error() == vc::errc::invalid_bounds);
+    CHECK(support::is_misuse("cell_size", [] { return grid({.cell_size = 0}); }));
+    CHECK(support::is_misuse("wrap alike", [&] { index.for_each_pair(grid({.wrap = vc::box{vec2{0}, vec2{9}}}), 1.0F, never); }));
+    CHECK(support::is_misuse("inside its own visitor", [&] { index.query(vc::universe{}, [&](std::uint32_t i) { index.remove(i); }); }));
+}
+
+TEST_CASE("The grid takes any random-access range and projection, and its visitors can stop") {
+    struct boid {
+        vec2 at;
+        [[nodiscard]] vec2 where() const { return at; }
+    };
+    const std::deque<boid> boids(300, boid{{1, 1}});
+    grid index;
+    CHECK(index.rebuild(std::vector<const boid*>{&boids[0]}, &boid::at).accepted == 1);
+    CHECK(index.rebuild(boids, &boid::where).accepted == 300);
+    int visits = 0;
+    const auto stop = [&](auto...) { return ++visits != 0 ? vc::flow::stop : vc::flow::proceed; };
+    CHECK(index.query(vc::universe{}, stop) == vc::flow::stop);
+    index.for_each_pair(1.0F, stop);
+    index.for_each_neighborhood(1.0F, stop);
+    CHECK(visits == 3);
+    index.clear();
+    CHECK(hits_in(index, vc::universe{}) == 0);
+    CHECK(index.insert(5, {0, 0}));
+    CHECK(hits_in(index, vc::universe{}) == 1);
+}
+
+TEST_CASE("The grid's memory follows the points, whatever their pattern") {
+    constexpr std::uint32_t count = 10'000;
+    std::vector<vec2> pile(count, vec2{7});
+    pile.back() = vec2{1e18F};
+    grid index;
+    index.rebuild(pile);
+    CHECK(hits_in(index, vc::sphere{vec2{7}, 0.0F}) == count - 1);
+    CHECK(index.memory_bytes() < 24 * count);
+    for (std::uint32_t i = 0; i < count; ++i) REQUIRE(index.remove(i));
+
+    for (int round = 0; round < 8'000; ++round) {
+        index.remove(static_cast<std::size_t>(round % 8));
+        index.insert(static_cast<std::size_t>(round % 8), vec2(round, -round));
+    }
+    CHECK(hits_in(index, vc::universe{}) == 8);
+    CHECK(index.memory_bytes() < 40 * count);
+}
+
+TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {
+    struct entry {
+        vc::detail::cell_key<3> key;
+    };
+    using pattern = std::array<std::int64_t, 3>;
+    for (const std::int64_t stride : {1LL, 32LL, 1'000LL, 65'536LL, 1LL << 32, 1LL << 40}) {
+        for (const pattern& sides : {pattern{8000, 1, 1}, pattern{1, 8000, 1}, pattern{1, 90, 90}, pattern{90, 1, 90}, pattern{20, 20, 20}}) {
+            vc::detail::key_table<entry, 3> table(std::pmr::new_delete_resource());
+            table.clear();
+            const std::int64_t count = sides[0] * sides[1] * sides[2];
+            for (std::int64_t i = 0; i < count; ++i) table.add({{{i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}}});
+            CHECK(table.probes_to_find_all() < static_cast<std::size_t>(2 * count));
+        }
+    }
+}
+
+TEST_CASE("A pair visitor may write to both points, and gets the same sums on any number of threads") {
+    models::choices pick(3);
+    std::vector<vec2> points(6'000);
+    std::vector<float> radii;
+    for (vec2& p : points) {
+        p = vec2(dvec2{pick.between(0, 60), pick.between(0, 60)});
+        radii.push_back(pick.one_in(200) ? 9.0F : 0.5F);
+    }
+    const auto sums = [&](auto executor) {
+        grid own({.wrap = vc::box{vec2{0}, vec2{60}}});
+        grid other({.cell_size = 3, .wrap = own.options().wrap});
+        own.rebuild(points, executor);
+        other.rebuild(points, executor);
+        std::vector<std::uint32_t> hashes(2 * points.size());
+        const auto mix = [&](std::size_t shift) {
+            return [&hashes, shift](std::uint32_t i, std::uint32_t j) {
+                hashes[i] = hashes[i] * 31 + j + 1;
+                hashes[j + shift] = hashes[j + shift] * 31 + i + 1;
+            };
+        };
+        own.for_each_pair(1.0F, mix(0), executor);
+        own.for_each_overlapping_pair(radii, mix(0), executor);
+        own.for_each_pair(other, 1.0F, mix(points.size()), executor);
+        return hashes;
+    };
+    const std::vector<std::uint32_t> serial = sums(vc::serial_executor{});
+    CHECK(bool(sums(support::backward_executor{}) == serial));
+    CHECK(bool(sums(support::thread_executor{7}) == serial));
+}
+
+TEST_CASE("The grid agrees with brute force on the lidar scan", "[data]") {
+    using point = std::array<double, 3>;
+    const std::vector<point> scan = support::read_lidar();
+    vc::neighbor_grid<point> index({.cell_size = 3});
+    REQUIRE(index.rebuild(scan, support::thread_executor{}).accepted == 110'000);
+    std::size_t neighbors = 0;
+    index.for_each_neighborhood(3.0, [&](std::uint32_t i, std::span<const std::uint32_t> found) {
+        neighbors += found.size();
+        if (i % 4'000 != 0) return;
+        const auto by_distance = models::plain_neighbors(scan, scan[i], 12.0);
+        std::vector<std::uint32_t> wanted;
+        for (const auto& [distance_squared, j] : by_distance) {
+            if (j != i && distance_squared <= 9) wanted.push_back(j);
+        }
+        CHECK(models::sorted(std::vector(found.begin(), found.end())) == models::sorted(wanted));
+        index.nearest(scan[i], 1'000, wanted, {.max_distance = 12});
+        CHECK(std::equal(wanted.begin(), wanted.end(), by_distance.begin(), by_distance.end(), [](auto a, auto b) { return a == b.second; }));
+    });
+    std::size_t pairs = 0;
+    index.for_each_pair(3.0, [&](std::uint32_t, std::uint32_t) { ++pairs; });
+    CHECK(2 * pairs == neighbors);
+}

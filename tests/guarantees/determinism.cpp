@@ -1,0 +1,42 @@
+// A program of its own, with no test framework, so that every toolchain can build it.
+#include <cinttypes>
+
+#include "guarantees/scenario.hpp"
+
+namespace {
+
+constexpr int frames = 12;
+
+/// With `rolls_back`, each third frame is played twice in vain from a copy, which is then restored.
+template <class S, std::size_t N>
+std::uint64_t play(unsigned threads, bool rolls_back) {
+    scenario::game<S, N> game;
+    for (int frame = 0; frame < frames; ++frame) {
+        if (rolls_back && frame % 3 == 1) {
+            const scenario::game<S, N> saved = game;
+            for (int i = 0; i < 2; ++i) game.frame(vicinity::serial_executor{});
+            game = saved;
+        }
+        threads == 0 ? game.frame(vicinity::serial_executor{}) : game.frame(support::thread_executor{threads});
+    }
+
+    // Const queries from many threads at once must agree, and give TSan nothing to report.
+    std::vector<std::uint64_t> answers(8);
+    const auto ask = [&](std::size_t i) { answers[i] = game.ask(vicinity::sphere<std::array<S, N>>{{9, 9}, 9}, {20, 20}); };
+    support::thread_executor{threads}(answers.size(), vicinity::task_ref(ask));
+    for (const std::uint64_t each : answers) game.hash = game.hash * 3 + each;
+    return game.hash;
+}
+
+}  // namespace
+
+int main() {
+    int failures = 0;
+    for (const unsigned threads : {0U, 1U, 2U, 7U}) {
+        const bool rolls_back = threads == 1;
+        const std::uint64_t hash = play<float, 2>(threads, rolls_back) ^ play<double, 3>(threads, rolls_back);
+        std::printf("%s, %u threads%s: %016" PRIx64 "\n", vicinity::simd_backend, threads, rolls_back ? ", with rollbacks" : "", hash);
+        failures += hash == scenario::golden_hash ? 0 : 1;
+    }
+    return failures;
+}

@@ -1,0 +1,206 @@
+#include <vicinity/region_tracker.hpp>
+
+#include "support/catch.hpp"
+#include "support/vectors.hpp"
+
+namespace {
+
+using map_type = vc::region_tree<vec2, std::string>;
+using tracker_type = vc::region_tracker<vec2, std::string>;
+
+vc::box<vec2> square(float low, float high) {
+    return {vec2{low}, vec2{high}};
+}
+
+struct scene {
+    map_type map;
+    tracker_type tracker;
+    vc::agent_handle agent = *tracker.add({-900, -900});
+
+    void use(const tracker_type::options_type& options) {
+        tracker = tracker_type(options);
+        agent = *tracker.add({-900, -900});
+    }
+
+    template <class Shape>
+    vc::region_handle zone(const char* name, const Shape& shape, vc::region_handle parent = map_type::root()) {
+        return *map.add(parent, shape, name);
+    }
+
+    /// One update's events, such as "-A+B", with the percentage of the way for those short of the end.
+    std::string tick() {
+        std::string log;
+        for (const tracker_type::event& event : tracker.update(map)) {
+            log += (event.kind == vc::transition::enter ? "+" : "-") + event.value;
+            if (event.fraction < 1) log += std::to_string(std::lround(100 * event.fraction));
+        }
+        return log;
+    }
+
+    std::string jump(float x, float y) {
+        tracker.move(agent, {x, y});
+        return tick();
+    }
+    std::string sweep(float x, float y) {
+        tracker.sweep(agent, {x, y});
+        return tick();
+    }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(scene, "Events follow the whole path: leaves from the inside out, enters from the outside in") {
+    zone("H", square(20, 25), zone("V", square(10, 40), zone("K", square(0, 100))));
+    CHECK(jump(5, 5) == "+K");
+    CHECK(jump(22, 22) == "+V+H");
+    CHECK(jump(15, 15) == "-H");
+    CHECK(jump(200, 0) == "-V-K");
+    CHECK(jump(22, 22) == "+K+V+H");
+    tracker.remove(agent);
+    CHECK(tick() == "-H-V-K");
+    CHECK(tick().empty());
+}
+
+TEST_CASE_METHOD(scene, "Removing a zone yields one leave, with its value and its cause") {
+    const vc::region_handle inner = zone("inner", square(10, 20), zone("outer", square(0, 100)));
+    jump(15, 15);
+    map.remove(inner);
+    CHECK(tick() == "-inner");
+    CHECK((tracker.events()[0].cause == vc::cause::removed && tracker.events()[0].region == inner));
+    zone("new", square(0, 50), tracker.region(agent));
+    CHECK((tick() == "+new" && tracker.events()[0].cause == vc::cause::added));
+}
+
+TEST_CASE_METHOD(scene, "Jumps are a net change, and crossing a wide parent's gaps is none for the parent") {
+    const vc::region_handle a = zone("A", square(0, 10));
+    jump(5, 5);
+    for (const float at : {50.0F, 5.0F}) tracker.move(agent, vec2{at});
+    CHECK(jump(60, 60) == "-A");
+    map.reshape(a, square(-100, 100));
+    for (int x = -90; x < 90; x += 3) zone("tuft", vc::box{vec2(x, 2), vec2(x + 1, 3)}, a);
+    std::string log;
+    for (int x = -90; x <= 90; ++x) log += jump(static_cast<float>(x), 1);
+    CHECK(log == "+A");
+}
+
+TEST_CASE("A leave comes before the next enter, whichever zone was added first") {
+    for (const bool is_a_first : {true, false}) {
+        scene both;
+        if (is_a_first) both.zone("A", square(0, 10));
+        both.zone("B", vc::box{vec2{11, 0}, vec2{20, 10}});
+        if (!is_a_first) both.zone("A", square(0, 10));
+        both.jump(5, 5);
+        CHECK(both.jump(15, 5) == "-A+B");
+        CHECK(both.jump(5, 5) == "-B+A");
+    }
+}
+
+TEST_CASE_METHOD(scene, "Handlers may remove a zone or teleport the agent") {
+    const vc::region_handle b = zone("B", square(2, 8), zone("A", square(0, 10)));
+    tracker.move(agent, {5, 5});
+    const std::span<const tracker_type::event> events = tracker.update(map);
+    map.remove(b);
+    CHECK(events[1].value == "B");
+    CHECK(tick() == "-B");
+    CHECK(jump(99, 99) == "-A");
+}
+
+TEST_CASE_METHOD(scene, "A swept move cannot skip a thin trigger, and a jump can") {
+    zone("wall", vc::box{vec2{1, 0}, vec2{2, 20}});
+    jump(7, 4);
+    CHECK(jump(-4, 4).empty());
+    jump(7, 4);
+    CHECK(sweep(-4, 4) == "+wall45-wall55");
+    zone("wire", vc::box{vec2{-2, 0}, vec2{-2, 20}});
+    tracker.sweep(agent, {6, 4});
+    CHECK(sweep(1.5F, 4) == "+wire20-wire20+wall50-wall60+wall89");
+}
+
+TEST_CASE_METHOD(scene, "A sweep crosses each arm of a polygon, and lingers by the margin") {
+    use({.margin = 1});
+    zone("U", vc::polygon<vec2>{{10, 0}, {60, 0}, {60, 30}, {50, 30}, {50, 5}, {20, 5}, {20, 30}, {10, 30}});
+    jump(0, 20);
+    CHECK(sweep(100, 20) == "+U10-U21+U50-U61");
+    tracker.sweep(agent, {100, 10});
+    zone("late", vc::box{vec2{99, 14}, vec2{101, 16}});
+    CHECK(tick() == "+late40-late70");
+}
+
+TEST_CASE_METHOD(scene, "The three policies differ where siblings overlap") {
+    zone("A", square(0, 10));
+    zone("B", square(5, 15));
+    const auto walk = [&](vc::overlap_policy policy) {
+        use({policy});
+        jump(12, 12);
+        return jump(7, 7);
+    };
+    CHECK(walk(vc::overlap_policy::stay).empty());
+    CHECK(walk(vc::overlap_policy::first) == "-B+A");
+    CHECK(walk(vc::overlap_policy::all) == "+A");
+}
+
+TEST_CASE_METHOD(scene, "A margin stops flicker on a border") {
+    use({.margin = 5});
+    zone("Z", vc::sphere{vec2{0}, 50.0F});
+    std::string log;
+    for (const float x : {49.9F, 50.1F, 49.9F, 54.9F, 55.1F, 52.0F}) log += jump(x, 0) + "|";
+    CHECK(log == "+Z||||-Z||");
+}
+
+TEST_CASE_METHOD(scene, "An agent whose coordinate system is disabled has no region until it is transferred") {
+    const vc::region_handle crypt = *map.add(zone("city", square(0, 100)), square(500, 600), "crypt", {.coordinate_system = true});
+    jump(5, 5);
+    tracker.transfer(agent, crypt, {550, 550});
+    CHECK((tick() == "+crypt" && tracker.events()[0].cause == vc::cause::transferred));
+    map.set_enabled(crypt, false);
+    CHECK(tick() == "-crypt-city");
+    map.set_enabled(crypt, true);
+    CHECK((jump(551, 550).empty() && !tracker.region(agent) && !tracker.coordinate_system(agent)));
+    tracker.transfer(agent, map.root(), {5, 5});
+    CHECK(tick() == "+city");
+}
+
+TEST_CASE_METHOD(scene, "A tracker notices a different tree, even one with the same handles") {
+    zone("old", square(0, 10));
+    jump(5, 5);
+    const map_type same = map;
+    CHECK(tracker.update(same).empty());
+    map = map_type();
+    zone("new", square(0, 10));
+    CHECK(tick() == "-old+new");
+}
+
+TEST_CASE_METHOD(scene, "The tracker refuses bad input by name") {
+    CHECK(tracker.add({infinite, 0}).error() == vc::errc::not_finite);
+    CHECK(tracker.add({0, 0}, {.system = vc::region_handle{}}).error() == vc::errc::stale_handle);
+    CHECK(tracker.sweep(agent, {2e18F, 0}).error() == vc::errc::out_of_range);
+    CHECK(tracker.move(agent, {not_a_number, 0}).error() == vc::errc::not_finite);
+    CHECK(tracker.move({}, {0, 0}).error() == vc::errc::stale_handle);
+    CHECK((tracker.size() == 1 && tracker.position(agent).x == -900));
+    CHECK(support::is_misuse("negative", [] { return tracker_type({.margin = -1}); }));
+}
+
+TEST_CASE("Agents well inside a region, or away from one that moves, are not tested again") {
+    struct counted : vc::sphere<vec2> {
+        int* questions;
+        [[nodiscard]] bool contains(const vec2& p) const { return ++*questions != 0 && vc::sphere<vec2>::contains(p); }
+    };
+    int questions = 0;
+    vc::region_tree<vec2, int, counted> map;
+    const vc::region_handle sea = *map.add(map.root(), counted{{vec2{0}, 9'000}, &questions}, 1);
+    const vc::region_handle ship = *map.add(sea, counted{{vec2{-50, 0}, 3}, &questions}, 2);
+    vc::region_tracker<vec2, int> tracker;
+    std::vector<vc::agent_handle> agents;
+    for (int i = 0; i < 1'000; ++i) agents.push_back(*tracker.add(vec2(i % 40 * 20, i / 40 * 20)));
+    tracker.update(map);
+    questions = 0;
+    tracker.move_all(agents, agents, [&](vc::agent_handle each) { return tracker.position(each) + 1.0F; });
+    CHECK((tracker.update(map).empty() && questions == 0));
+    std::size_t events = 0;
+    for (int frame = 0; frame < 100; ++frame) {
+        map.translate(ship, {1, 0});
+        events += tracker.update(map).size();
+    }
+    CHECK(events == 6);
+    CHECK(questions < 100);
+}
