@@ -21,7 +21,8 @@
 #include <vicinity/debug_draw.hpp>
 #include <vicinity/vicinity.hpp>
 
-#if !defined(min) || !defined(max) || !defined(near) || !defined(far) || !defined(small) || !defined(interface) || !defined(check) || !defined(verify) || !defined(ensure)
+#if !defined(min) || !defined(max) || !defined(near) || !defined(far) || !defined(small) || !defined(interface) || \
+    !defined(check) || !defined(verify) || !defined(ensure)
 #error "The headers must leave the user's macros defined."
 #endif
 
@@ -43,9 +44,12 @@ int count_accepted(S bad) {
     int accepted = static_cast<int>(grid.rebuild(std::array{good, wrong}).accepted) - 1;
     grid.query(vc::sphere{good, bad}, [&](auto) { ++accepted; });
     world.tree().nearest(wrong, 1, [&](auto, S) { ++accepted; });
-    for (const vc::errc error : {world.insert(wrong, 0).error(), world.move(entity, wrong).error(), world.add_perceiver(entity, {.radius = bad}).error(),
-                                 map.add(map.root(), vc::box{good, wrong}, 0).error(), map.add(map.root(), vc::sphere{good, bad}, 0).error(),
-                                 map.add(map.root(), vc::polygon<point>{good, {5, 0}, wrong}, 0).error(), tracker.move(*tracker.add(good), wrong).error()}) {
+    for (const vc::errc error :
+         {world.insert(wrong, 0).error(), world.move(entity, wrong).error(),
+          world.add_perceiver(entity, {.radius = bad}).error(), map.add(map.root(), vc::box{good, wrong}, 0).error(),
+          map.add(map.root(), vc::sphere{good, bad}, 0).error(),
+          map.add(map.root(), vc::polygon<point>{good, {5, 0}, wrong}, 0).error(),
+          tracker.move(*tracker.add(good), wrong).error()}) {
         accepted += error == vc::errc::not_finite ? 0 : 1;
     }
     return accepted + (map.best_container(wrong) ? 1 : 0);
@@ -55,7 +59,8 @@ int count_accepted(S bad) {
 
 int main() {
     int accepted = 0;
-    for (const char* const text : {"nan", "-nan", "inf"}) accepted += count_accepted(std::strtof(text, nullptr)) + count_accepted(std::strtod(text, nullptr));
+    for (const char* const text : {"nan", "-nan", "inf"})
+        accepted += count_accepted(std::strtof(text, nullptr)) + count_accepted(std::strtod(text, nullptr));
     std::printf("%d bad numbers were accepted\n", accepted);
     return accepted == 0 ? 0 : 1;
 }

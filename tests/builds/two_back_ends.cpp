@@ -13,8 +13,9 @@ struct report {
 namespace {
 
 report describe_this_file() {
-    return {vc::simd_backend, {sizeof(vc::neighbor_grid<point>), sizeof(vc::octree<point, int>), sizeof(vc::interest_manager<point, int>),
-                               sizeof(vc::region_tree<point, int>), sizeof(vc::region_tracker<point, int>)}};
+    return {vc::simd_backend,
+            {sizeof(vc::neighbor_grid<point>), sizeof(vc::octree<point, int>), sizeof(vc::interest_manager<point, int>),
+             sizeof(vc::region_tree<point, int>), sizeof(vc::region_tracker<point, int>)}};
 }
 
 }  // namespace

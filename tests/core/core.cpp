@@ -9,7 +9,9 @@
 #include "support/executors.hpp"
 
 TEST_CASE("The version macros match CMake's") {
-    CHECK(std::to_string(VICINITY_VERSION_MAJOR) + "." + std::to_string(VICINITY_VERSION_MINOR) + "." + std::to_string(VICINITY_VERSION_PATCH) == VICINITY_CMAKE_VERSION);
+    CHECK(std::to_string(VICINITY_VERSION_MAJOR) + "." + std::to_string(VICINITY_VERSION_MINOR) + "." +
+              std::to_string(VICINITY_VERSION_PATCH) ==
+          VICINITY_CMAKE_VERSION);
 }
 
 TEST_CASE("A handle is null by default, ordered, hashable, and converts to and from 64 bits") {
@@ -66,7 +68,8 @@ TEMPLATE_TEST_CASE("Lanes do what scalars do, for every mask", "", float, double
         }
         const lanes loaded = lanes::load(values.data());
         REQUIRE(at_most(product(loaded, loaded) + loaded - lanes::all(TestType{1}), lanes::all(TestType{5})) == mask);
-        REQUIRE(at_most(greater(lesser(loaded, lanes::all(TestType{9})), lanes::all(TestType{0})), lanes::all(TestType{2})) == mask);
+        REQUIRE(at_most(greater(lesser(loaded, lanes::all(TestType{9})), lanes::all(TestType{0})),
+                        lanes::all(TestType{2})) == mask);
         const std::array<std::uint32_t, 8> numbers{100, 101, 102, 103, 104, 105, 106, 107};
         std::array<std::uint32_t, 8> out{};
         REQUIRE(std::vector(out.data(), vc::detail::append_positions(out.data(), mask, 100)) == wanted);

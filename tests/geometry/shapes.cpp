@@ -16,7 +16,9 @@ TEST_CASE("Corners and edges are inside a box, and inside a polygon of either wi
     std::reverse(ring.begin(), ring.end());
     const vc::polygon<dvec2> backward(ring);
     for (const double x : {0.1, 0.4, 0.7}) {
-        for (const double y : {0.1, 0.4, 0.7}) CHECK((vc::box{dvec2{0.1}, dvec2{0.7}}.contains({x, y}) && forward.contains({x, y}) && backward.contains({x, y})));
+        for (const double y : {0.1, 0.4, 0.7})
+            CHECK((vc::box{dvec2{0.1}, dvec2{0.7}}.contains({x, y}) && forward.contains({x, y}) &&
+                   backward.contains({x, y})));
     }
     CHECK(!forward.contains({std::nextafter(0.7, 1.0), 0.4}));
 }
@@ -27,7 +29,8 @@ TEST_CASE("The polygon test is exact one unit in the last place from an edge, at
         double x = 0.5 * scale;
         for (int i = 0; i < 40; ++i, x = std::nextafter(x, 1e300)) {
             double y = 0.5 * scale;
-            for (int j = 0; j < 40; ++j, y = std::nextafter(y, 1e300)) REQUIRE(below_diagonal.contains({x, y}) == (j <= i));
+            for (int j = 0; j < 40; ++j, y = std::nextafter(y, 1e300))
+                REQUIRE(below_diagonal.contains({x, y}) == (j <= i));
         }
     }
 }
@@ -40,7 +43,8 @@ TEST_CASE("The 82 published polygon cases", "[data]") {
         std::vector<std::vector<vec2>> narrow_rings;
         for (const std::string& text : support::split(each[5], '|')) {
             narrow_rings.emplace_back();
-            for (const auto& [x, y] : rings.emplace_back(support::ring_in(text))) narrow_rings.back().emplace_back(x, y);
+            for (const auto& [x, y] : rings.emplace_back(support::ring_in(text)))
+                narrow_rings.back().emplace_back(x, y);
         }
         const dvec2 p{std::stod(each[3]), std::stod(each[4])};
         INFO(each[0] << " at " << each[3] << ", " << each[4]);
@@ -55,7 +59,8 @@ TEST_CASE("A polygon's edge index gives the answers of the plain even-odd rule")
         std::vector<std::vector<dvec2>> rings(1 + pick.below(12));
         for (std::vector<dvec2>& ring : rings) {
             dvec2 at{pick.below(30), pick.below(30)};
-            for (std::uint32_t left = 3 + pick.below(60); left != 0; --left) ring.push_back(at += dvec2{pick.below(7), pick.below(7)} - 3.0);
+            for (std::uint32_t left = 3 + pick.below(60); left != 0; --left)
+                ring.push_back(at += dvec2{pick.below(7), pick.below(7)} - 3.0);
         }
         const vc::polygon<dvec2> polygon(rings);
         for (int i = 0; i < 200; ++i) {
@@ -80,7 +85,8 @@ TEST_CASE("Turned shapes turn counterclockwise, and as their quaternion does") {
     const vc::oriented_box<vec2> plank{{100, 50}, {4, 1}, vc::rotation<vec2>::from_angle(glm::radians(45.0))};
     CHECK(plank.contains({102.5F, 52.5F}));
     CHECK(!plank.contains({102.5F, 47.5F}));
-    const vc::ellipsoid<vec3> egg{{0, 0, 0}, {4, 1, 1}, vc::rotation<vec3>::from_quaternion(glm::angleAxis(glm::radians(45.0F), vec3{0, 0, 1}))};
+    const vc::ellipsoid<vec3> egg{
+        {0, 0, 0}, {4, 1, 1}, vc::rotation<vec3>::from_quaternion(glm::angleAxis(glm::radians(45.0F), vec3{0, 0, 1}))};
     CHECK(egg.contains({2.5F, 2.5F, 0}));
     CHECK(!egg.contains({2.5F, -2.5F, 0}));
 }
@@ -88,8 +94,10 @@ TEST_CASE("Turned shapes turn counterclockwise, and as their quaternion does") {
 TEST_CASE("A frustum comes from a view-projection matrix of either depth range") {
     const glm::mat4 view = glm::lookAt(vec3{10, 0, 0}, vec3{10, 0, -1}, vec3{0, 1, 0});
     const float angle = glm::radians(90.0F);
-    for (const vc::convex<vec3>& frustum : {vc::convex<vec3>::frustum(glm::perspectiveRH_NO(angle, 1.0F, 1.0F, 100.0F) * view),
-                                            vc::convex<vec3>::frustum(glm::perspectiveRH_ZO(angle, 1.0F, 1.0F, 100.0F) * view, vc::clip_depth::zero_to_one)}) {
+    for (const vc::convex<vec3>& frustum :
+         {vc::convex<vec3>::frustum(glm::perspectiveRH_NO(angle, 1.0F, 1.0F, 100.0F) * view),
+          vc::convex<vec3>::frustum(glm::perspectiveRH_ZO(angle, 1.0F, 1.0F, 100.0F) * view,
+                                    vc::clip_depth::zero_to_one)}) {
         CHECK((frustum.contains({59, 0, -50}) && frustum.contains({10, 0, -1.1F})));
         CHECK(!(frustum.contains({61, 0, -50}) || frustum.contains({10, 0, -0.9F}) || frustum.contains({10, 0, -101})));
         CHECK(is_near(frustum.bounds().upper.x, 110, 0.01));
@@ -111,6 +119,11 @@ TEST_CASE("A prism stands on any up axis, with or without a range of height") {
     CHECK((tower.contains({3, 4, 3}) && !tower.contains({3, 4, 3.1F})));
     CHECK(vc::distance_to_boundary(tower, vec3{0, 0, 2}) == 1);
     CHECK(vc::distance_to(tower, vec3{8, 0, 7}) == 5);
+}
+
+TEST_CASE("A point that only rounding holds off a capsule's spine is a radius from the boundary") {
+    const vc::capsule road{dvec2{9.5, 16}, dvec2{2.5, 14.5}, 3.0};
+    CHECK(is_near(vc::distance_to_boundary(road, road.nearest_boundary_point({2.5000000000000004, 14.5})), 0));
 }
 
 TEST_CASE("Bad shapes are named") {
@@ -150,14 +163,21 @@ void compare_with_sampling(models::choices& pick) {
     for (int i = 0; i < 60; ++i) {
         const point p = land.inside();
         const double distance = std::sqrt(models::plain_distance_squared(vc::box{p, p}, vc::box{from, from}));
-        if (distance < clearance - slack) models::expect(shape.contains(p) == shape.contains(from), "no boundary is nearer than the nearest");
-        if (shape.contains(p)) models::expect(shape.bounds().contains(p) && shape.overlaps({p, p}) && (!area.contains(p) || shape.overlaps(area)), "bounds and overlap cover");
+        if (distance < clearance - slack)
+            models::expect(shape.contains(p) == shape.contains(from), "no boundary is nearer than the nearest");
+        if (shape.contains(p))
+            models::expect(
+                shape.bounds().contains(p) && shape.overlaps({p, p}) && (!area.contains(p) || shape.overlaps(area)),
+                "bounds and overlap cover");
         if (vc::distance_to(shape, p) > slack) models::expect(!shape.overlaps({p, p}), "overlap is tight at a point");
         const double t = pick.between(0, 1);
-        const bool is_clipped = std::any_of(stretches.begin(), stretches.end(), [&](auto each) { return each.first <= t && t <= each.second; });
-        models::expect(is_clipped == shape.contains(at(t)) || vc::distance_to_boundary(shape, at(t)) < slack, "clipping");
+        const bool is_clipped = std::any_of(stretches.begin(), stretches.end(),
+                                            [&](auto each) { return each.first <= t && t <= each.second; });
+        models::expect(is_clipped == shape.contains(at(t)) || vc::distance_to_boundary(shape, at(t)) < slack,
+                       "clipping");
     }
-    if (const auto edge = shape.nearest_boundary_point(from)) models::expect(vc::distance_to_boundary(shape, *edge) < slack, "the nearest point is on the boundary");
+    if (const auto edge = shape.nearest_boundary_point(from))
+        models::expect(vc::distance_to_boundary(shape, *edge) < slack, "the nearest point is on the boundary");
 
     // A box that overlaps has a point in or at the shape, and halving it must lead there.
     vc::box<point> part = area;
@@ -193,7 +213,10 @@ TEST_CASE("A swept sphere first touches a box where stepping along says") {
     int hits = 0;
     for (int round = 0; round < 300; ++round) {
         const auto sweep = *vc::detail::sweep_of(vc::swept_sphere{anywhere(), anywhere(), pick.between(0.1, 3)});
-        const auto gap_at = [&](double t) { return std::sqrt(vc::detail::distance_squared(sweep.path.at(t), vc::detail::to_aabb(target))) - sweep.radius; };
+        const auto gap_at = [&](double t) {
+            return std::sqrt(vc::detail::distance_squared(sweep.path.at(t), vc::detail::to_aabb(target))) -
+                   sweep.radius;
+        };
         const std::optional<double> distance = sweep.distance_to(vc::detail::to_aabb(target), true);
         const double end = distance ? *distance / sweep.speed : 1;
         for (int step = 0; step < 100 && end > 0; ++step) REQUIRE(gap_at(end * step / 100) > 0);

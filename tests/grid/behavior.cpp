@@ -34,8 +34,10 @@ TEST_CASE("The grid finds pairs across rounding, zero and seams") {
     CHECK(pairs_in({{-1.2F, 0}, {-0.7F, 0}, {-0.2F, 0}, {0.3F, 0}}, {.cell_size = 1}, 0.6F) == 3);
     CHECK(pairs_in({{-1e-30F, 0}, {1e-30F, 0}}, {.cell_size = 1e-35F}, 0) == 1);
     CHECK(pairs_in({{1e18F, 0}, {1e18F, 0.5F}, {-1e18F, 0}}, {.cell_size = 1e-6F}, 1) == 1);
-    for (const float radius : {4.0F, 7.0F}) CHECK(pairs_in({{4, 1}, {6, 1}}, {.cell_size = radius, .wrap = vc::box{vec2{0}, vec2{10}}}, radius) == 1);
-    CHECK(pairs_in({{0, 5}, {9.5F, 5}, {5, 0}, {5, 9.5F}}, {.wrap = vc::box{vec2{0}, vec2{10}}, .wrap_axes = {true, false}}, 1) == 1);
+    for (const float radius : {4.0F, 7.0F})
+        CHECK(pairs_in({{4, 1}, {6, 1}}, {.cell_size = radius, .wrap = vc::box{vec2{0}, vec2{10}}}, radius) == 1);
+    CHECK(pairs_in({{0, 5}, {9.5F, 5}, {5, 0}, {5, 9.5F}},
+                   {.wrap = vc::box{vec2{0}, vec2{10}}, .wrap_axes = {true, false}}, 1) == 1);
     CHECK(pairs_in({}, {}, 1) == 0);
 }
 
@@ -56,10 +58,12 @@ TEST_CASE("In the grid a radius is a radius, and a distance a distance") {
 TEST_CASE("The grid skips and reports bad points, and refuses bad edits and radii") {
     grid index;
     const vc::batch_report report = index.rebuild(std::vector<vec2>{{0, 0}, {1, 0}, {infinite, 0}, {not_a_number, 0}});
-    CHECK((report.accepted == 2 && report.skipped == 2 && report.first_skipped == 2 && report.error == vc::errc::not_finite));
+    CHECK((report.accepted == 2 && report.skipped == 2 && report.first_skipped == 2 &&
+           report.error == vc::errc::not_finite));
     CHECK(index.move(1, {not_a_number, 0}).error() == vc::errc::not_finite);
     CHECK(index.insert(vc::count_limit, {0, 0}).error() == vc::errc::limit_reached);
-    CHECK(index.rebuild(std::views::iota(0, 200'000'000), [](int) { return vec2{0}; }).error == vc::errc::limit_reached);
+    CHECK(index.rebuild(std::views::iota(0, 200'000'000), [](int) { return vec2{0}; }).error ==
+          vc::errc::limit_reached);
     CHECK(hits_in(index, vc::sphere{vec2{0}, 1.0F}) == 2);
     CHECK(hits_in(index, vc::sphere{vec2{0}, not_a_number}) + hits_in(index, vc::box{vec2{1}, vec2{0}}) == 0);
 
@@ -69,8 +73,10 @@ TEST_CASE("The grid skips and reports bad points, and refuses bad edits and radi
     CHECK(index.for_each_pair(std::vector<float>{1, not_a_number}, never).error() == vc::errc::not_finite);
     CHECK(grid::options_type{.wrap = vc::box{vec2{0}, vec2{0, 1}}}.validate().error() == vc::errc::invalid_bounds);
     CHECK(support::is_misuse("cell_size", [] { return grid({.cell_size = 0}); }));
-    CHECK(support::is_misuse("wrap alike", [&] { index.for_each_pair(grid({.wrap = vc::box{vec2{0}, vec2{9}}}), 1.0F, never); }));
-    CHECK(support::is_misuse("inside its own visitor", [&] { index.query(vc::universe{}, [&](std::uint32_t i) { index.remove(i); }); }));
+    CHECK(support::is_misuse("wrap alike",
+                             [&] { index.for_each_pair(grid({.wrap = vc::box{vec2{0}, vec2{9}}}), 1.0F, never); }));
+    CHECK(support::is_misuse("inside its own visitor",
+                             [&] { index.query(vc::universe{}, [&](std::uint32_t i) { index.remove(i); }); }));
 }
 
 TEST_CASE("The grid takes any random-access range and projection, and its visitors can stop") {
@@ -118,11 +124,14 @@ TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {
     };
     using pattern = std::array<std::int64_t, 3>;
     for (const std::int64_t stride : {1LL, 32LL, 1'000LL, 65'536LL, 1LL << 32, 1LL << 40}) {
-        for (const pattern& sides : {pattern{8000, 1, 1}, pattern{1, 8000, 1}, pattern{1, 90, 90}, pattern{90, 1, 90}, pattern{20, 20, 20}}) {
+        for (const pattern& sides :
+             {pattern{8000, 1, 1}, pattern{1, 8000, 1}, pattern{1, 90, 90}, pattern{90, 1, 90}, pattern{20, 20, 20}}) {
             vc::detail::key_table<entry, 3> table(std::pmr::new_delete_resource());
             table.clear();
             const std::int64_t count = sides[0] * sides[1] * sides[2];
-            for (std::int64_t i = 0; i < count; ++i) table.add({{{i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}}});
+            for (std::int64_t i = 0; i < count; ++i)
+                table.add(
+                    {{{i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}}});
             CHECK(table.probes_to_find_all() < static_cast<std::size_t>(2 * count));
         }
     }
@@ -174,7 +183,8 @@ TEST_CASE("The grid agrees with brute force on the lidar scan", "[data]") {
         }
         CHECK(models::sorted(std::vector(found.begin(), found.end())) == models::sorted(wanted));
         index.nearest(scan[i], 1'000, wanted, {.max_distance = 12});
-        CHECK(std::equal(wanted.begin(), wanted.end(), by_distance.begin(), by_distance.end(), [](auto a, auto b) { return a == b.second; }));
+        CHECK(std::equal(wanted.begin(), wanted.end(), by_distance.begin(), by_distance.end(),
+                         [](auto a, auto b) { return a == b.second; }));
     });
     std::size_t pairs = 0;
     index.for_each_pair(3.0, [&](std::uint32_t, std::uint32_t) { ++pairs; });

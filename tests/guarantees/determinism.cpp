@@ -22,7 +22,9 @@ std::uint64_t play(unsigned threads, bool rolls_back) {
 
     // Const queries from many threads at once must agree, and give TSan nothing to report.
     std::vector<std::uint64_t> answers(8);
-    const auto ask = [&](std::size_t i) { answers[i] = game.ask(vicinity::sphere<std::array<S, N>>{{9, 9}, 9}, {20, 20}); };
+    const auto ask = [&](std::size_t i) {
+        answers[i] = game.ask(vicinity::sphere<std::array<S, N>>{{9, 9}, 9}, {20, 20});
+    };
     support::thread_executor{threads}(answers.size(), vicinity::task_ref(ask));
     for (const std::uint64_t each : answers) game.hash = game.hash * 3 + each;
     return game.hash;
@@ -35,7 +37,8 @@ int main() {
     for (const unsigned threads : {0U, 1U, 2U, 7U}) {
         const bool rolls_back = threads == 1;
         const std::uint64_t hash = play<float, 2>(threads, rolls_back) ^ play<double, 3>(threads, rolls_back);
-        std::printf("%s, %u threads%s: %016" PRIx64 "\n", vicinity::simd_backend, threads, rolls_back ? ", with rollbacks" : "", hash);
+        std::printf("%s, %u threads%s: %016" PRIx64 "\n", vicinity::simd_backend, threads,
+                    rolls_back ? ", with rollbacks" : "", hash);
         failures += hash == scenario::golden_hash ? 0 : 1;
     }
     return failures;

@@ -1,5 +1,5 @@
-// One long game through all five classes, hashed in visit and event order. Its inputs are made from integers, so that the
-// only arithmetic that could differ between builds is the library's.
+// One long game through all five classes, hashed in visit and event order. Its inputs are made from integers, so that
+// the only arithmetic that could differ between builds is the library's.
 #pragma once
 
 #include <vicinity/vicinity.hpp>
@@ -25,13 +25,22 @@ public:
         for (std::uint32_t i = 0; i < count; ++i) {
             places_.push_back(anywhere(40));
             radii_.push_back(fraction(i % 100 == 0 ? 6 : 1));
-            entities_.push_back(*world_.insert(places_[i], i, {.layers = 1 + i % 3, .reach = i % 200 == 0 ? S{20} : 0}));
-            bodies_.push_back(i % 4 == 0 ? *tree_.insert(vc::box{places_[i], plus(places_[i], anywhere(2))}, i) : *tree_.insert(places_[i], i));
+            entities_.push_back(
+                *world_.insert(places_[i], i, {.layers = 1 + i % 3, .reach = i % 200 == 0 ? S{20} : 0}));
+            bodies_.push_back(i % 4 == 0 ? *tree_.insert(vc::box{places_[i], plus(places_[i], anywhere(2))}, i)
+                                         : *tree_.insert(places_[i], i));
             agents_.push_back(*tracker_.add(places_[i], {.tag = i}));
             if (i % 10 != 0) continue;
-            world_.add_perceiver(entities_[i], {.radius = 4, .margin = 1, .tag = i, .mode = static_cast<vc::interest_mode>(i % 70 == 0), .cap = 5 + i % 40, .budget = 9, .chunk_events = i % 30 == 0});
+            world_.add_perceiver(entities_[i], {.radius = 4,
+                                                .margin = 1,
+                                                .tag = i,
+                                                .mode = static_cast<vc::interest_mode>(i % 70 == 0),
+                                                .cap = 5 + i % 40,
+                                                .budget = 9,
+                                                .chunk_events = i % 30 == 0});
         }
-        for (std::uint32_t i = 0; i < 48; ++i) regions_.push_back(*map_.add(i < 24 ? map_.root() : regions_[next(i)], shape(i), i));
+        for (std::uint32_t i = 0; i < 48; ++i)
+            regions_.push_back(*map_.add(i < 24 ? map_.root() : regions_[next(i)], shape(i), i));
     }
 
     template <class Executor>
@@ -48,11 +57,13 @@ public:
         tree_.move_all(bodies_, places_);
         tree_.for_each_pair(S{0.5F}, [&](auto a, auto b) { mix(hash, a.value(), b.value()); }, executor);
         world_.move_all(entities_, places_);
-        for (const auto& event : world_.update(executor)) mix(hash, event.kind, event.cause, event.tag, event.entity.to_bits());
+        for (const auto& event : world_.update(executor))
+            mix(hash, event.kind, event.cause, event.tag, event.entity.to_bits());
         for (const auto& event : world_.chunk_events()) mix(hash, event.kind, event.tag, event.chunk.id);
         const point drift = anywhere(1);
         map_.translate(regions_[next(24)], drift);
-        for (const auto& event : tracker_.update(map_, executor)) mix(hash, event.kind, event.cause, event.tag, event.value, event.fraction);
+        for (const auto& event : tracker_.update(map_, executor))
+            mix(hash, event.kind, event.cause, event.tag, event.value, event.fraction);
         for (std::uint32_t i = 0; i < 8; ++i) mix(hash, ask(shape(i), places_[next(count)]));
     }
 
@@ -87,7 +98,9 @@ private:
         ((into = vc::detail::scrambled(into + bits(values) + 1)), ...);
     }
 
-    std::uint32_t next(std::uint32_t limit) { return static_cast<std::uint32_t>(vc::detail::scrambled(++draws_) % limit); }
+    std::uint32_t next(std::uint32_t limit) {
+        return static_cast<std::uint32_t>(vc::detail::scrambled(++draws_) % limit);
+    }
     S fraction(int scale) { return static_cast<S>(static_cast<int>(next(99'991)) * scale) / 99'991; }
 
     point anywhere(int scale) {
@@ -107,7 +120,8 @@ private:
         vc::rotation<point> turn;
         turn.axes[0] = {S{0.6F}, S{0.8F}};
         turn.axes[1] = {S{-0.8F}, S{0.6F}};
-        const vc::polygon<std::array<S, 2>> dart{{at[0], at[1]}, {at[0] + size[0], at[1] + 1}, {at[0] + 2, at[1] + 2}, {at[0], at[1] + size[1]}};
+        const vc::polygon<std::array<S, 2>> dart{
+            {at[0], at[1]}, {at[0] + size[0], at[1] + 1}, {at[0] + 2, at[1] + 2}, {at[0], at[1] + size[1]}};
         switch (kind % 7) {
             case 0: return vc::box{at, plus(at, size)};
             case 1: return vc::sphere{at, size[0]};
@@ -129,16 +143,25 @@ private:
     void flock(Executor executor) {
         std::vector<std::uint64_t> own(count);
         grid_.rebuild(places_, executor);
-        grid_.for_each_neighborhood_with_offsets(S{2}, [&](std::uint32_t i, auto neighbors) {
-            for (const auto& each : neighbors) mix(own[i], each.index, each.distance_squared);
-        }, executor);
-        grid_.for_each_nearest(3, 9, [&](std::uint32_t i, auto nearest) {
-            for (const std::uint32_t j : nearest) mix(own[i], j);
-        }, executor);
-        grid_.for_each_overlapping_pair(radii_, [&](std::uint32_t i, std::uint32_t j) {
-            mix(own[i], j);
-            mix(own[j], i);
-        }, executor);
+        grid_.for_each_neighborhood_with_offsets(
+            S{2},
+            [&](std::uint32_t i, auto neighbors) {
+                for (const auto& each : neighbors) mix(own[i], each.index, each.distance_squared);
+            },
+            executor);
+        grid_.for_each_nearest(
+            3, 9,
+            [&](std::uint32_t i, auto nearest) {
+                for (const std::uint32_t j : nearest) mix(own[i], j);
+            },
+            executor);
+        grid_.for_each_overlapping_pair(
+            radii_,
+            [&](std::uint32_t i, std::uint32_t j) {
+                mix(own[i], j);
+                mix(own[j], i);
+            },
+            executor);
         for (std::uint32_t i = 0; i < count; i += 50) grid_.move(i, anywhere(40));
         for (const std::uint64_t each : own) mix(hash, each);
     }
@@ -146,11 +169,14 @@ private:
     std::uint64_t draws_ = 0;
     std::vector<point> places_;
     std::vector<S> radii_;
-    vc::neighbor_grid<point> grid_{{.cell_size = 2, .wrap = vc::box<point>{{}, plus(anywhere(5), point{35, 35})}, .wrap_axes = {true, false, false}}};
+    vc::neighbor_grid<point> grid_{{.cell_size = 2,
+                                    .wrap = vc::box<point>{{}, plus(anywhere(5), point{35, 35})},
+                                    .wrap_axes = {true, false, false}}};
     vc::spatial_tree<point, std::uint32_t> tree_;
     vc::interest_manager<point, std::uint32_t> world_;
     vc::region_tree<point, std::uint32_t> map_;
-    vc::region_tracker<point, std::uint32_t> tracker_{{N == 2 ? vc::overlap_policy::stay : vc::overlap_policy::all, S{0.25F}}};
+    vc::region_tracker<point, std::uint32_t> tracker_{
+        {N == 2 ? vc::overlap_policy::stay : vc::overlap_policy::all, S{0.25F}}};
     std::vector<vc::entity_handle> entities_;
     std::vector<vc::entity_handle> bodies_;
     std::vector<vc::agent_handle> agents_;

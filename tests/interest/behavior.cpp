@@ -12,7 +12,8 @@ using manager = vc::interest_manager<vec2, std::string>;
 std::string tick(manager& world) {
     std::string log;
     for (const manager::event& event : world.update()) {
-        log += std::string(log.empty() ? "" : " ") + (event.kind == vc::transition::enter ? "+" : "-") + event.value + ":" + vc::describe(event.cause);
+        log += std::string(log.empty() ? "" : " ") + (event.kind == vc::transition::enter ? "+" : "-") + event.value +
+               ":" + vc::describe(event.cause);
     }
     return log;
 }
@@ -21,7 +22,9 @@ struct scene {
     manager world;
     vc::entity_handle player = *world.insert({0, 0}, "player");
 
-    vc::perceiver_handle watch(const manager::perceiver_options_type& options) { return *world.add_perceiver(player, options); }
+    vc::perceiver_handle watch(const manager::perceiver_options_type& options) {
+        return *world.add_perceiver(player, options);
+    }
 };
 
 }  // namespace
@@ -101,7 +104,8 @@ TEST_CASE("Chunks mode sees the lone entity in a large corner leaf, and exact mo
     world.update();
     CHECK(!world.sees(by_chunk, hermit));
     REQUIRE(world.chunk_events().size() == 2);
-    CHECK((world.chunk_events()[0].kind == vc::transition::leave && world.chunk_events()[0].chunk.depth == 1 && world.chunk_events()[1].chunk.depth == 2));
+    CHECK((world.chunk_events()[0].kind == vc::transition::leave && world.chunk_events()[0].chunk.depth == 1 &&
+           world.chunk_events()[1].chunk.depth == 2));
 }
 
 TEST_CASE_METHOD(scene, "Reach, pins, the rule, the cap and the budget each give their cause") {
@@ -112,7 +116,8 @@ TEST_CASE_METHOD(scene, "Reach, pins, the rule, the cap and the budget each give
     const vc::entity_handle ally = *world.insert({5'000, 0}, "ally");
     world.pin(eye, ally);
     CHECK(tick(world) == "+rat:added +ally:pinned");
-    CHECK((*world.explain(eye, dragon) == vc::visibility::over_budget && *world.explain(eye, bat) == vc::visibility::capped));
+    CHECK((*world.explain(eye, dragon) == vc::visibility::over_budget &&
+           *world.explain(eye, bat) == vc::visibility::capped));
     CHECK(tick(world) == "+dragon:capped");
     world.move(bat, {4.5F, 0});
     CHECK(tick(world).empty());
@@ -136,7 +141,8 @@ TEST_CASE_METHOD(scene, "The interest manager refuses bad input by name") {
     CHECK((world.perceiver_count() == 1 && world.options(eye).margin == 0));
     world.insert({1, 1}, "wolf");
     world.update();
-    CHECK(support::is_misuse("inside its own visitor", [&] { world.for_each_visible(eye, [&](auto entry) { world.remove(entry.handle()); }); }));
+    CHECK(support::is_misuse("inside its own visitor",
+                             [&] { world.for_each_visible(eye, [&](auto entry) { world.remove(entry.handle()); }); }));
 }
 
 TEST_CASE("An update looks only at the perceivers that a change concerns") {

@@ -263,10 +263,12 @@ std::vector<T> sorted(std::vector<T> items) {
 }
 
 /// The squared distance and index of each point within a radius, nearest first.
-inline std::vector<std::pair<double, std::uint32_t>> plain_neighbors(const std::vector<std::array<double, 3>>& points, const std::array<double, 3>& from, double radius) {
+inline std::vector<std::pair<double, std::uint32_t>> plain_neighbors(const std::vector<std::array<double, 3>>& points,
+                                                                     const std::array<double, 3>& from, double radius) {
     std::vector<std::pair<double, std::uint32_t>> found;
     for (std::uint32_t i = 0; i < points.size(); ++i) {
-        const double distance_squared = plain_length_squared<double, 3>({points[i][0] - from[0], points[i][1] - from[1], points[i][2] - from[2]});
+        const double distance_squared =
+            plain_length_squared<double, 3>({points[i][0] - from[0], points[i][1] - from[1], points[i][2] - from[2]});
         if (distance_squared <= radius * radius) found.emplace_back(distance_squared, i);
     }
     return sorted(found);

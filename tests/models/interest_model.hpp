@@ -303,7 +303,9 @@ private:
         const client& held = now_.clients[handle];
         std::vector<vc::entity_handle> listed;
         world_.for_each_visible(handle, listed);
-        expect(listed == wanted && world_.visible_count(handle) == wanted.size() && held.entities == view(wanted.begin(), wanted.end()), "the client's view");
+        expect(listed == wanted && world_.visible_count(handle) == wanted.size() &&
+                   held.entities == view(wanted.begin(), wanted.end()),
+               "the client's view");
 
         std::set<std::uint64_t> loaded;
         std::size_t in_range = 0;

@@ -148,7 +148,8 @@ TEST_CASE_METHOD(scene, "A margin stops flicker on a border") {
 }
 
 TEST_CASE_METHOD(scene, "An agent whose coordinate system is disabled has no region until it is transferred") {
-    const vc::region_handle crypt = *map.add(zone("city", square(0, 100)), square(500, 600), "crypt", {.coordinate_system = true});
+    const vc::region_handle crypt =
+        *map.add(zone("city", square(0, 100)), square(500, 600), "crypt", {.coordinate_system = true});
     jump(5, 5);
     tracker.transfer(agent, crypt, {550, 550});
     CHECK((tick() == "+crypt" && tracker.events()[0].cause == vc::cause::transferred));

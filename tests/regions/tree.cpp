@@ -1,5 +1,7 @@
 #include <vicinity/region_tree.hpp>
 
+#include <set>
+
 #include "support/catch.hpp"
 #include "support/data.hpp"
 #include "support/vectors.hpp"
@@ -33,7 +35,8 @@ struct counted_disc {
 std::string audit_of(const map_type& map) {
     std::string log;
     map.audit([&](const vc::audit_finding<vec2>& found) {
-        log += std::to_string(map.value(found.region)) + std::array{" overlaps ", " overhangs ", " never wins in "}[static_cast<std::size_t>(found.kind)] +
+        log += std::to_string(map.value(found.region)) +
+               std::array{" overlaps ", " overhangs ", " never wins in "}[static_cast<std::size_t>(found.kind)] +
                std::to_string(map.value(found.other)) + ". ";
     });
     return log;
@@ -98,7 +101,8 @@ TEST_CASE_METHOD(town, "The region tree refuses bad input by name, and changes n
     CHECK(map.remove(map.root()).error() == vc::errc::is_root);
     CHECK(map.translate(west, {1e18F, 0}).error() == vc::errc::out_of_range);
     CHECK((map.size() == 5 && map.best_container({22, 22}) == bar));
-    CHECK(support::is_misuse("inside its own visitor", [&] { map.for_each_child(map.root(), [&](auto child) { map.remove(child); }); }));
+    CHECK(support::is_misuse("inside its own visitor",
+                             [&] { map.for_each_child(map.root(), [&](auto child) { map.remove(child); }); }));
 }
 
 TEST_CASE("In 3D a region may be a footprint or a single point") {
@@ -135,7 +139,9 @@ TEST_CASE("The audit lists overlaps, overhangs and children that never win, and 
     map.add(land, vc::sphere{vec2{96, 10}, 5.0F}, 9);
     map.add(land, vc::sphere{vec2{60}, 2.0F}, 10);
     map.add(land, square(200, 210), 11);
-    CHECK(audit_of(map) == "8 overlaps 2. 8 overlaps 3. 8 never wins in 1. 9 overhangs 1. 10 overlaps 6. 10 never wins in 1. 11 overhangs 1. 11 never wins in 1. ");
+    CHECK(audit_of(map) ==
+          "8 overlaps 2. 8 overlaps 3. 8 never wins in 1. 9 overhangs 1. 10 overlaps 6. 10 never wins in 1. 11 "
+          "overhangs 1. 11 never wins in 1. ");
 }
 
 // Recursion would overflow the stack here, and quadratic work would time out.
@@ -144,7 +150,9 @@ TEST_CASE("A chain 100,000 deep and a parent 100,000 wide are built, searched, c
         vc::region_tree<vec2, int, vc::box<vec2>> map;
         const vc::region_handle top = *map.add(map.root(), square(-1, 1e6), -1);
         vc::region_handle last = top;
-        for (int i = 0; i < 100'000; ++i) last = *map.add(is_chain ? last : top, square(static_cast<float>(i), is_chain ? 1e6F : static_cast<float>(i) + 0.5F), i);
+        for (int i = 0; i < 100'000; ++i)
+            last = *map.add(is_chain ? last : top,
+                            square(static_cast<float>(i), is_chain ? 1e6F : static_cast<float>(i) + 0.5F), i);
         auto copy = map;
         CHECK(copy.best_container(vec2{99'999}) == last);
         CHECK(copy.value(copy.best_container(vec2{500}, last)) == 500);
@@ -158,19 +166,31 @@ TEST_CASE("A chain 100,000 deep and a parent 100,000 wide are built, searched, c
 
 TEST_CASE("All 7,343 places get their listed region, and the audit finds the provinces that overhang", "[data]") {
     vc::region_tree<support::map_point, std::string> map;
+    std::set<std::string> with_a_vertex_outside;
     for (const support::outline& each : support::read_outlines()) {
-        REQUIRE(map.add(each.parent == "-" ? map.root() : map.find(each.parent), vc::polygon<support::map_point>(each.rings), each.id, {.name = each.id}));
+        const vc::region_handle parent = each.parent == "-" ? map.root() : map.find(each.parent);
+        REQUIRE(map.add(parent, vc::polygon<support::map_point>(each.rings), each.id, {.name = each.id}));
+        for (const auto& ring : each.rings) {
+            const auto is_inside = [&](const auto& vertex) {
+                return parent == map.root() || map.shape(parent).contains(vertex);
+            };
+            if (!std::all_of(ring.begin(), ring.end(), is_inside)) with_a_vertex_outside.insert(each.id);
+        }
     }
     const std::vector<support::row> places = support::read_table("places.tsv");
     REQUIRE(places.size() == 7'343);
     for (const support::row& place : places) {
         const std::string& wanted = place[7] != "-" ? place[7] : place[6];
-        REQUIRE(map.value(map.best_container({std::stod(place[0]), std::stod(place[1])})) == (wanted == "-" ? "" : wanted));
+        REQUIRE(map.value(map.best_container({std::stod(place[0]), std::stod(place[1])})) ==
+                (wanted == "-" ? "" : wanted));
     }
     std::vector<vc::region_handle> countries;
     map.for_each_child(map.root(), countries);
     for (const vc::region_handle country : countries) map.set_enabled(country, map.child_count(country) != 0);
-    int overhangs = 0;
-    map.audit([&](const auto& found) { overhangs += found.kind == vc::finding_kind::overhang ? 1 : 0; });
-    CHECK(overhangs == 74);
+    std::set<std::string> overhanging;
+    map.audit([&](const auto& found) {
+        if (found.kind == vc::finding_kind::overhang) overhanging.insert(map.value(found.region));
+    });
+    CHECK(overhanging.size() == 76);
+    CHECK(overhanging == with_a_vertex_outside);
 }

@@ -47,7 +47,9 @@ TEST_CASE("Rectangular bounds give 2:1 cells, and a sparse corner stays one larg
     tree index({.bounds = {{0, 0}, {200, 100}}});
     fill_row(index, 200, {1, 1}, {0.2F, 0.1F});
     index.insert({190, 90}, -1);
-    index.for_each_leaf(vc::universe{}, [](const tree::leaf& leaf) { CHECK(leaf.bounds.upper.x - leaf.bounds.lower.x == 2 * (leaf.bounds.upper.y - leaf.bounds.lower.y)); });
+    index.for_each_leaf(vc::universe{}, [](const tree::leaf& leaf) {
+        CHECK(leaf.bounds.upper.x - leaf.bounds.lower.x == 2 * (leaf.bounds.upper.y - leaf.bounds.lower.y));
+    });
     const tree::leaf corner = leaves_at(index, {190, 90})[0];
     CHECK((corner.depth == 1 && corner.size() == 1 && (*corner.begin()).value() == -1));
 }
@@ -151,7 +153,8 @@ TEST_CASE("The tree refuses bad input by name, and reports misuse") {
     CHECK(tree::options_type{.max_depth = 129}.validate().error() == vc::errc::invalid_max_depth);
     CHECK(support::is_misuse("max_objects", [] { return tree({.max_objects = 0}); }));
     CHECK(support::is_misuse("stale handle", [&] { return index.value({}); }));
-    CHECK(support::is_misuse("remove_if", [&] { index.query(vc::universe{}, [&](auto entry) { index.remove(entry); }); }));
+    CHECK(support::is_misuse("remove_if",
+                             [&] { index.query(vc::universe{}, [&](auto entry) { index.remove(entry); }); }));
 }
 
 // Quadratic work would take these hours, and the suite would time out.
@@ -159,7 +162,9 @@ TEST_CASE("100,000 points or boxes on one spot come, move and go, and dividing s
     for (const bool as_boxes : {false, true}) {
         tree index({.max_depth = 128});
         std::vector<vc::entity_handle> handles;
-        for (int i = 0; i < 100'000; ++i) handles.push_back(as_boxes ? *index.insert(vc::box{vec2{999}, vec2{1001}}, i) : *index.insert(vec2{1000}, i));
+        for (int i = 0; i < 100'000; ++i)
+            handles.push_back(as_boxes ? *index.insert(vc::box{vec2{999}, vec2{1001}}, i)
+                                       : *index.insert(vec2{1000}, i));
         CHECK(index.stats().depth < 40);
         CHECK(found_in(index, vc::sphere{vec2{1000}, 0.0F}).size() == 100'000);
         CHECK(index.move_all(handles, handles, [](auto) { return vec2{-3000}; }));
@@ -192,7 +197,9 @@ TEST_CASE("A cast's visitor can do the exact test and shorten the ray") {
         return distance + 15;
     });
     CHECK(seen == values{1, 2});
-    const auto hollow_first = [](auto entry, float distance) { return std::optional(entry.value() == 1 ? 24.0F : distance + 1); };
+    const auto hollow_first = [](auto entry, float distance) {
+        return std::optional(entry.value() == 1 ? 24.0F : distance + 1);
+    };
     CHECK(index.cast_first(ray, {}, hollow_first)->distance == 21);
     CHECK(!index.cast_any(ray, {}, [](auto, float) { return std::optional<float>(); }));
     CHECK(!index.cast_any(vc::segment{vec2{0}, vec2{9.9F, 0}}));
@@ -223,11 +230,13 @@ TEST_CASE("The kdbush and rbush cases", "[data]") {
     REQUIRE(cases.size() == 5);
     for (const support::row& each : cases) {
         tree index({.max_objects = 4});
-        for (const support::row& point : support::read_table(each[0] + "_points.tsv")) index.insert({std::stof(point[1]), std::stof(point[2])}, std::stoi(point[0]));
+        for (const support::row& point : support::read_table(each[0] + "_points.tsv"))
+            index.insert({std::stof(point[1]), std::stof(point[2])}, std::stoi(point[0]));
         const std::vector<double> at = support::numbers_in(each[2]);
         const std::vector<double> wanted = support::numbers_in(each[3]);
-        const values found = each[1] == "box" ? found_in(index, vc::box{vec2(at[0], at[1]), vec2(at[2], at[3])})
-                                              : found_in(index, vc::sphere{vec2(at[0], at[1]), static_cast<float>(at[2])});
+        const values found = each[1] == "box"
+                                 ? found_in(index, vc::box{vec2(at[0], at[1]), vec2(at[2], at[3])})
+                                 : found_in(index, vc::sphere{vec2(at[0], at[1]), static_cast<float>(at[2])});
         CHECK(std::vector<double>(found.begin(), found.end()) == wanted);
     }
 }
@@ -236,12 +245,14 @@ TEST_CASE("The octree agrees with brute force on the lidar scan, which lies outs
     using point = std::array<double, 3>;
     const std::vector<point> scan = support::read_lidar();
     vc::octree<point, int> index;
-    REQUIRE(index.insert_all(scan, std::identity{}, [&](const point& p) { return static_cast<int>(&p - scan.data()); }).accepted == 110'000);
+    REQUIRE(index.insert_all(scan, std::identity{}, [&](const point& p) { return static_cast<int>(&p - scan.data()); })
+                .accepted == 110'000);
     models::inspect_invariants(index);
     for (std::size_t i = 0; i < scan.size(); i += 4'000) {
         values wanted;
         values nearest;
-        for (const auto& [distance_squared, j] : models::plain_neighbors(scan, scan[i], 12.0)) wanted.push_back(static_cast<int>(j));
+        for (const auto& [distance_squared, j] : models::plain_neighbors(scan, scan[i], 12.0))
+            wanted.push_back(static_cast<int>(j));
         index.nearest(scan[i], wanted.size(), [&](auto entry, double) { nearest.push_back(entry.value()); });
         CHECK(nearest == wanted);
         CHECK(found_in(index, vc::sphere{scan[i], 12.0}) == models::sorted(wanted));

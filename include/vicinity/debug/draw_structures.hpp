@@ -67,8 +67,6 @@ Point name_position(const box<Point>& bounds, const box<Point>& window, bool has
     }));
 }
 
-
-
 }  // namespace detail
 
 /// Occupied cells and points. Listing the cells is a whole-set pass, so the grid is not const.

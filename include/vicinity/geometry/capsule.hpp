@@ -37,11 +37,17 @@ struct capsule {
 
     [[nodiscard]] Point nearest_boundary_point(const Point& point) const {
         const wide p = detail::to_wide(point);
-        const wide center = on_spine(p);
         const wide spine = detail::line_through(from, to).step;
-        // Beside the spine, the way out is square to it, even for a point that only rounding holds off it.
-        const bool beside = center != detail::to_wide(from) && center != detail::to_wide(to);
-        const wide outward = beside ? across(across(p - center, spine), spine) : p - center;
+        const bool is_before = detail::dot(p - detail::to_wide(from), spine) <= 0;
+        const bool is_beside = !is_before && detail::dot(p - detail::to_wide(to), spine) < 0;
+        const wide center = is_beside ? on_spine(p) : detail::to_wide(is_before ? from : to);
+        wide outward = p - center;
+        if (is_beside) {
+            // The way out is square to the spine. What is mostly along it is only rounding.
+            const wide square_part = across(outward, spine);
+            outward =
+                4 * detail::largest_magnitude(square_part) > detail::largest_magnitude(outward) ? square_part : wide{};
+        }
         return detail::to_point<Point>(center + detail::pushed_to(wide{}, wide_radius(), outward, sideways(spine)));
     }
 

@@ -70,12 +70,12 @@ private:
         return std::bit_ceil(greater(2 * count, lesser<std::size_t>(16 * count + 16, 16'384)));
     }
 
-    // The fold and the second multiplication keep lattices, lines and planes from falling into a few buckets.
+    // The scrambling keeps lattices, lines and planes from falling into a few buckets.
     [[nodiscard]] VICINITY_INLINE std::size_t home_of(const cell_key<N>& key) const noexcept {
         std::uint64_t mixed = static_cast<std::uint64_t>(key[0]) * 0x9E37'79B9'7F4A'7C15U +
                               static_cast<std::uint64_t>(key[1]) * 0xC2B2'AE3D'27D4'EB4FU;
         if constexpr (N == 3) mixed += static_cast<std::uint64_t>(key[2]) * 0x1656'67B1'9E37'79F9U;
-        return static_cast<std::size_t>((mixed ^ mixed >> 32U) * 0xD6E8'FEB8'6659'FD93U >> shift_);
+        return static_cast<std::size_t>(scrambled(mixed) >> shift_);
     }
 
     void place(std::uint32_t entry) noexcept {

@@ -240,7 +240,8 @@ public:
     }
 
     [[nodiscard]] box<Point> bounds(const cell_coordinates<Point>& cell) const {
-        return detail::to_box<Point>(space().bounds_of(detail::per_axis<dimensions_of<Point>>([&](std::size_t a) { return cell[a]; })));
+        return detail::to_box<Point>(
+            space().bounds_of(detail::per_axis<dimensions_of<Point>>([&](std::size_t a) { return cell[a]; })));
     }
 
     [[nodiscard]] std::size_t size() const noexcept { return state_.points.size(); }

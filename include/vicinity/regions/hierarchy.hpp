@@ -32,7 +32,7 @@ struct region_links {
     std::uint64_t value_stamp = 0;     // Changes with its value.
     std::uint32_t place_in_parent = 0;
     std::uint32_t member_index = none;  // For a system: over all its regions, which finds those that overhang too.
-    std::uint32_t jump = root_index;   // An ancestor, chosen so that any other is a logarithmic number of steps away.
+    std::uint32_t jump = root_index;    // An ancestor, chosen so that any other is a logarithmic number of steps away.
 };
 
 template <scalar S, std::size_t N>

@@ -53,7 +53,7 @@ struct tracker_options {
 };
 
 struct agent_options {
-    std::uint64_t tag = 0;                               ///< Yours. Every event carries it.
+    std::uint64_t tag = 0;               ///< Yours. Every event carries it.
     region_handle system = root_region;  ///< The coordinate system to start in.
 };
 
