@@ -72,6 +72,7 @@ TEST_CASE("The grid skips and reports bad points, and refuses bad edits and radi
     CHECK(index.for_each_pair(std::vector<float>{1}, never).error() == vc::errc::size_mismatch);
     CHECK(index.for_each_pair(std::vector<float>{1, not_a_number}, never).error() == vc::errc::not_finite);
     CHECK(grid::options_type{.wrap = vc::box{vec2{0}, vec2{0, 1}}}.validate().error() == vc::errc::invalid_bounds);
+    CHECK(support::is_misuse("cell_order", [&] { index.rebuild(index.cell_order(), [](auto) { return vec2{0}; }); }));
     CHECK(support::is_misuse("cell_size", [] { return grid({.cell_size = 0}); }));
     CHECK(support::is_misuse("wrap alike",
                              [&] { index.for_each_pair(grid({.wrap = vc::box{vec2{0}, vec2{9}}}), 1.0F, never); }));
@@ -116,6 +117,21 @@ TEST_CASE("The grid's memory follows the points, whatever their pattern") {
     }
     CHECK(hits_in(index, vc::universe{}) == 8);
     CHECK(index.memory_bytes() < 40 * count);
+}
+
+TEST_CASE("A point that goes to and fro leaves no trail for queries to follow") {
+    vc::detail::point_store<float, 2> store(vc::detail::grid_space<float, 2>(grid::options_type{}),
+                                            std::pmr::new_delete_resource());
+    vc::serial_executor serial;
+    store.rebuild(
+        8'000, [](std::uint32_t i) { return vc::detail::vec<float, 2>{{static_cast<float>(i), 50}}; }, serial);
+    for (int i = 0; i < 900; ++i) store.move(0, {{static_cast<float>(i % 2), 0}});
+    std::size_t slots = 0;
+    store.for_each_run(store.space().window_around({}), [&](auto run) {
+        slots += run.end - run.begin;
+        return true;
+    });
+    CHECK(slots == 1);
 }
 
 TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {

@@ -1,5 +1,6 @@
 // One long game through all five classes, hashed in visit and event order. Its inputs are made from integers, so that
-// the only arithmetic that could differ between builds is the library's.
+// the only arithmetic that could differ between builds is the library's. No call has two arguments that draw a number,
+// since compilers evaluate them in different orders.
 #pragma once
 
 #include <vicinity/vicinity.hpp>
@@ -13,7 +14,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0x04505a72b9526045;
+inline constexpr std::uint64_t golden_hash = 0xb5f66fa0454a5181;
 
 template <class S, std::size_t N>
 class game {
@@ -39,8 +40,10 @@ public:
                                                 .budget = 9,
                                                 .chunk_events = i % 30 == 0});
         }
-        for (std::uint32_t i = 0; i < 48; ++i)
-            regions_.push_back(*map_.add(i < 24 ? map_.root() : regions_[next(i)], shape(i), i));
+        for (std::uint32_t i = 0; i < 48; ++i) {
+            const vc::region_handle parent = i < 24 ? map_.root() : regions_[next(i)];
+            regions_.push_back(*map_.add(parent, shape(i), i));
+        }
     }
 
     template <class Executor>
@@ -64,7 +67,7 @@ public:
         map_.translate(regions_[next(24)], drift);
         for (const auto& event : tracker_.update(map_, executor))
             mix(hash, event.kind, event.cause, event.tag, event.value, event.fraction);
-        for (std::uint32_t i = 0; i < 8; ++i) mix(hash, ask(shape(i), places_[next(count)]));
+        for (std::uint32_t i = 0; i < 8; ++i) mix(hash, ask(shape(i), places_[i]));
     }
 
     /// Const queries of every class.

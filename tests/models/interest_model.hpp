@@ -166,10 +166,14 @@ private:
                 attempt([&] { return world_.remove(handle); }).value();
                 now_.perceivers.erase(handle);
                 break;
-            case 1:
-                eye.options = any_options();
-                attempt([&] { return world_.set_options(handle, eye.options); }).value();
+            case 1: {
+                vc::perceiver_options<S> options = any_options();
+                attempt([&] { return world_.set_options(handle, options); }).value();
+                options.tag = eye.options.tag;
+                if (!eye.follows) options.radius = eye.options.radius;
+                eye.options = options;
                 break;
+            }
             case 2: world_.set_radius(handle, eye.options.radius = land_.radius()); break;
             case 3:
                 if (!eye.follows)

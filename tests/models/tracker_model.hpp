@@ -201,8 +201,9 @@ private:
         for (int sample = 1; sample <= samples; ++sample) {
             const double fraction = sample == samples ? 1 : (sample - 0.37) / samples;
             for (; !events.empty() && events[0].fraction <= fraction; events = events.subspan(1)) {
-                expect(std::exchange(reached, events[0].fraction) <= reached && events[0].cause == vc::cause::moved,
+                expect(reached <= events[0].fraction && events[0].cause == vc::cause::moved,
                        "crossings come in travel order");
+                reached = events[0].fraction;
                 expect((std::erase(path, events[0].region) == 1) == (events[0].kind == vc::transition::leave),
                        "crossings alternate");
                 if (events[0].kind == vc::transition::enter) path.push_back(events[0].region);

@@ -181,6 +181,19 @@ TEST_CASE_METHOD(scene, "The tracker refuses bad input by name") {
     CHECK(support::is_misuse("negative", [] { return tracker_type({.margin = -1}); }));
 }
 
+// Quadratic work would time out.
+TEST_CASE("A sweep into 100,000 nested regions, or out of as many siblings, takes near-linear time", "[large]") {
+    for (const vc::overlap_policy policy : {vc::overlap_policy::first, vc::overlap_policy::all}) {
+        vc::region_tree<vec2, int, vc::box<vec2>> map;
+        vc::region_handle last = map.root();
+        for (int i = 0; i < 100'000; ++i)
+            last = *map.add(policy == vc::overlap_policy::all ? map.root() : last, square(0, 1), i);
+        vc::region_tracker<vec2, int> tracker({policy});
+        tracker.sweep(*tracker.add({-1, 0}), {2, 1});
+        CHECK(tracker.update(map).size() == 200'000);
+    }
+}
+
 TEST_CASE("Agents well inside a region, or away from one that moves, are not tested again") {
     struct counted : vc::sphere<vec2> {
         int* questions;

@@ -105,6 +105,18 @@ TEST_CASE_METHOD(town, "The region tree refuses bad input by name, and changes n
                              [&] { map.for_each_child(map.root(), [&](auto child) { map.remove(child); }); }));
 }
 
+TEST_CASE("What was moved from stays safe to use") {
+    vc::region_tree<vec2, std::reference_wrapper<const char>> map({}, "r"[0]);
+    vc::polygon<vec2> field{{0, 0}, {9, 0}, {0, 9}};
+    const auto taken = std::pair(std::move(map), std::move(field));
+    // NOLINTBEGIN(bugprone-use-after-move)
+    CHECK(map.add(map.root(), field, "f"[0]) == vc::errc::invalid_shape);
+    CHECK(support::is_misuse("moved from", [&] { return map.value(map.root()); }));
+    CHECK((map.set_value(map.root(), "s"[0]) && map.value(map.root()).get() == 's'));
+    // NOLINTEND(bugprone-use-after-move)
+    CHECK(taken.first.value(vc::root_region).get() == 'r');
+}
+
 TEST_CASE("In 3D a region may be a footprint or a single point") {
     vc::region_tree<vec3, int> map;
     const vc::region_handle field = *map.add(map.root(), vc::prism<vec3>(vc::polygon<vec2>{{0, 0}, {9, 0}, {0, 9}}), 1);

@@ -202,11 +202,26 @@ TEST_CASE("A cast's visitor can do the exact test and shorten the ray") {
     };
     CHECK(index.cast_first(ray, {}, hollow_first)->distance == 21);
     CHECK(!index.cast_any(ray, {}, [](auto, float) { return std::optional<float>(); }));
+    CHECK(index.cast_first(ray, {}, [](auto& entry, float) { return entry.value() != 1; })->distance == 20);
+    CHECK(!index.cast_any(vc::segment{vec2{0}, vec2{12, 0}}, {}, hollow_first));
     CHECK(!index.cast_any(vc::segment{vec2{0}, vec2{9.9F, 0}}));
     CHECK(index.cast_first(vc::swept_sphere{vec2{0, 4}, vec2{99, 4}, 5.0F})->distance == 6);
     index.insert({7, 21}, 9);
     CHECK(index.cast_any(vc::ray{vec2{0}, vec2{1, 3}}));
     CHECK(!index.cast_any(vc::ray{vec2{0}, vec2{0}}));
+}
+
+TEST_CASE("A bulk build takes a range whose elements are temporaries") {
+    struct numbers {
+        struct iterator {
+            int operator[](std::ptrdiff_t i) const { return static_cast<int>(i); }
+        };
+        [[nodiscard]] static iterator begin() { return {}; }
+        [[nodiscard]] static std::size_t size() { return 3; }
+    };
+    tree index;
+    index.insert_all(numbers{}, [](int i) { return vec2(i, 0); }, std::identity{});
+    CHECK(found_in(index, vc::universe{}) == values{0, 1, 2});
 }
 
 TEST_CASE("Values may be move-only and lack a default") {

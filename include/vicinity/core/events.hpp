@@ -7,6 +7,10 @@ namespace vicinity {
 
 enum class transition : std::uint8_t { enter, leave };
 
+[[nodiscard]] constexpr const char* describe(transition kind) noexcept {
+    return kind == transition::enter ? "enter" : "leave";
+}
+
 /// Why a transition happened.
 enum class cause : std::uint8_t {
     moved,        ///< One of the two parties moved.

@@ -26,8 +26,8 @@ concept void_or_flow = std::is_void_v<T> || std::same_as<T, flow>;
 
 /// A callable that returns `void` or `flow`.
 template <class Visitor, class... Arguments>
-concept visitor =
-    std::invocable<Visitor&, Arguments...> && detail::void_or_flow<std::invoke_result_t<Visitor&, Arguments...>>;
+concept visitor = std::invocable<Visitor&, const Arguments&...> &&
+                  detail::void_or_flow<std::invoke_result_t<Visitor&, const Arguments&...>>;
 
 /// Where a query's hits go: a visitor, or a container such as `std::vector`, which is cleared and then filled. An
 /// element is made of all the visitor's arguments if it can be (a `std::pair`), and otherwise of the first.
@@ -36,6 +36,12 @@ concept sink = (detail::growable<std::remove_reference_t<Sink>> && std::is_lvalu
                 (detail::takes_all<typename std::remove_reference_t<Sink>::value_type, First, Rest...> ||
                  std::convertible_to<First, typename std::remove_reference_t<Sink>::value_type>)) ||
                visitor<Sink, First, Rest...>;
+
+/// The same for pairs, of which a container must take both halves.
+template <class Sink, class First, class Second>
+concept pair_sink =
+    visitor<Sink, First, Second> ||
+    (sink<Sink, First, Second> && detail::takes_all<typename std::remove_reference_t<Sink>::value_type, First, Second>);
 
 namespace detail {
 

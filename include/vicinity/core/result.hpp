@@ -116,6 +116,11 @@ private:
     errc error_ = errc::ok;
 };
 
+template <class T>
+constexpr bool operator==(const result<T>& outcome, errc error) noexcept {
+    return outcome.error() == error;
+}
+
 /// The outcome of a call that takes many items, skips the bad ones and serves the rest.
 struct batch_report {
     std::size_t accepted = 0;

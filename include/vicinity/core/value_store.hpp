@@ -82,6 +82,7 @@ public:
 
     [[nodiscard]] VICINITY_INLINE T& operator[](std::size_t slot) noexcept { return *live_[slot]; }
     [[nodiscard]] VICINITY_INLINE const T& operator[](std::size_t slot) const noexcept { return *live_[slot]; }
+    [[nodiscard]] bool has(std::size_t slot) const noexcept { return slot < live_.size() && live_[slot]; }
     [[nodiscard]] std::size_t bytes() const noexcept { return live_.bytes() + staged_.bytes(); }
 
     template <class... Arguments>

@@ -83,5 +83,18 @@ std::optional<sweep<dimensions_of<Point>>> sweep_of(const ray<Point>& cast) {
     return {{{to_wide(cast.origin), step}, static_cast<double>(*limit) / length(step), length(step), 0}};
 }
 
+/// What a cast's exact test makes of a hit on some bounds. A distance beyond the end of the path, or NaN, is a miss.
+template <class Path, scalar S, class Answer>
+std::optional<S> confirmed_hit(const Path& path, S to_bounds, const Answer& answer) {
+    if constexpr (std::same_as<Answer, bool>) {
+        return answer ? std::optional(to_bounds) : std::nullopt;
+    } else {
+        const std::optional<S> exact(answer);
+        if (!exact || !is_finite(*exact)) return std::nullopt;
+        const auto whole = sweep_of(path);
+        return *exact <= static_cast<S>(product(whole->end, whole->speed)) ? exact : std::nullopt;
+    }
+}
+
 }  // namespace detail
 }  // namespace vicinity

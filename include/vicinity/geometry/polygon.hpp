@@ -55,7 +55,9 @@ public:
     [[nodiscard]] box<Point> bounds() const { return detail::to_box<Point>(edges_.bounds()); }
 
     /// `invalid_shape` if no ring has three vertices.
-    [[nodiscard]] result<void> validate() const { return error_; }
+    [[nodiscard]] result<void> validate() const {
+        return error_ == errc::ok && edges_.vertex_count() == 0 ? errc::invalid_shape : error_;
+    }
 
     [[nodiscard]] bool overlaps(const box<Point>& other) const {
         return detail::polygon_overlaps(edges_, detail::to_aabb(other));

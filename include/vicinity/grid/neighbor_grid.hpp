@@ -25,8 +25,8 @@ struct grid_state {
 
 /// Takes `(i, j)`, or `(i, j, offset, distance_squared)` where the offset leads from i to j.
 template <class Sink, class Point>
-concept pair_sink =
-    sink<Sink, std::uint32_t, std::uint32_t> || visitor<Sink, std::uint32_t, std::uint32_t, Point, scalar_of<Point>>;
+concept grid_pair_sink = pair_sink<Sink, std::uint32_t, std::uint32_t> ||
+                         visitor<Sink, std::uint32_t, std::uint32_t, Point, scalar_of<Point>>;
 
 /// Finds who is next to whom among many points of about one size. It has no bounds, and its memory follows the number
 /// of points. Points are named by their index in the caller's range.
@@ -55,6 +55,10 @@ public:
     batch_report rebuild(Range&& range, Projection position_of = {}, Executor&& execute = {}) {
         const std::size_t count = detail::size_of(range);
         if (count > count_limit) return {.skipped = count, .error = errc::limit_reached};
+        if constexpr (std::convertible_to<Range&, index_span>) {
+            detail::require(count == 0 || index_span(range).data() != state_.points.indices(),
+                            "A rebuild overwrites cell_order(). Copy it first.");
+        }
         state_.changes.note();
         const auto position_at = [&position_of, first = std::begin(range)](std::uint32_t i) {
             return detail::to_vec<Point>(detail::project(position_of, first[static_cast<std::ptrdiff_t>(i)]));
@@ -141,20 +145,19 @@ public:
 
     /// Each pair within the radius, once; with a radius for each point, within the larger of the two. Visits that run
     /// at the same time never share a point, and a point's visits come in the same order with any executor or none.
-    template <pair_sink<Point> Sink, executor Executor = serial_executor>
+    template <grid_pair_sink<Point> Sink, executor Executor = serial_executor>
     result<void> for_each_pair(radius_type radius, Sink&& sink, Executor&& execute = {}) {
         return run_pairs(*this, radius, detail::pair_rule::larger_radius, sink, execute);
     }
 
     /// Each point i of this grid with each point j of another that is within i's radius.
-    template <pair_sink<Point> Sink, executor Executor = serial_executor>
+    template <grid_pair_sink<Point> Sink, executor Executor = serial_executor>
     result<void> for_each_pair(const neighbor_grid& other, radius_type radius, Sink&& sink, Executor&& execute = {}) {
-        detail::require(&other != this, "for_each_pair was given the grid itself as the other grid.");
         return run_pairs(other, radius, detail::pair_rule::larger_radius, sink, execute);
     }
 
     /// Takes the points for spheres: each pair within the sum of its two radii, once.
-    template <pair_sink<Point> Sink, executor Executor = serial_executor>
+    template <grid_pair_sink<Point> Sink, executor Executor = serial_executor>
     result<void> for_each_overlapping_pair(radius_type radius, Sink&& sink, Executor&& execute = {}) {
         return run_pairs(*this, radius, detail::pair_rule::sum_of_radii, sink, execute);
     }
@@ -189,7 +192,7 @@ public:
 
     /// Gives `(index, distance)` for the `k` nearest points that `filter(index)` accepts: nearest first, and equally
     /// near ones by index.
-    template <sink<std::uint32_t, scalar_type> Sink, std::predicate<std::uint32_t> Filter = detail::accept_all>
+    template <sink<std::uint32_t, scalar_type> Sink, std::predicate<const std::uint32_t&> Filter = detail::accept_all>
     flow nearest(const Point& position, std::size_t k, Sink&& sink, const grid_search_options<scalar_type>& search = {},
                  Filter filter = {}) const {
         const detail::outlet out(sink, state_.changes);

@@ -90,13 +90,13 @@ public:
         const cell_key<N> cell = space_.cell_of(p);
         if (cell == space_.cell_of(at(slots_[index]))) return write(slots_[index], p);
         const std::uint32_t entry = prepare_tail(cell);
-        vacate(slots_[index]);
+        unlink(slots_[index]);
         append(index, p, entry);
     }
 
     void remove(std::uint32_t index) {
         if (slot_count() > 2 * size_ + 64) sort_again();
-        vacate(std::exchange(slots_[index], none));
+        unlink(std::exchange(slots_[index], none));
         --size_;
     }
 
@@ -104,6 +104,11 @@ private:
     struct tail_cell {
         cell_key<N> key;
         std::uint32_t first;
+    };
+    struct tail_link {
+        std::uint32_t cell;
+        std::uint32_t previous;
+        std::uint32_t next;
     };
     struct survivor {
         position where;
@@ -173,6 +178,16 @@ private:
         indices_[slot] = none;
     }
 
+    /// A point that goes to and fro must not leave a trail of vacant slots for queries to follow.
+    void unlink(std::uint32_t slot) noexcept {
+        vacate(slot);
+        if (slot < sorted_) return;
+        const tail_link gone = tail_links_[slot - sorted_];
+        (gone.previous == none ? tail_cells_.entries[gone.cell].first : tail_links_[gone.previous - sorted_].next) =
+            gone.next;
+        if (gone.next != none) tail_links_[gone.next - sorted_].previous = gone.previous;
+    }
+
     /// Does all that can fail of adding to the tail, and returns the cell's entry there.
     std::uint32_t prepare_tail(const cell_key<N>& cell) {
         if (slot_count() + lane_count >= stride()) sort_again();
@@ -187,13 +202,15 @@ private:
         write(slot, p);
         indices_[slot] = index;
         slots_[index] = slot;
-        tail_links_.push_back(std::exchange(tail_cells_.entries[cell].first, slot));
+        const std::uint32_t next = std::exchange(tail_cells_.entries[cell].first, slot);
+        if (next != none) tail_links_[next - sorted_].previous = slot;
+        tail_links_.push_back({cell, none, next});
     }
 
     template <class Visit>
     VICINITY_NOINLINE bool for_each_in_tail(const cell_window<N>& window, Visit& visit) const {
         const auto visit_cell = [&](const tail_cell& cell) {
-            for (std::uint32_t slot = cell.first; slot != none; slot = tail_links_[slot - sorted_]) {
+            for (std::uint32_t slot = cell.first; slot != none; slot = tail_links_[slot - sorted_].next) {
                 if (!visit(slot_range{slot, slot + 1})) return false;
             }
             return true;
@@ -222,7 +239,7 @@ private:
     buffer<std::uint32_t> indices_;  // By slot.
     buffer<std::uint32_t> slots_;    // By index.
     key_table<tail_cell, N> tail_cells_;
-    buffer<std::uint32_t> tail_links_;  // For each slot of the tail, the next of its cell.
+    buffer<tail_link> tail_links_;  // For each slot of the tail.
     std::uint32_t sorted_ = 0;
     std::uint32_t size_ = 0;
     scratch<cell_sorter<N>> sorter_;

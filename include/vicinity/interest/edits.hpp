@@ -83,6 +83,7 @@ struct interest_state : interest_world<Point, Value> {
         const perceiver_handle added = this->perceivers.add({{}, chosen, core, entity});
         auto& eye = this->perceivers[added.index()];
         if (entity != none) eye.next_of_entity = std::exchange(this->interests[entity].first_perceiver, added.index());
+        if (eye.next_of_entity != none) this->perceivers[eye.next_of_entity].previous_of_entity = added.index();
         this->leaf_minders += static_cast<std::size_t>(eye.minds_leaves());
         this->note_perceiver(added.index(), was_added);
         return added;
@@ -92,9 +93,10 @@ struct interest_state : interest_world<Point, Value> {
         this->list_perceiver(index);
         const auto& eye = this->perceivers[index];
         if (eye.entity != none) {
-            std::uint32_t* link = &this->interests[eye.entity].first_perceiver;
-            while (*link != index) link = &this->perceivers[*link].next_of_entity;
-            *link = eye.next_of_entity;
+            const std::uint32_t previous = eye.previous_of_entity;
+            (previous == none ? this->interests[eye.entity].first_perceiver
+                              : this->perceivers[previous].next_of_entity) = eye.next_of_entity;
+            if (eye.next_of_entity != none) this->perceivers[eye.next_of_entity].previous_of_entity = previous;
         }
         this->leaf_minders -= static_cast<std::size_t>(eye.minds_leaves());
         this->perceivers.retire(index);

@@ -107,8 +107,14 @@ public:
         return edit(perceiver, [&](std::uint32_t index) { state_.remove_perceiver(index); });
     }
 
-    result<void> set_options(perceiver_handle perceiver, const perceiver_options_type& options) {
-        return edit(perceiver, [&](std::uint32_t index) { return state_.set_options(index, options); });
+    /// The tag never changes, so that a leave goes where its enter did. A fixed perceiver keeps its radius too.
+    result<void> set_options(perceiver_handle perceiver, perceiver_options_type options) {
+        return edit(perceiver, [&](std::uint32_t index) {
+            const auto& eye = state_.perceivers[index];
+            options.tag = eye.options.tag;
+            if (eye.entity == detail::none) options.radius = eye.options.radius;
+            return state_.set_options(index, options);
+        });
     }
     result<void> set_radius(perceiver_handle perceiver, scalar_type radius) {
         return set_option(perceiver, &perceiver_options_type::radius, radius);
@@ -188,7 +194,7 @@ public:
                state_.views.has(state_.perceivers[perceiver.index()].view, entity.index());
     }
 
-    /// How many entities it saw at the last update.
+    /// How many entities it saw at the last update, with those removed since.
     [[nodiscard]] std::size_t visible_count(perceiver_handle perceiver) const noexcept {
         return contains(perceiver) ? state_.perceivers[perceiver.index()].view.size : 0;
     }
@@ -287,10 +293,11 @@ private:
 
     template <class T>
     result<void> set_option(perceiver_handle perceiver, T perceiver_options_type::* member, T value) {
-        if (!contains(perceiver)) return errc::stale_handle;
-        perceiver_options_type changed = options(perceiver);
-        changed.*member = value;
-        return set_options(perceiver, changed);
+        return edit(perceiver, [&](std::uint32_t index) {
+            perceiver_options_type changed = state_.perceivers[index].options;
+            changed.*member = value;
+            return state_.set_options(index, changed);
+        });
     }
 
     result<void> set_pinned(perceiver_handle perceiver, entity_handle entity, bool is_pinned) {

@@ -50,6 +50,7 @@ struct perceiver_record : placement {
     perceiver_options<S> options;
     aabb_of<Point> core{};  // What the radius is measured from. For a follower, as of the last update.
     std::uint32_t entity = none;
+    std::uint32_t previous_of_entity = none;
     std::uint32_t next_of_entity = none;
     list_ref view{};
     list_ref pins{};

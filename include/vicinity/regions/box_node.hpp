@@ -72,8 +72,17 @@ struct alignas(64) box_node {
         return all;
     }
 
-    /// How much a lane would grow by taking a box, and then how large it is.
-    [[nodiscard]] std::pair<S, S> cost_of(std::uint32_t lane, const aabb<S, N>& added) const noexcept {
+    struct cost {
+        S growth;
+        S size;
+
+        friend bool operator<(const cost& a, const cost& b) noexcept {
+            return a.growth != b.growth ? a.growth < b.growth : a.size < b.size;
+        }
+    };
+
+    /// Of putting a box under a lane.
+    [[nodiscard]] cost cost_of(std::uint32_t lane, const aabb<S, N>& added) const noexcept {
         return {girth(hull(box(lane), added)) - girth(box(lane)), girth(box(lane))};
     }
 
@@ -98,8 +107,8 @@ struct alignas(64) box_node {
             std::array<aabb<S, N>, 2> halves{nowhere<S, N>, nowhere<S, N>};
             for (std::uint32_t i = 0; i < lane_count; ++i)
                 halves[2 * i / lane_count] = hull(halves[2 * i / lane_count], sorted[i].box);
-            if (const S cost = girth(halves[0]) + girth(halves[1]); cost < least) {
-                least = cost;
+            if (const S total = girth(halves[0]) + girth(halves[1]); total < least) {
+                least = total;
                 best = sorted;
             }
         }

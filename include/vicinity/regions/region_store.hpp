@@ -184,6 +184,7 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
     }
 
     void set_value(std::uint32_t region, Value&& value) {
+        if (!values.has(region)) return values.emplace(region, std::move(value));
         values[region] = std::move(value);
         if (region == root_index) return;
         links[region].value_stamp = unique_stamp();

@@ -109,14 +109,14 @@ public:
         }));
     }
 
-    /// Every region of `within`'s coordinate system that contains the point, even where its parent does not: from the
+    /// Every region of `from`'s coordinate system that contains the point, even where its parent does not: from the
     /// outside in, beginning with the system itself.
     template <sink<region_handle> Sink>
-    flow for_each_container(const Point& point, Sink&& sink, region_handle within = root(),
-                            std::pmr::memory_resource* workspace = nullptr) const {
-        region_list found(workspace != nullptr ? workspace : options().memory);
-        if (const auto p = detail::to_vec(point); contains(within) && detail::is_in_range(p)) {
-            const std::uint32_t system = state_.nodes[within.index()].system;
+    flow for_each_container(const Point& point, Sink&& sink, region_handle from = root(),
+                            const region_query_options& query = {}) const {
+        region_list found(workspace_for(query));
+        if (const auto p = detail::to_vec(point); contains(from) && detail::is_in_range(p)) {
+            const std::uint32_t system = state_.nodes[from.index()].system;
             if (state_.nodes[system].is_active && state_.covers(system, p)) {
                 found.push_back(system);
                 detail::for_each_member_at(state_, system, p, [&](std::uint32_t region) { found.push_back(region); });
@@ -128,14 +128,14 @@ public:
     /// Gives `(region, distance)`, nearest first. The distance to a region that contains the point is zero.
     template <sink<region_handle, scalar_type> Sink>
     flow for_each_child_within(region_handle parent, const Point& point, scalar_type distance, Sink&& sink,
-                               std::pmr::memory_resource* workspace = nullptr) const {
-        return report_within(parent, detail::generations::children, point, distance, sink, workspace);
+                               const region_query_options& query = {}) const {
+        return report_within(parent, detail::generations::children, point, distance, sink, query);
     }
 
     template <sink<region_handle, scalar_type> Sink>
     flow for_each_descendant_within(region_handle ancestor, const Point& point, scalar_type distance, Sink&& sink,
-                                    std::pmr::memory_resource* workspace = nullptr) const {
-        return report_within(ancestor, detail::generations::descendants, point, distance, sink, workspace);
+                                    const region_query_options& query = {}) const {
+        return report_within(ancestor, detail::generations::descendants, point, distance, sink, query);
     }
 
     /// Of equally near ones, the first in order.
@@ -189,8 +189,8 @@ public:
 
     /// In order: by priority, then by age.
     template <sink<region_handle> Sink>
-    flow for_each_child(region_handle parent, Sink&& sink, std::pmr::memory_resource* workspace = nullptr) const {
-        region_list found(workspace != nullptr ? workspace : options().memory);
+    flow for_each_child(region_handle parent, Sink&& sink, const region_query_options& query = {}) const {
+        region_list found(workspace_for(query));
         if (contains(parent)) {
             for (const auto& child : state_.children[state_.nodes[parent.index()].children])
                 found.push_back(child.region);
@@ -229,7 +229,10 @@ public:
     [[nodiscard]] VICINITY_INLINE bool contains(region_handle region) const noexcept {
         return state_.nodes.contains(region);
     }
-    [[nodiscard]] const Value& value(region_handle region) const { return state_.values[index_of(region)]; }
+    [[nodiscard]] const Value& value(region_handle region) const {
+        detail::require(state_.values.has(index_of(region)), "The root of a tree that was moved from has no value.");
+        return state_.values[region.index()];
+    }
     [[nodiscard]] std::string_view name(region_handle region) const { return state_.names.name_of(index_of(region)); }
     [[nodiscard]] box<Point> bounds(region_handle region) const { return detail::to_box<Point>(node(region).bounds); }
     [[nodiscard]] int priority(region_handle region) const { return state_.links[index_of(region)].rank.priority; }
@@ -271,6 +274,10 @@ private:
         return index == detail::none ? region_handle{} : state_.nodes.handle_of(index);
     }
 
+    [[nodiscard]] std::pmr::memory_resource* workspace_for(const region_query_options& query) const noexcept {
+        return query.workspace != nullptr ? query.workspace : options().memory;
+    }
+
     template <class Kind>
     [[nodiscard]] Shape adopted(const Kind& shape) const {
         return detail::clone(shape, options().memory);
@@ -303,13 +310,12 @@ private:
 
     template <class Sink>
     flow report_within(region_handle top, detail::generations which, const Point& point, scalar_type distance,
-                       Sink& sink, std::pmr::memory_resource* workspace) const {
+                       Sink& sink, const region_query_options& query) const {
         const detail::outlet out(sink, state_.changes);
         const auto p = detail::to_vec(point);
         const std::optional<scalar_type> limit = detail::distance_limit(distance);
         if (!contains(top) || !limit || !detail::is_in_range(p)) return flow::proceed;
-        detail::local_buffer<detail::region_at_distance<scalar_type>, 128> found(
-            workspace != nullptr ? workspace : options().memory);
+        detail::local_buffer<detail::region_at_distance<scalar_type>, 128> found(workspace_for(query));
         detail::find_within(state_, top.index(), which, p, *limit, found);
         return detail::flow_of(std::all_of(
             found.begin(), found.end(), [&](const auto& each) { return out(handle_of(each.region), each.distance); }));

@@ -75,9 +75,9 @@ struct tracker_workspace {
         double fraction;
         bool is_end;
         bool is_margin;
-        std::uint32_t region;
+        std::uint32_t candidate;
     };
-    struct presence {
+    struct candidate {
         std::uint32_t region;
         int inside;
         int in_margin;
@@ -98,11 +98,12 @@ struct tracker_workspace {
           next(resource),
           sorted(resource),
           crossings(resource),
-          present(resource) {}
+          candidates(resource),
+          inside(resource) {}
 
     [[nodiscard]] std::size_t bytes() const noexcept {
         return verdicts.bytes() + changes.bytes() + ties.bytes() + next.bytes() + sorted.bytes() + crossings.bytes() +
-               present.bytes();
+               candidates.bytes() + inside.bytes();
     }
 
     alignas(128) scratch<verdict> verdicts;
@@ -112,7 +113,8 @@ struct tracker_workspace {
     scratch<tie> next;
     scratch<tie> sorted;
     scratch<crossing> crossings;
-    scratch<presence> present;
+    scratch<candidate> candidates;
+    scratch<std::uint64_t> inside;  // A bit a candidate.
 };
 
 template <point Point, class Value>

@@ -21,6 +21,10 @@ struct region_options {
     bool enabled = true;             ///< A disabled region, and all below it, contains nothing.
 };
 
+struct region_query_options {
+    std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
+};
+
 enum class finding_kind : std::uint8_t {
     overlap,     ///< `region` shares more than a border with `other`, an earlier sibling.
     overhang,    ///< Some of `region` is outside `other`, its parent.
@@ -64,7 +68,7 @@ struct region_event {
     agent_handle agent;
     std::uint64_t tag;
     region_handle region;
-    double fraction;  ///< How far along its swept move. 1 for all that did not happen on one.
+    double fraction;  ///< How far along its swept move; 0 for what came before one. With no sweep it is 1.
     Value value;
 };
 

@@ -37,7 +37,7 @@ class along_segment {
     using S = typename Store::S;
     static constexpr std::size_t N = Store::N;
     using crossing = tracker_workspace::crossing;
-    using presence = tracker_workspace::presence;
+    using candidate = tracker_workspace::candidate;
 
 public:
     along_segment(const Store& map, std::uint32_t system, const vec<S, N>& from, const vec<S, N>& to, S margin,
@@ -48,9 +48,10 @@ public:
           path_{converted<double>(from), converted<double>(to) - converted<double>(from)},
           margin_(margin),
           crossings_(workspace.crossings),
-          present_(workspace.present) {
+          candidates_(workspace.candidates),
+          inside_(workspace.inside) {
         crossings_.clear();
-        present_.clear();
+        candidates_.clear();
         const auto rounding =
             static_cast<double>(product(largest_magnitude(from) + largest_magnitude(to), 8 * epsilon<S>));
         blur_ = lesser(rounding / length(path_.step), 0.25);
@@ -59,8 +60,16 @@ public:
                         .empty();
         };
         const aabb<S, N> window = inflated(hull(hull(from), hull(to)), padded(margin) + static_cast<S>(rounding));
-        map.search_members(system, window, [&](std::uint32_t region) { return add_crossings(region); }, is_passed);
-        add_crossings(system);
+        const auto keep = [&](std::uint32_t region) {
+            candidates_.push_back({region, 0, 0});
+            return true;
+        };
+        keep(system);
+        map.search_members(system, window, keep, is_passed);
+        std::sort(candidates_.begin(), candidates_.end(),
+                  [&](const candidate& a, const candidate& b) { return key_of(a.region) < key_of(b.region); });
+        inside_.assign(candidates_.size() / 64 + 1, 0);
+        for (std::uint32_t i = 0; i < candidates_.size(); ++i) add_crossings(i);
         std::sort(crossings_.begin(), crossings_.end(), [](const crossing& a, const crossing& b) {
             return a.fraction != b.fraction ? a.fraction < b.fraction : !a.is_end && b.is_end;
         });
@@ -78,75 +87,93 @@ public:
         }
     }
 
-    [[nodiscard]] bool contains(std::uint32_t region) const noexcept {
-        return find(region) != present_.end() && find(region)->inside > 0;
+    [[nodiscard]] bool contains(std::uint32_t region) const noexcept { return find(region).inside > 0; }
+    [[nodiscard]] bool keeps(std::uint32_t region) const noexcept {
+        return contains(region) || find(region).in_margin > 0;
     }
-    [[nodiscard]] bool keeps(std::uint32_t region) const noexcept { return find(region) != present_.end(); }
 
     [[nodiscard]] std::uint32_t first_child(std::uint32_t parent) const noexcept {
-        std::uint32_t first = none;
-        for_each_member(map_.nodes[parent].system, [&](std::uint32_t region) {
-            if (map_.nodes[region].parent == parent && (first == none || map_.is_outer(region, first))) first = region;
-        });
-        return first;
+        const auto is_before = [&](const candidate& each) { return map_.nodes[each.region].parent < parent; };
+        const std::size_t first = next_inside(place_after(is_before));
+        return first < candidates_.size() && map_.nodes[candidates_[first].region].parent == parent
+                   ? candidates_[first].region
+                   : none;
     }
 
     template <class Visit>
     void for_each_member(std::uint32_t system, const Visit& visit) const {
-        for (const presence& each : present_) {
-            if (each.inside > 0 && each.region != system) visit(each.region);
+        for (std::size_t i = next_inside(0); i < candidates_.size(); i = next_inside(i + 1)) {
+            if (candidates_[i].region != system) visit(candidates_[i].region);
         }
     }
 
 private:
-    [[nodiscard]] presence* find(std::uint32_t region) const noexcept {
-        return std::find_if(present_.begin(), present_.end(),
-                            [&](const presence& each) { return each.region == region; });
+    /// Candidates are sorted by this, which puts siblings together and in order.
+    [[nodiscard]] std::pair<std::uint32_t, region_rank> key_of(std::uint32_t region) const noexcept {
+        return {map_.nodes[region].parent, map_.links[region].rank};
     }
 
-    void apply(const crossing& passed) {
-        presence* each = find(passed.region);
-        if (each == present_.end()) each = &present_.emplace_back(presence{passed.region, 0, 0});
-        (passed.is_margin ? each->in_margin : each->inside) += passed.is_end ? -1 : 1;
-        if (each->inside != 0 || each->in_margin != 0) return;
-        *each = present_.back();
-        present_.pop_back();
+    template <class IsBefore>
+    [[nodiscard]] std::size_t place_after(const IsBefore& is_before) const noexcept {
+        return static_cast<std::size_t>(std::partition_point(candidates_.begin(), candidates_.end(), is_before) -
+                                        candidates_.begin());
     }
 
-    void add_stretch(std::uint32_t region, double enter, double leave, bool is_margin) {
-        crossings_.push_back({enter, false, is_margin, region});
-        crossings_.push_back({leave, true, is_margin, region});
+    [[nodiscard]] candidate find(std::uint32_t region) const noexcept {
+        const std::size_t place =
+            place_after([&](const candidate& each) { return key_of(each.region) < key_of(region); });
+        return place < candidates_.size() && candidates_[place].region == region ? candidates_[place] : candidate{};
     }
 
-    bool add_crossings(std::uint32_t region) {
-        if (region == root_index) {
-            add_stretch(region, 0, 1, false);
-            return true;
+    [[nodiscard]] std::size_t next_inside(std::size_t from) const noexcept {
+        for (; from < candidates_.size(); from = (from | 63U) + 1) {
+            if (const std::uint64_t rest = inside_[from / 64] >> from % 64; rest != 0)
+                return from + static_cast<std::size_t>(std::countr_zero(rest));
         }
+        return from;
+    }
+
+    void apply(const crossing& passed) noexcept {
+        candidate& each = candidates_[passed.candidate];
+        const bool was_inside = each.inside > 0;
+        (passed.is_margin ? each.in_margin : each.inside) += passed.is_end ? -1 : 1;
+        if (was_inside != (each.inside > 0))
+            inside_[passed.candidate / 64] ^= std::uint64_t{1} << passed.candidate % 64;
+    }
+
+    void add_stretch(std::uint32_t place, double enter, double leave, bool is_margin) {
+        crossings_.push_back({enter, false, is_margin, place});
+        crossings_.push_back({leave, true, is_margin, place});
+    }
+
+    void add_crossings(std::uint32_t place) {
+        const std::uint32_t region = candidates_[place].region;
+        if (region == root_index) return add_stretch(place, 0, 1, false);
         // At the two ends `contains` has the last word, should rounding make `clip` disagree.
         const bool has_start = map_.covers(region, from_);
         const bool has_end = map_.covers(region, to_);
-        const auto add = [&](double enter, double leave) {
+        [[maybe_unused]] const auto add = [&](double enter, double leave) {
             if ((!has_start && enter == 0 && leave <= blur_) || (!has_end && leave == 1 && enter >= 1 - blur_)) return;
             leave = has_end && leave >= 1 - blur_ ? 1 : leave;
-            add_stretch(region, has_start && enter <= blur_ ? 0 : enter, leave, false);
-            linger(region, leave);
+            add_stretch(place, has_start && enter <= blur_ ? 0 : enter, leave, false);
+            linger(place, leave);
         };
-        if (has_start) add_stretch(region, 0, 0, false);
-        linger(region, 0);
+        if (has_start) add_stretch(place, 0, 0, false);
+        linger(place, 0);
         if constexpr (clipping_shape<std::remove_cvref_t<decltype(map_.shapes[0])>, Point>) {
             map_.shapes[region].clip(to_point<Point>(from_), to_point<Point>(to_), add);
-            return true;
+        } else {
+            fail_for_lack_of<refinement::clip>();
         }
-        fail_for_lack_of<refinement::clip>();
     }
 
     /// Adds the stretch from `start` to where the agent is first beyond the margin. Each step goes as far as the
     /// distance shows to be safe, or at least a thousandth of the way; then the last step is halved.
-    void linger(std::uint32_t region, double start) {
+    void linger(std::uint32_t place, double start) {
         if (margin_ == 0 || start >= 1) return;
         const auto room_at = [&](double fraction) {
-            return static_cast<double>(margin_ - map_.distance_to(region, converted<S>(path_.at(fraction))));
+            return static_cast<double>(margin_ -
+                                       map_.distance_to(candidates_[place].region, converted<S>(path_.at(fraction))));
         };
         double within = start;
         double beyond = start;
@@ -159,7 +186,7 @@ private:
             const double middle = midway(within, beyond);
             (room_at(middle) >= 0 ? within : beyond) = middle;
         }
-        add_stretch(region, start, within, true);
+        add_stretch(place, start, within, true);
     }
 
     const Store& map_;
@@ -169,7 +196,8 @@ private:
     S margin_;
     double blur_ = 0;  // The fraction of the way that rounding amounts to.
     scratch<crossing>& crossings_;
-    scratch<presence>& present_;
+    scratch<candidate>& candidates_;
+    scratch<std::uint64_t>& inside_;
 };
 
 }  // namespace vicinity::detail

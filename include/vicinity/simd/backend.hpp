@@ -36,12 +36,8 @@
 #define VICINITY_KERNELS VICINITY_PASTE(VICINITY_SIMD, _kernels)
 
 namespace vicinity {
-inline namespace VICINITY_PASTE(VICINITY_SIMD, _build) {
-
-/// The back end that this file is compiled for: "scalar", "sse2", "avx2" or "neon".
-inline constexpr const char* simd_backend = VICINITY_QUOTE(VICINITY_SIMD);
-
-}  // namespace VICINITY_PASTE(VICINITY_SIMD,_build)
+/// The back end that this file is compiled for: "scalar", "sse2", "avx2" or "neon". Not inline: files may differ.
+[[maybe_unused]] constexpr const char* simd_backend = VICINITY_QUOTE(VICINITY_SIMD);
 
 namespace detail {
 

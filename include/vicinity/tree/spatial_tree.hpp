@@ -12,27 +12,20 @@ namespace detail {
 
 struct tree_access;
 
-/// The exact test of a cast that is given none: an entity is hit where its bounds are.
-struct hit_at_bounds {
-    template <class Entry, scalar S>
-    std::optional<S> operator()(const Entry& /*entry*/, S distance) const noexcept {
-        return distance;
-    }
-};
-
 struct ignore_handles {
     void operator()(entity_handle /*handle*/) const noexcept {}
 };
 
 }  // namespace detail
 
-/// Takes `(entry, distance to its bounds)`, and returns the true distance, or nothing for a miss.
+/// Takes `(entry, distance to its bounds)`. It returns the true distance or nothing, or just whether it is a hit.
 template <class Test, class Entry, class Scalar>
-concept exact_test = std::convertible_to<std::invoke_result_t<Test&, Entry, Scalar>, std::optional<Scalar>>;
+concept exact_test =
+    std::convertible_to<std::invoke_result_t<Test&, const Entry&, const Scalar&>, std::optional<Scalar>>;
 
 /// A sink for `(entry, distance)`, or a visitor that returns the distance at which the cast is now to end.
 template <class Sink, class Entry, class Scalar>
-concept cast_sink = sink<Sink, Entry, Scalar> || std::same_as<std::invoke_result_t<Sink&, Entry, Scalar>, Scalar>;
+concept cast_sink = sink<Sink, Entry, Scalar> || scalar<std::invoke_result_t<Sink&, const Entry&, const Scalar&>>;
 
 /// An adaptive index of points and boxes that move, each with a value: a `quadtree` in 2D, an `octree` in 3D.
 template <point Point, std::move_constructible Value>
@@ -103,7 +96,7 @@ public:
         state_.changes.note();
         const batch_report report = state_.insert_all(
             count, [&](std::size_t i) { return key_at(range, place_of, i); },
-            [&](std::size_t i) -> decltype(auto) { return detail::project(value_of, detail::element_at(range, i)); },
+            [&](std::size_t i) { return Value(detail::project(value_of, detail::element_at(range, i))); },
             options.layers);
         const detail::outlet out(handles, state_.changes);
         for (const std::uint32_t index : state_.numbers) {
@@ -123,7 +116,7 @@ public:
     }
 
     /// Removes the entities for which `doomed(entry)` is true, and returns how many.
-    template <std::predicate<entry> Predicate>
+    template <std::predicate<const entry&> Predicate>
     std::size_t remove_if(Predicate doomed) {
         const std::size_t before = size();
         for (const entry each : *this) {
@@ -178,7 +171,7 @@ public:
 
     /// Gives `(entry, distance)` for the `k` nearest that `filter(entry)` accepts: nearest first, and equally near ones
     /// by their handles' index. The distance to a box is to its nearest point.
-    template <sink<entry, scalar_type> Sink, std::predicate<entry> Filter = detail::accept_all>
+    template <sink<entry, scalar_type> Sink, std::predicate<const entry&> Filter = detail::accept_all>
     flow nearest(const Point& position, std::size_t k, Sink&& sink, const tree_search_options<scalar_type>& search = {},
                  Filter filter = {}) const {
         const detail::outlet out(sink, state_.changes);
@@ -214,20 +207,20 @@ public:
                                        if constexpr (vicinity::sink<Sink&, entry, scalar_type>) {
                                            return out(entry(state_, index), distance);
                                        } else {
-                                           limit =
-                                               detail::lesser(limit, out.guarded(sink)(entry(state_, index), distance));
+                                           limit = detail::lesser(limit, static_cast<scalar_type>(out.guarded(sink)(
+                                                                             entry(state_, index), distance)));
                                            return true;
                                        }
                                    }));
     }
 
     /// The nearest hit. With an exact test, the nearest by that test's distances.
-    template <cast_path<Point> Path, exact_test<entry, scalar_type> Test = detail::hit_at_bounds>
+    template <cast_path<Point> Path, exact_test<entry, scalar_type> Test = detail::accept_all>
     [[nodiscard]] std::optional<cast_hit<scalar_type>> cast_first(const Path& path, const query_options& options = {},
                                                                   Test test = {}) const {
         std::optional<cast_hit<scalar_type>> first;
         const auto keep_nearest = [&](const entry& each, scalar_type distance) {
-            const std::optional<scalar_type> exact = test(each, distance);
+            const std::optional<scalar_type> exact = detail::confirmed_hit(path, distance, test(each, distance));
             if (exact && (!first || *exact < first->distance)) first = {each.handle(), *exact};
             return first ? first->distance : unlimited<scalar_type>;
         };
@@ -236,10 +229,10 @@ public:
     }
 
     /// Whether there is any hit: a line of sight. It ends at the first that the test confirms.
-    template <cast_path<Point> Path, exact_test<entry, scalar_type> Test = detail::hit_at_bounds>
+    template <cast_path<Point> Path, exact_test<entry, scalar_type> Test = detail::accept_all>
     [[nodiscard]] bool cast_any(const Path& path, const query_options& options = {}, Test test = {}) const {
         const auto until_hit = [&](const entry& each, scalar_type distance) {
-            return detail::flow_of(!std::optional<scalar_type>(test(each, distance)));
+            return detail::flow_of(!detail::confirmed_hit(path, distance, test(each, distance)));
         };
         return cast(path, until_hit, options) == flow::stop;
     }
@@ -254,24 +247,26 @@ public:
     // Whole-set passes. An executor finds the pairs in parallel; the sink is called on this thread, in the same order.
 
     /// Gives `(entry, entry)` for each two entities that share a point, once.
-    template <sink<entry, entry> Sink, executor Executor = serial_executor>
+    template <pair_sink<entry, entry> Sink, executor Executor = serial_executor>
     flow for_each_overlapping_pair(Sink&& sink, Executor&& execute = {}) {
         return run_pairs(*this, detail::overlap_rule{}, sink, execute);
     }
 
     /// The same for an entity of this tree and one of another.
-    template <class OtherValue, sink<entry, tree_entry<Point, OtherValue>> Sink, executor Executor = serial_executor>
+    template <class OtherValue, pair_sink<entry, tree_entry<Point, OtherValue>> Sink,
+              executor Executor = serial_executor>
     flow for_each_overlapping_pair(const spatial_tree<Point, OtherValue>& other, Sink&& sink, Executor&& execute = {}) {
         return run_pairs(other, detail::overlap_rule{}, sink, execute);
     }
 
     /// Each two entities within `radius` of each other, once.
-    template <sink<entry, entry> Sink, executor Executor = serial_executor>
+    template <pair_sink<entry, entry> Sink, executor Executor = serial_executor>
     result<void> for_each_pair(scalar_type radius, Sink&& sink, Executor&& execute = {}) {
         return for_each_pair(*this, radius, sink, execute);
     }
 
-    template <class OtherValue, sink<entry, tree_entry<Point, OtherValue>> Sink, executor Executor = serial_executor>
+    template <class OtherValue, pair_sink<entry, tree_entry<Point, OtherValue>> Sink,
+              executor Executor = serial_executor>
     result<void> for_each_pair(const spatial_tree<Point, OtherValue>& other, scalar_type radius, Sink&& sink,
                                Executor&& execute = {}) {
         if (const errc error = detail::validate_distance(radius); error != errc::ok) return error;
