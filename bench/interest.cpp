@@ -20,13 +20,15 @@ side managed(const char* name, const crowd<S>& start, std::shared_ptr<Executor> 
     const auto world = shared(vc::interest_manager<vec<S, 2>, std::uint32_t>{});
     std::vector<vc::entity_handle> handles;
     for (std::uint32_t i = 0; i < start.positions.size(); ++i) handles.push_back(*world->insert(start.positions[i], i));
-    for (std::uint32_t i = 0; i < start.positions.size() / 20; ++i)
+    for (std::uint32_t i = 0; i < start.positions.size() / 20; ++i) {
         world->add_perceiver(handles[i], {.radius = 100, .tag = i});
+    }
     const auto tick = [=](int) {
         if (is_moving) world->move_all(handles, people->positions);
         std::uint64_t sum = 1;
-        for (const auto& event : world->update(*executor))
+        for (const auto& event : world->update(*executor)) {
             sum += digest_of(event.tag, event.value, event.kind == vc::transition::enter);
+        }
         return sum;
     };
     const auto advance = [=](int frame) {

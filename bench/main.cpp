@@ -39,8 +39,9 @@ struct record {
     double take_turn(const side& player, std::size_t fewest_frames) {
         const double start = seconds_now();
         double elapsed = 0;
-        while (seconds.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn))
+        while (seconds.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn)) {
             elapsed = play(player);
+        }
         return elapsed;
     }
 };
@@ -52,11 +53,13 @@ void report(benchmark::State& state, const contest& match, std::vector<record>& 
         std::sort(seconds.begin(), seconds.end());
         const double to_nanoseconds = 1e9 / static_cast<double>(match.work_per_frame);
         state.counters["median:" + player.name] = seconds[seconds.size() / 2] * to_nanoseconds;
-        if (seconds.size() >= frames_for_percentile)
+        if (seconds.size() >= frames_for_percentile) {
             state.counters["p99:" + player.name] = seconds[seconds.size() * 99 / 100] * to_nanoseconds;
-        if (player.bytes)
+        }
+        if (player.bytes) {
             state.counters["bytes:" + player.name] =
                 static_cast<double>(player.bytes()) / static_cast<double>(match.items);
+        }
 
         const std::vector<std::uint64_t>& own = records[i].digests;
         const std::vector<std::uint64_t>& ours = records[0].digests;

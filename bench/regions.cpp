@@ -65,12 +65,14 @@ side tracked(const crowd<S>& start, std::shared_ptr<Map> map, std::vector<std::u
     const auto tracker = shared(vc::region_tracker<vec<S, 2>, std::uint32_t>{});
     const auto regions = shared(std::vector<std::uint32_t>(start.positions.size()));
     std::vector<vc::agent_handle> agents;
-    for (std::uint32_t i = 0; i < start.positions.size(); ++i)
+    for (std::uint32_t i = 0; i < start.positions.size(); ++i) {
         agents.push_back(*tracker->add(start.positions[i], {.tag = i}));
+    }
     const auto frame = [=](int) {
         tracker->move_all(agents, people->positions);
-        for (const auto& event : tracker->update(*map))
+        for (const auto& event : tracker->update(*map)) {
             (*regions)[event.tag] = event.kind == vc::transition::enter ? event.value : parents[event.value];
+        }
         return 0;
     };
     return {"vicinity", frame, [=](int number) { people->advance(number); }, [=] { return digest_of(*regions); },
@@ -143,8 +145,9 @@ contest zones(std::size_t count) {
 #if VICINITY_HAS_BOOST
     if (IsNested) return match;
     std::vector<std::pair<bg_box<S>, std::uint32_t>> boxes;
-    for (std::uint32_t i = 1; i < all.size(); ++i)
+    for (std::uint32_t i = 1; i < all.size(); ++i) {
         boxes.emplace_back(bg_box<S>{to_boost(all[i].lower), to_boost(all[i].upper)}, i);
+    }
     match.sides.push_back(walking(
         "Boost", start, parents, [all, index = r_tree<bg_box<S>>(boxes)](const vec<S, 2>& p, std::uint32_t last) {
             if (last != 0 && all[last].contains(p)) return last;
@@ -177,10 +180,12 @@ public:
             }
         }
         std::vector<std::vector<std::pair<bg_box<double>, std::uint32_t>>> boxes(parents_.size());
-        for (std::uint32_t i = 0; i < parts_.size(); ++i)
+        for (std::uint32_t i = 0; i < parts_.size(); ++i) {
             boxes[parents_[parts_[i].region]].emplace_back(parts_[i].bounds, i);
-        for (std::size_t region = 0; region < boxes.size(); ++region)
+        }
+        for (std::size_t region = 0; region < boxes.size(); ++region) {
             children_[region] = r_tree<bg_box<double>>(boxes[region]);
+        }
     }
 
     std::uint32_t operator()(const glm::dvec2& position, std::uint32_t region) const {
@@ -188,8 +193,9 @@ public:
         const auto covers = [&](std::size_t i) {
             return bg::covered_by(p, parts_[i].bounds) && bg::covered_by(p, parts_[i].area);
         };
-        while (region != 0 && std::none_of(parts_of_[region].begin(), parts_of_[region].end(), covers))
+        while (region != 0 && std::none_of(parts_of_[region].begin(), parts_of_[region].end(), covers)) {
             region = parents_[region];
+        }
         for (std::uint32_t first = 0;; region = std::exchange(first, 0)) {
             for_each_touching(children_[region], p, [&](std::uint32_t i) {
                 if ((first == 0 || parts_[i].region < first) && covers(i)) first = parts_[i].region;

@@ -44,8 +44,9 @@ side asking(const char* name, std::shared_ptr<Centers> centers, Query query) {
     return {name, [=](int frame) {
                 std::uint64_t sum = 0;
                 std::size_t i = static_cast<std::size_t>(frame) * queries_a_frame % centers->size();
-                for (std::size_t left = queries_a_frame; left != 0; --left, i = i + 1 == centers->size() ? 0 : i + 1)
+                for (std::size_t left = queries_a_frame; left != 0; --left, i = i + 1 == centers->size() ? 0 : i + 1) {
                     sum += query((*centers)[i]);
+                }
                 return sum;
             }};
 }
@@ -198,8 +199,9 @@ side moving(const char* name, const crowd<S>& start, std::shared_ptr<Index> inde
     const auto people = shared(start);
     const auto run = [=](int) mutable {
         const vec<S, 2>* const positions = people->positions.data();
-        for (std::uint32_t i = 0, count = static_cast<std::uint32_t>(people->positions.size()); i < count; ++i)
+        for (std::uint32_t i = 0, count = static_cast<std::uint32_t>(people->positions.size()); i < count; ++i) {
             move(*index, i, positions[i]);
+        }
         return 0;
     };
     return {name, run, [=](int frame) { people->advance(frame); },

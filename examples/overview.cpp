@@ -82,8 +82,9 @@ void show_grid(panel canvas) {
     draw(canvas, grid);
     const auto middle = *grid.cell_of(chosen);
     grid.for_each_cell([&](const vc::grid_cell<vec2>& cell) {
-        if (std::abs(cell.coordinates[0] - middle[0]) <= 1 && std::abs(cell.coordinates[1] - middle[1]) <= 1)
+        if (std::abs(cell.coordinates[0] - middle[0]) <= 1 && std::abs(cell.coordinates[1] - middle[1]) <= 1) {
             draw(canvas, cell.bounds, colors.chunks);
+        }
     });
     draw(canvas, vc::sphere{chosen, radius}, colors.perceivers);
     std::vector<std::uint32_t> found;

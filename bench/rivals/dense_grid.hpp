@@ -37,8 +37,9 @@ public:
                     const std::size_t first = corner + run % 3 * row_ + run / 3 * layer_;
                     for (std::uint32_t slot = starts_[first]; slot < starts_[first + 3]; ++slot) {
                         const vec<S, N> offset = sorted_[slot].position - own.position;
-                        if (glm::dot(offset, offset) <= 1 && sorted_[slot].index != own.index)
+                        if (glm::dot(offset, offset) <= 1 && sorted_[slot].index != own.index) {
                             visit(sorted_[slot].index);
+                        }
                     }
                 }
             });

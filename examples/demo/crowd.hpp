@@ -52,8 +52,9 @@ public:
             for (const auto& event : world_.update()) totals_.perception.add(event.kind);
         });
         timed(totals_.zone_seconds, [&] {
-            for (std::size_t i = 0; i < people.size(); ++i)
+            for (std::size_t i = 0; i < people.size(); ++i) {
                 tracker_.move(members_[i].agent, people[i].position).value();
+            }
             for (const auto& event : tracker_.update(stage_.zones)) {
                 totals_.zones.add(event.kind);
                 totals_.by_zone[event.value].add(event.kind);

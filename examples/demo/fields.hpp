@@ -35,8 +35,9 @@ inline std::string narrowed(std::string_view utf16, bool is_big_endian) {
 
 /// Without byte order marks, and with plain line ends, spaces and minus signs.
 inline std::string plain_text(std::string bytes) {
-    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
         bytes = narrowed(std::string_view(bytes).substr(2), bytes[0] == '\xFE');
+    }
     replace_all(bytes, "\xEF\xBB\xBF", "");
     replace_all(bytes, "\r\n", "\n");
     replace_all(bytes, "\r", "\n");

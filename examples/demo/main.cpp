@@ -23,8 +23,9 @@ void play(const scene& stage, const std::optional<std::string>& svg_path) {
     }
     people.step({});
     print_summary(frames.size(), people.totals());
-    if (svg_path)
+    if (svg_path) {
         std::printf("Drew frame %lld in %s\n", static_cast<long long>(most_crowded.number), svg_path->c_str());
+    }
 }
 
 }  // namespace

@@ -24,8 +24,9 @@ inline void print_summary(std::size_t frame_count, const tally& totals) {
     std::printf("neighbor pairs:    %zu\n", totals.pairs);
     std::printf("perception events: %zu enters, %zu leaves\n", totals.perception.enters, totals.perception.leaves);
     std::printf("zone events:       %zu enters, %zu leaves\n", totals.zones.enters, totals.zones.leaves);
-    for (const auto& [name, count] : totals.by_zone)
+    for (const auto& [name, count] : totals.by_zone) {
         std::printf("  %-16s %zu enters, %zu leaves\n", name.c_str(), count.enters, count.leaves);
+    }
     std::printf("time per frame:    %.1f us (grid %.1f, interest %.1f, zones %.1f)\n",
                 each_frame(totals.grid_seconds + totals.interest_seconds + totals.zone_seconds),
                 each_frame(totals.grid_seconds), each_frame(totals.interest_seconds), each_frame(totals.zone_seconds));

@@ -109,8 +109,9 @@ private:
             }
         }
         draw(canvas, vc::sphere{center, radius_}, colors.perceivers);
-        for (const std::uint32_t i : neighbors_)
+        for (const std::uint32_t i : neighbors_) {
             canvas.line(center, center + grid_.offset(center, grid_.position(i)), colors.visible);
+        }
     }
 
     float radius_ = 8;

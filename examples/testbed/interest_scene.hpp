@@ -52,11 +52,13 @@ public:
         if (ImGui::SliderInt("max depth", &max_depth_, 0, 10) || objects_changed) rebuild();
         ImGui::SliderFloat("radius", &sight_.radius, 0, 400, "%.0f");
         ImGui::SliderFloat("margin", &sight_.margin, 0, 50, "%.0f");
-        if (ImGui::RadioButton("exact", sight_.mode == vc::interest_mode::exact))
+        if (ImGui::RadioButton("exact", sight_.mode == vc::interest_mode::exact)) {
             sight_.mode = vc::interest_mode::exact;
+        }
         ImGui::SameLine();
-        if (ImGui::RadioButton("chunks", sight_.mode == vc::interest_mode::chunks))
+        if (ImGui::RadioButton("chunks", sight_.mode == vc::interest_mode::chunks)) {
             sight_.mode = vc::interest_mode::chunks;
+        }
         world_.set_options(eye_, sight_).value();
 
         const vc::tree_stats stats = world_.tree().stats();

@@ -34,8 +34,9 @@ window::window(const char* title, int width, int height)
       renderer_(nullptr, SDL_DestroyRenderer) {
     insist(window_ != nullptr, "open a window");
     // SDL falls back on a driver that shows nothing, and the testbed would seem to hang.
-    if (SDL_getenv("SDL_VIDEODRIVER") == nullptr && std::string(SDL_GetCurrentVideoDriver()) == "offscreen")
+    if (SDL_getenv("SDL_VIDEODRIVER") == nullptr && std::string(SDL_GetCurrentVideoDriver()) == "offscreen") {
         throw std::runtime_error("there is no display; on a server, run it under xvfb-run");
+    }
     SDL_SetWindowMinimumSize(window_.get(), 720, 480);
     renderer_.reset(SDL_CreateRenderer(window_.get(), -1, SDL_RENDERER_PRESENTVSYNC));
     insist(renderer_ != nullptr, "make a renderer");

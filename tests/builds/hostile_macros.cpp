@@ -59,8 +59,9 @@ int count_accepted(S bad) {
 
 int main() {
     int accepted = 0;
-    for (const char* const text : {"nan", "-nan", "inf"})
+    for (const char* const text : {"nan", "-nan", "inf"}) {
         accepted += count_accepted(std::strtof(text, nullptr)) + count_accepted(std::strtod(text, nullptr));
+    }
     std::printf("%d bad numbers were accepted\n", accepted);
     return accepted == 0 ? 0 : 1;
 }

@@ -16,9 +16,10 @@ TEST_CASE("Corners and edges are inside a box, and inside a polygon of either wi
     std::reverse(ring.begin(), ring.end());
     const vc::polygon<dvec2> backward(ring);
     for (const double x : {0.1, 0.4, 0.7}) {
-        for (const double y : {0.1, 0.4, 0.7})
+        for (const double y : {0.1, 0.4, 0.7}) {
             CHECK((vc::box{dvec2{0.1}, dvec2{0.7}}.contains({x, y}) && forward.contains({x, y}) &&
                    backward.contains({x, y})));
+        }
     }
     CHECK(!forward.contains({std::nextafter(0.7, 1.0), 0.4}));
 }
@@ -29,8 +30,9 @@ TEST_CASE("The polygon test is exact one unit in the last place from an edge, at
         double x = 0.5 * scale;
         for (int i = 0; i < 40; ++i, x = std::nextafter(x, 1e300)) {
             double y = 0.5 * scale;
-            for (int j = 0; j < 40; ++j, y = std::nextafter(y, 1e300))
+            for (int j = 0; j < 40; ++j, y = std::nextafter(y, 1e300)) {
                 REQUIRE(below_diagonal.contains({x, y}) == (j <= i));
+            }
         }
     }
 }
@@ -43,8 +45,9 @@ TEST_CASE("The 82 published polygon cases", "[data]") {
         std::vector<std::vector<vec2>> narrow_rings;
         for (const std::string& text : support::split(each[5], '|')) {
             narrow_rings.emplace_back();
-            for (const auto& [x, y] : rings.emplace_back(support::ring_in(text)))
+            for (const auto& [x, y] : rings.emplace_back(support::ring_in(text))) {
                 narrow_rings.back().emplace_back(x, y);
+            }
         }
         const dvec2 p{std::stod(each[3]), std::stod(each[4])};
         INFO(each[0] << " at " << each[3] << ", " << each[4]);
@@ -59,8 +62,9 @@ TEST_CASE("A polygon's edge index gives the answers of the plain even-odd rule")
         std::vector<std::vector<dvec2>> rings(1 + pick.below(12));
         for (std::vector<dvec2>& ring : rings) {
             dvec2 at{pick.below(30), pick.below(30)};
-            for (std::uint32_t left = 3 + pick.below(60); left != 0; --left)
+            for (std::uint32_t left = 3 + pick.below(60); left != 0; --left) {
                 ring.push_back(at += dvec2{pick.below(7), pick.below(7)} - 3.0);
+            }
         }
         const vc::polygon<dvec2> polygon(rings);
         for (int i = 0; i < 200; ++i) {
@@ -163,12 +167,14 @@ void compare_with_sampling(models::choices& pick) {
     for (int i = 0; i < 60; ++i) {
         const point p = land.inside();
         const double distance = std::sqrt(models::plain_distance_squared(vc::box{p, p}, vc::box{from, from}));
-        if (distance < clearance - slack)
+        if (distance < clearance - slack) {
             models::expect(shape.contains(p) == shape.contains(from), "no boundary is nearer than the nearest");
-        if (shape.contains(p))
+        }
+        if (shape.contains(p)) {
             models::expect(
                 shape.bounds().contains(p) && shape.overlaps({p, p}) && (!area.contains(p) || shape.overlaps(area)),
                 "bounds and overlap cover");
+        }
         if (vc::distance_to(shape, p) > slack) models::expect(!shape.overlaps({p, p}), "overlap is tight at a point");
         const double t = pick.between(0, 1);
         const bool is_clipped = std::any_of(stretches.begin(), stretches.end(),
@@ -176,8 +182,9 @@ void compare_with_sampling(models::choices& pick) {
         models::expect(is_clipped == shape.contains(at(t)) || vc::distance_to_boundary(shape, at(t)) < slack,
                        "clipping");
     }
-    if (const auto edge = shape.nearest_boundary_point(from))
+    if (const auto edge = shape.nearest_boundary_point(from)) {
         models::expect(vc::distance_to_boundary(shape, *edge) < slack, "the nearest point is on the boundary");
+    }
 
     // A box that overlaps has a point in or at the shape, and halving it must lead there.
     vc::box<point> part = area;

@@ -34,8 +34,9 @@ TEST_CASE("The grid finds pairs across rounding, zero and seams") {
     CHECK(pairs_in({{-1.2F, 0}, {-0.7F, 0}, {-0.2F, 0}, {0.3F, 0}}, {.cell_size = 1}, 0.6F) == 3);
     CHECK(pairs_in({{-1e-30F, 0}, {1e-30F, 0}}, {.cell_size = 1e-35F}, 0) == 1);
     CHECK(pairs_in({{1e18F, 0}, {1e18F, 0.5F}, {-1e18F, 0}}, {.cell_size = 1e-6F}, 1) == 1);
-    for (const float radius : {4.0F, 7.0F})
+    for (const float radius : {4.0F, 7.0F}) {
         CHECK(pairs_in({{4, 1}, {6, 1}}, {.cell_size = radius, .wrap = vc::box{vec2{0}, vec2{10}}}, radius) == 1);
+    }
     CHECK(pairs_in({{0, 5}, {9.5F, 5}, {5, 0}, {5, 9.5F}},
                    {.wrap = vc::box{vec2{0}, vec2{10}}, .wrap_axes = {true, false}}, 1) == 1);
     CHECK(pairs_in({}, {}, 1) == 0);
@@ -101,6 +102,19 @@ TEST_CASE("The grid takes any random-access range and projection, and its visito
     CHECK(hits_in(index, vc::universe{}) == 1);
 }
 
+TEST_CASE("A user's shape works in the grid, and as a prism's footprint") {
+    struct diagonal {
+        using flat = vc::ground_point<float>;
+        [[nodiscard]] static bool contains(const flat& p) { return p[0] == p[1] && std::abs(p[0]) <= 9; }
+        [[nodiscard]] static vc::box<flat> bounds() { return {{-9, -9}, {9, 9}}; }
+    };
+    vc::neighbor_grid<vec3> index;
+    index.rebuild(std::vector<vec3>{{2, 2, 3}, {4, 700, 4}, {10, 0, 10}});
+    std::vector<std::uint32_t> hits;
+    index.query(vc::prism<vec3, diagonal>(diagonal{}), hits);
+    CHECK(hits == std::vector<std::uint32_t>{1});
+}
+
 TEST_CASE("The grid's memory follows the points, whatever their pattern") {
     constexpr std::uint32_t count = 10'000;
     std::vector<vec2> pile(count, vec2{7});
@@ -145,9 +159,10 @@ TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {
             vc::detail::key_table<entry, 3> table(std::pmr::new_delete_resource());
             table.clear();
             const std::int64_t count = sides[0] * sides[1] * sides[2];
-            for (std::int64_t i = 0; i < count; ++i)
+            for (std::int64_t i = 0; i < count; ++i) {
                 table.add(
                     {{{i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}}});
+            }
             CHECK(table.probes_to_find_all() < static_cast<std::size_t>(2 * count));
         }
     }

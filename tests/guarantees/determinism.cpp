@@ -2,6 +2,7 @@
 #include <cinttypes>
 
 #include "guarantees/scenario.hpp"
+#include "support/resource.hpp"
 
 namespace {
 
@@ -27,12 +28,20 @@ std::uint64_t play(unsigned threads, bool rolls_back) {
     };
     support::thread_executor{threads}(answers.size(), vicinity::task_ref(ask));
     for (const std::uint64_t each : answers) game.hash = game.hash * 3 + each;
+    // The game's crowd is too small for a rebuild to be split into tasks.
+    std::vector<std::array<S, N>> many(9'000);
+    for (std::size_t i = 0; i < many.size(); ++i) many[i] = {static_cast<S>(i * i % 1'009), static_cast<S>(i % 211)};
+    vicinity::neighbor_grid<std::array<S, N>> grid;
+    threads == 0 ? grid.rebuild(many) : grid.rebuild(many, support::thread_executor{threads});
+    for (const std::uint32_t index : grid.cell_order()) game.hash = game.hash * 3 + index;
     return game.hash;
 }
 
 }  // namespace
 
 int main() {
+    support::counting_resource not_thread_safe;
+    std::pmr::set_default_resource(&not_thread_safe);
     int failures = 0;
     for (const unsigned threads : {0U, 1U, 2U, 7U}) {
         const bool rolls_back = threads == 1;

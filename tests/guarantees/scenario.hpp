@@ -14,7 +14,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0xb5f66fa0454a5181;
+inline constexpr std::uint64_t golden_hash = 0x15d469f579c70ca1;
 
 template <class S, std::size_t N>
 class game {
@@ -60,13 +60,15 @@ public:
         tree_.move_all(bodies_, places_);
         tree_.for_each_pair(S{0.5F}, [&](auto a, auto b) { mix(hash, a.value(), b.value()); }, executor);
         world_.move_all(entities_, places_);
-        for (const auto& event : world_.update(executor))
+        for (const auto& event : world_.update(executor)) {
             mix(hash, event.kind, event.cause, event.tag, event.entity.to_bits());
+        }
         for (const auto& event : world_.chunk_events()) mix(hash, event.kind, event.tag, event.chunk.id);
         const point drift = anywhere(1);
         map_.translate(regions_[next(24)], drift);
-        for (const auto& event : tracker_.update(map_, executor))
+        for (const auto& event : tracker_.update(map_, executor)) {
             mix(hash, event.kind, event.cause, event.tag, event.value, event.fraction);
+        }
         for (std::uint32_t i = 0; i < 8; ++i) mix(hash, ask(shape(i), places_[i]));
     }
 

@@ -69,8 +69,9 @@ S plain_length_squared(const std::array<S, N>& v) {
 template <class Point>
 auto plain_distance_squared(const vc::box<Point>& a, const vc::box<Point>& b) {
     Point gap{};
-    for (std::size_t i = 0; i < gap.size(); ++i)
+    for (std::size_t i = 0; i < gap.size(); ++i) {
         gap[i] = std::max({gap[i], a.lower[i] - b.upper[i], b.lower[i] - a.upper[i]});
+    }
     return plain_length_squared(gap);
 }
 

@@ -89,8 +89,9 @@ private:
 
     void inspect(const tracked& target) {
         expect(target.grid.size() == target.points.size(), "the size");
-        for (const auto& [index, position] : target.points)
+        for (const auto& [index, position] : target.points) {
             expect(target.grid.contains(index) && target.grid.position(index) == position, "each point");
+        }
     }
 
     void rebuild(tracked& target) {
@@ -180,7 +181,7 @@ private:
 
     void all_pairs() {
         const vc::search_radius<S> radius = choose_radii();
-        enum { within_either, overlapping, between_grids };
+        enum : std::uint8_t { within_either, overlapping, between_grids };
         const std::uint32_t kind = pick_.below(3);
         const tracked& other = kind == between_grids ? b_ : a_;
         pairs found;
@@ -210,8 +211,9 @@ private:
                                                            S limit, Filter accepts) const {
         std::vector<std::pair<S, std::uint32_t>> all;
         for (const auto& [index, to] : among.points) {
-            if (accepts(index) && is_within(from, to, limit))
+            if (accepts(index) && is_within(from, to, limit)) {
                 all.emplace_back(plain_length_squared(offset(from, to)), index);
+            }
         }
         std::vector<std::pair<std::uint32_t, S>> best;
         for (const auto& [distance_squared, index] : sorted(all)) {

@@ -54,8 +54,9 @@ public:
           saved_world_(world_) {}
 
     void step() {
-        for (std::uint32_t left = pick_.below(pick_.one_in(3) ? 60 : 4); left != 0; --left)
+        for (std::uint32_t left = pick_.below(pick_.one_in(3) ? 60 : 4); left != 0; --left) {
             pick_.one_in(4) ? edit_perceiver() : edit_entity();
+        }
         if (pick_.one_in(12)) memory_.round_trip(world_, pick_, [] {});
         if (pick_.one_in(10)) {
             saved_world_ = world_;
@@ -176,8 +177,9 @@ private:
             }
             case 2: world_.set_radius(handle, eye.options.radius = land_.radius()); break;
             case 3:
-                if (!eye.follows)
+                if (!eye.follows) {
                     with_any_range(eye, [&](const auto& range) { return world_.move(handle, range); }).value();
+                }
                 break;
             case 4:
                 now_.has_rule = !now_.has_rule;
@@ -219,15 +221,17 @@ private:
             const bool is_close =
                 is_within(by_chunk ? cells_.at(handle) : own, eye.options.radius) || is_within(own, each.options.reach);
             vc::visibility& verdict = verdicts[handle] = eye.pins.contains(handle) ? pinned : in_range;
-            if (now_.has_rule && !allows(eye.follows ? &now_.entities.at(eye.follows).value : nullptr, each.value))
+            if (now_.has_rule && !allows(eye.follows ? &now_.entities.at(eye.follows).value : nullptr, each.value)) {
                 verdict = ruled_out;
+            }
             if (!is_close && !eye.pins.contains(handle)) verdict = out_of_range;
             if ((each.options.layers & eye.options.layers) == 0) verdict = masked;
             if (handle == eye.follows) verdict = own_entity;
             const S distance_squared = plain_distance_squared(core_of(eye), own);
-            if (verdict == in_range)
+            if (verdict == in_range) {
                 ranks.emplace_back(-each.options.priority, std::sqrt(distance_squared) - margin,
                                    !before.contains(handle), handle, distance_squared);
+            }
         }
         std::vector<std::pair<S, vc::entity_handle>> waiting;
         std::size_t room = eye.options.cap;
@@ -237,8 +241,9 @@ private:
             room -= room != 0 ? 1 : 0;
         }
         waiting = sorted(waiting);
-        for (std::size_t i = eye.options.budget; i < waiting.size(); ++i)
+        for (std::size_t i = eye.options.budget; i < waiting.size(); ++i) {
             verdicts[waiting[i].second] = vc::visibility::over_budget;
+        }
         return verdicts;
     }
 

@@ -112,8 +112,9 @@ public:
             case 0:
                 tree.remove(handle).value();
                 for (const vc::region_handle gone :
-                     map.select([&](auto each, const region&) { return map.is_within(each, handle); }))
+                     map.select([&](auto each, const region&) { return map.is_within(each, handle); })) {
                     map.all.erase(gone);
+                }
                 expect(tree.remove(handle).error() == vc::errc::stale_handle &&
                            !tree.best_container(land.inside(), handle),
                        "a stale handle");
@@ -230,10 +231,13 @@ private:
         };
         std::vector<std::pair<vc::region_handle, S>> close;
         for (const vc::region_handle handle : map.select(is_below)) {
-            if (const S distance = vc::distance_to(map.all.at(handle).shape, p); distance <= limit)
+            if (const S distance = vc::distance_to(map.all.at(handle).shape, p); distance <= limit) {
                 close.emplace_back(handle, distance);
+            }
         }
-        std::stable_sort(close.begin(), close.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+        std::sort(close.begin(), close.end(), [&](const auto& a, const auto& b) {
+            return a.second != b.second ? a.second < b.second : map.order_of(a.first) < map.order_of(b.first);
+        });
         return close;
     }
 

@@ -112,8 +112,9 @@ private:
             regions longer = intact;
             longer.push_back(each.handle);
             if (known.path[intact.size()].handle == each.handle && map_.path_to(each.handle) == longer &&
-                map_.is_active(each.handle))
+                map_.is_active(each.handle)) {
                 intact = longer;
+            }
         }
         const auto contains = [&](vc::region_handle handle) { return map_.all.at(handle).shape.contains(p); };
         const auto held_by = [&](const regions& held) {
@@ -123,8 +124,9 @@ private:
                                             vc::distance_to(map_.all.at(handle).shape, p) <= margin);
             };
         };
-        if (tracker_.options().policy == vc::overlap_policy::first)
+        if (tracker_.options().policy == vc::overlap_policy::first) {
             return map_.path_to(map_.walk(known.system, held_by(alive), held_by(intact)));
+        }
         if (tracker_.options().policy == vc::overlap_policy::stay) {
             const bool resumes = !intact.empty() && map_.system_of(intact.back()) == known.system;
             return map_.path_to(map_.walk(resumes ? intact.back() : known.system, held_by(alive), contains));
@@ -155,8 +157,9 @@ private:
         expect(std::equal(listed.begin(), listed.end(), known.path.begin(), known.path.end(),
                           [](auto a, const visit& b) { return a == b.handle; }),
                "the path");
-        if (tracker_.options().policy != vc::overlap_policy::all && !listed.empty())
+        if (tracker_.options().policy != vc::overlap_policy::all && !listed.empty()) {
             expect(tracker_.region(handle) == listed.back(), "the best container");
+        }
     }
 
     /// Takes the difference between the two paths off the front of the events.
@@ -179,16 +182,18 @@ private:
             }
         }
         for (const vc::region_handle region : next) {
-            if (std::count(kept.begin(), kept.end(), region) == 0)
+            if (std::count(kept.begin(), kept.end(), region) == 0) {
                 take(vc::transition::enter, region, map_.all.at(region).value, false);
+            }
         }
         set_path(known, next);
     }
 
     void set_path(agent& known, const regions& path) const {
         known.path.clear();
-        for (const vc::region_handle each : path)
+        for (const vc::region_handle each : path) {
             known.path.push_back({each, map_.all.at(each).birth, map_.all.at(each).value});
+        }
     }
 
     /// At any point of the way, the events so far must have brought the agent to where a jump would leave it be. Points
@@ -211,10 +216,12 @@ private:
             std::sort(path.begin(), path.end(), [&](auto a, auto b) { return map_.order_of(a) < map_.order_of(b); });
             set_path(known, path);
             point p = known.position;
-            for (std::size_t a = 0; a < N && sample != samples; ++a)
+            for (std::size_t a = 0; a < N && sample != samples; ++a) {
                 p[a] = static_cast<S>((*known.swept_from)[a] + (double{p[a]} - (*known.swept_from)[a]) * fraction);
-            if (sample == samples || !is_in_doubt(p))
+            }
+            if (sample == samples || !is_in_doubt(p)) {
                 expect(resolve(known, p, false) == path, "a point of a swept move");
+            }
         }
     }
 

@@ -13,8 +13,9 @@ std::size_t inspect_node(const Store& store, const vc::detail::cell_tree<Key>& t
     const auto& node = tree.nodes()[number];
     const bool is_overflow = number == detail::overflow_node;
     bool can_divide = !is_overflow && node.depth < store.options.max_depth;
-    for (std::size_t a = 0; a < node.N; ++a)
+    for (std::size_t a = 0; a < node.N; ++a) {
         can_divide = can_divide && node.cell.lower[a] < node.middle[a] && node.middle[a] < node.cell.upper[a];
+    }
     expect(node.depth <= store.options.max_depth, "no node is below max_depth");
 
     if (node.is_leaf()) {
@@ -54,9 +55,10 @@ void inspect_invariants(const Tree& tree) {
     const auto& store = vc::detail::tree_access::store_of(tree);
     std::size_t total = 0;
     store.for_each_tree([&](const auto& cells) {
-        if (cells.has_root())
+        if (cells.has_root()) {
             total += inspect_node(store, cells, vc::detail::overflow_node) +
                      inspect_node(store, cells, vc::detail::root_node);
+        }
         return true;
     });
     expect(total == tree.size(), "every entity is in one leaf");

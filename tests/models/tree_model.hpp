@@ -134,8 +134,9 @@ private:
         expect(
             added.size() == input.size() && report.skipped == (input.empty() ? 0 : 1) && (input.empty() || !added[0]),
             "the report");
-        for (std::size_t i = 1; i < input.size(); ++i)
+        for (std::size_t i = 1; i < input.size(); ++i) {
             entities_[added[i]] = {input[i], as_box, vc::all_layers, value_of(input[i])};
+        }
     }
 
     void move_all() {
@@ -172,8 +173,9 @@ private:
         tree_.query(shape, found, {.layers = layers});
         for (const auto& [handle, known] : entities_) {
             if ((known.layers & layers) != 0 &&
-                (known.is_box ? shape.overlaps(known.bounds) : shape.contains(known.bounds.lower)))
+                (known.is_box ? shape.overlaps(known.bounds) : shape.contains(known.bounds.lower))) {
                 wanted.push_back(handle);
+            }
         }
         expect(sorted(found) == wanted, "a query");
     }
@@ -191,8 +193,9 @@ private:
         for (const auto& [handle, known] : entities_) {
             const S distance_squared = plain_distance_squared(box{from, from}, known.bounds);
             if ((known.layers & options.layers) != 0 && accepts(handle) &&
-                distance_squared <= options.max_distance * options.max_distance)
+                distance_squared <= options.max_distance * options.max_distance) {
                 all.emplace_back(distance_squared, handle);
+            }
         }
         hits wanted;
         for (const auto& [distance_squared, handle] : sorted(all)) {
@@ -202,9 +205,10 @@ private:
     }
 
     void cast() {
-        if (pick_.one_in(2))
+        if (pick_.one_in(2)) {
             return cast(
                 vc::swept_sphere<point>{land_.anywhere(), land_.inside(), pick_.one_in(2) ? 0 : land_.length(3)});
+        }
         cast(vc::ray<point>{land_.inside(), land_.step_from({}, 1), land_.radius()});
     }
 
@@ -248,8 +252,9 @@ private:
             for (const auto& [b, second] : entities_) {
                 if (!between_trees && b <= a) continue;
                 if (radius ? plain_distance_squared(first.bounds, second.bounds) <= *radius * *radius
-                           : first.bounds.overlaps(second.bounds))
+                           : first.bounds.overlaps(second.bounds)) {
                     wanted.emplace_back(a, b);
+                }
             }
         }
         expect(sorted(found) == wanted, "the pairs");

@@ -186,8 +186,9 @@ TEST_CASE("A sweep into 100,000 nested regions, or out of as many siblings, take
     for (const vc::overlap_policy policy : {vc::overlap_policy::first, vc::overlap_policy::all}) {
         vc::region_tree<vec2, int, vc::box<vec2>> map;
         vc::region_handle last = map.root();
-        for (int i = 0; i < 100'000; ++i)
+        for (int i = 0; i < 100'000; ++i) {
             last = *map.add(policy == vc::overlap_policy::all ? map.root() : last, square(0, 1), i);
+        }
         vc::region_tracker<vec2, int> tracker({policy});
         tracker.sweep(*tracker.add({-1, 0}), {2, 1});
         CHECK(tracker.update(map).size() == 200'000);

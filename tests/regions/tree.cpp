@@ -162,9 +162,10 @@ TEST_CASE("A chain 100,000 deep and a parent 100,000 wide are built, searched, c
         vc::region_tree<vec2, int, vc::box<vec2>> map;
         const vc::region_handle top = *map.add(map.root(), square(-1, 1e6), -1);
         vc::region_handle last = top;
-        for (int i = 0; i < 100'000; ++i)
+        for (int i = 0; i < 100'000; ++i) {
             last = *map.add(is_chain ? last : top,
                             square(static_cast<float>(i), is_chain ? 1e6F : static_cast<float>(i) + 0.5F), i);
+        }
         auto copy = map;
         CHECK(copy.best_container(vec2{99'999}) == last);
         CHECK(copy.value(copy.best_container(vec2{500}, last)) == 500);

@@ -56,8 +56,9 @@ inline std::vector<map_point> ring_in(const std::string& text) {
 
 inline std::vector<std::array<double, 3>> read_lidar() {
     std::vector<std::array<double, 3>> points;
-    for (const row& each : read_table("autzen_lidar.tsv"))
+    for (const row& each : read_table("autzen_lidar.tsv")) {
         points.push_back({std::stod(each[0]), std::stod(each[1]), std::stod(each[2])});
+    }
     return points;
 }
 

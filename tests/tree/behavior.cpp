@@ -162,9 +162,10 @@ TEST_CASE("100,000 points or boxes on one spot come, move and go, and dividing s
     for (const bool as_boxes : {false, true}) {
         tree index({.max_depth = 128});
         std::vector<vc::entity_handle> handles;
-        for (int i = 0; i < 100'000; ++i)
+        for (int i = 0; i < 100'000; ++i) {
             handles.push_back(as_boxes ? *index.insert(vc::box{vec2{999}, vec2{1001}}, i)
                                        : *index.insert(vec2{1000}, i));
+        }
         CHECK(index.stats().depth < 40);
         CHECK(found_in(index, vc::sphere{vec2{1000}, 0.0F}).size() == 100'000);
         CHECK(index.move_all(handles, handles, [](auto) { return vec2{-3000}; }));
@@ -245,8 +246,9 @@ TEST_CASE("The kdbush and rbush cases", "[data]") {
     REQUIRE(cases.size() == 5);
     for (const support::row& each : cases) {
         tree index({.max_objects = 4});
-        for (const support::row& point : support::read_table(each[0] + "_points.tsv"))
+        for (const support::row& point : support::read_table(each[0] + "_points.tsv")) {
             index.insert({std::stof(point[1]), std::stof(point[2])}, std::stoi(point[0]));
+        }
         const std::vector<double> at = support::numbers_in(each[2]);
         const std::vector<double> wanted = support::numbers_in(each[3]);
         const values found = each[1] == "box"
@@ -266,8 +268,9 @@ TEST_CASE("The octree agrees with brute force on the lidar scan, which lies outs
     for (std::size_t i = 0; i < scan.size(); i += 4'000) {
         values wanted;
         values nearest;
-        for (const auto& [distance_squared, j] : models::plain_neighbors(scan, scan[i], 12.0))
+        for (const auto& [distance_squared, j] : models::plain_neighbors(scan, scan[i], 12.0)) {
             wanted.push_back(static_cast<int>(j));
+        }
         index.nearest(scan[i], wanted.size(), [&](auto entry, double) { nearest.push_back(entry.value()); });
         CHECK(nearest == wanted);
         CHECK(found_in(index, vc::sphere{scan[i], 12.0}) == models::sorted(wanted));

@@ -22,12 +22,16 @@ public:
     /// Starts loading a list that will soon be read.
     VICINITY_INLINE void prefetch(const list_ref& list) const noexcept {
         constexpr std::uint32_t per_line = 64 / sizeof(tie);
-        for (std::uint32_t i = 0; i < lesser(list.size, 8 * per_line); i += per_line)
+        for (std::uint32_t i = 0; i < lesser(list.size, 8 * per_line); i += per_line) {
             VICINITY_PREFETCH(&ties_[list.first + i]);
+        }
     }
 
-    /// The same for a tie that will soon be cut.
-    VICINITY_INLINE void prefetch(const tie& doomed) const noexcept { VICINITY_PREFETCH(&links_[doomed.link]); }
+    /// The same for a tie that will soon be cut, or linked.
+    VICINITY_INLINE void prefetch(const tie& each) const noexcept {
+        if (each.link != none) VICINITY_PREFETCH(&links_[each.link]);
+        if (each.target < heads_.size()) VICINITY_PREFETCH(&heads_[each.target]);
+    }
 
     /// For a list that is sorted by target.
     [[nodiscard]] bool has(const list_ref& list, std::uint32_t target) const noexcept {

@@ -20,10 +20,29 @@ T clone(const T& object, [[maybe_unused]] memory* resource) {
     }
 }
 
+/// Stands in for an optional where an unused value does no harm. It halves the memory of an integer, and queries read
+/// their values at random.
+template <class T>
+struct always_present {
+    T value{};
+
+    VICINITY_INLINE T& operator*() noexcept { return value; }
+    VICINITY_INLINE const T& operator*() const noexcept { return value; }
+    explicit operator bool() const noexcept { return true; }
+    void reset() noexcept {}
+
+    template <class... Arguments>
+    void emplace(Arguments&&... arguments) {
+        value = T(std::forward<Arguments>(arguments)...);
+    }
+};
+
 template <class T>
 class value_store {
-    using slots = buffer<std::optional<T>>;
-    static constexpr bool is_plain = std::is_trivially_copyable_v<std::optional<T>>;
+    using slot_type =
+        std::conditional_t<std::is_trivially_copyable_v<T> && std::semiregular<T>, always_present<T>, std::optional<T>>;
+    using slots = buffer<slot_type>;
+    static constexpr bool is_plain = std::is_trivially_copyable_v<slot_type>;
 
 public:
     explicit value_store(memory* resource) noexcept : live_(resource), staged_(resource) {}
@@ -75,7 +94,7 @@ public:
             adopt_staged();
         } else {
             live_.clear();
-            for (std::optional<T>& value : other.live_) live_.emplace_back(std::move(value));
+            for (slot_type& value : other.live_) live_.emplace_back(std::move(value));
         }
         return *this;
     }
@@ -108,8 +127,8 @@ private:
     static void copy(const slots& from, slots& to) {
         to.clear();
         to.reserve(from.size());
-        for (const std::optional<T>& value : from) {
-            std::optional<T>& slot = to.emplace_back();
+        for (const slot_type& value : from) {
+            slot_type& slot = to.emplace_back();
             if (value) slot.emplace(clone(*value, to.resource()));
         }
     }

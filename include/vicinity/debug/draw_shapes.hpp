@@ -124,8 +124,9 @@ public:
     }
 
     void line(const ground& from, const ground& to, debug_color color) override {
-        for (const auto height : {bottom_, top_})
+        for (const auto height : {bottom_, top_}) {
             target_.line(solid_.raised(from, height), solid_.raised(to, height), color);
+        }
         if (from != last_post_) dot(from, color);
         dot(to, color);
     }

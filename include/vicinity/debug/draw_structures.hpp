@@ -52,8 +52,9 @@ void draw_range(debug_canvas<Point>& canvas, const box<Point>& anchor, scalar_of
     };
     for (std::size_t second = 1; second < N; ++second) {
         for (std::size_t first = 0; first < second; ++first) {
-            for (std::size_t i = 0; i < 4 * each_corner; ++i)
+            for (std::size_t i = 0; i < 4 * each_corner; ++i) {
                 canvas.line(rim_at(first, second, i), rim_at(first, second, i + 1), color);
+            }
         }
     }
 }
@@ -147,8 +148,9 @@ template <point Point, std::copy_constructible Value>
 void draw(debug_canvas<Point>& canvas, const region_tracker<Point, Value>& tracker, const draw_options& options = {}) {
     const region_handle system = options.system.value_or(root_region);
     tracker.for_each_agent([&](agent_handle agent) {
-        if (tracker.coordinate_system(agent) == system)
+        if (tracker.coordinate_system(agent) == system) {
             detail::draw_dot(canvas, tracker.position(agent), options.agents);
+        }
     });
 }
 

@@ -30,8 +30,9 @@ inline std::string svg_paint(std::string_view property, debug_color color) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string text = " ";
     text.append(property).append("=\"#");
-    for (const unsigned channel : {color.red, color.green, color.blue})
+    for (const unsigned channel : {color.red, color.green, color.blue}) {
         text.append({digits[channel / 16], digits[channel % 16]});
+    }
     if (color.alpha != 255) {
         const unsigned thousandths = color.alpha * 1000U / 255;
         text.append("\" ").append(property).append("-opacity=\"0.");

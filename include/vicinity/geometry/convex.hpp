@@ -104,8 +104,9 @@ public:
     void for_each_edge(const box<Point>& window, Visit&& visit) const {
         solid_.for_each_edge([&](const detail::line<dimensions>& edge, detail::interval extent) {
             extent = detail::while_in_box(extent, edge, detail::widened(detail::to_aabb(window)));
-            if (!extent.empty())
+            if (!extent.empty()) {
                 visit(detail::to_point<Point>(edge.at(extent.enter)), detail::to_point<Point>(edge.at(extent.leave)));
+            }
         });
     }
 

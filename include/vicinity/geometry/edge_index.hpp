@@ -66,7 +66,7 @@ public:
     template <class Enter, class Edge, class Rank>
     bool walk(const Enter& enter, const Edge& edge, const Rank& rank) const {
         const std::uint32_t leaves = narrow(boxes_.size() / 2);
-        std::array<std::uint32_t, 33> stack;  // NOLINT(*-member-init): one entry a level, written before it is read.
+        std::array<std::uint32_t, 33> stack;  // One entry a level.
         std::size_t depth = 0;
         if (leaves != 0) stack[depth++] = 1;
         while (depth != 0) {

@@ -103,8 +103,9 @@ private:
         for (std::size_t i = 0; i < size_; ++i) {
             const lanes<S> own = lanes<S>::all(distances_[i]);
             std::uint32_t no_farther = 0;
-            for (std::size_t j = 0; j < size_; j += lane_count)
+            for (std::size_t j = 0; j < size_; j += lane_count) {
                 no_farther += lanes_in(at_most(lanes<S>::load(&distances_[j]), own));
+            }
             sorted_[no_farther - 1] = {distances_[i], indices_[i]};
             places |= std::uint64_t{1} << (no_farther - 1);
         }

@@ -60,8 +60,9 @@ struct sweep {
 /// Empty for a bad path, which hits nothing.
 template <point Point>
 std::optional<sweep<dimensions_of<Point>>> sweep_of(const swept_sphere<Point>& cast) {
-    if (!is_in_range(to_vec(cast.from)) || !is_in_range(to_vec(cast.to)) || validate_size(cast.radius) != errc::ok)
+    if (!is_in_range(to_vec(cast.from)) || !is_in_range(to_vec(cast.to)) || validate_size(cast.radius) != errc::ok) {
         return std::nullopt;
+    }
     const auto path = line_through(cast.from, cast.to);
     return {{path, 1, length(path.step), static_cast<double>(cast.radius)}};
 }

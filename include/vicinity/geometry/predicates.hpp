@@ -54,8 +54,9 @@ template <scalar S, std::size_t N>
 VICINITY_INLINE bool surrounds(const aabb<S, N>& outer, const aabb<S, N>& inner) {
     lane_mask reaches = 0;
     VICINITY_UNROLL
-    for (std::size_t a = 0; a < N; ++a)
+    for (std::size_t a = 0; a < N; ++a) {
         reaches |= at_most(inner.lower[a], outer.lower[a]) | at_most(outer.upper[a], inner.upper[a]);
+    }
     return reaches == 0;
 }
 
@@ -106,7 +107,7 @@ VICINITY_INLINE aabb<S, N> hull(const vec<S, N>& point) {
 }
 
 template <scalar S, std::size_t N>
-VICINITY_INLINE const aabb<S, N>& hull(const aabb<S, N>& box) {
+VICINITY_INLINE aabb<S, N> hull(const aabb<S, N>& box) {
     return box;
 }
 
@@ -133,7 +134,7 @@ VICINITY_INLINE vec<S, N> center_of(const aabb<S, N>& box) {
 }
 
 template <scalar S, std::size_t N>
-VICINITY_INLINE const vec<S, N>& center_of(const vec<S, N>& point) {
+VICINITY_INLINE vec<S, N> center_of(const vec<S, N>& point) {
     return point;
 }
 
@@ -153,8 +154,9 @@ template <scalar S, std::size_t N>
 S finite_magnitude(const aabb<S, N>& box) {
     S largest = 0;
     for (std::size_t a = 0; a < N; ++a) {
-        for (const S side : {std::abs(box.lower[a]), std::abs(box.upper[a])})
+        for (const S side : {std::abs(box.lower[a]), std::abs(box.upper[a])}) {
             largest = side < coordinate_limit<S> ? greater(largest, side) : largest;
+        }
     }
     return largest;
 }

@@ -75,8 +75,9 @@ public:
     {
         const ground below = ground_of(point);
         const scalar_type height = height_of(point);
-        if (!contains(point))
+        if (!contains(point)) {
             return raised(vicinity::nearest_point(footprint_, below), detail::clamped(height, bottom_, top_));
+        }
 
         const std::optional<ground> wall = footprint_.nearest_boundary_point(below);
         std::optional<Point> nearest;

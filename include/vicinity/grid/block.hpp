@@ -35,8 +35,9 @@ public:
 
     VICINITY_INLINE void add(slot_range run) {
         size_ += run.end - run.begin;
-        if (run.begin < first_own_ && first_own_ < run.end)
+        if (run.begin < first_own_ && first_own_ < run.end) {
             runs_.push_back({std::exchange(run.begin, first_own_), first_own_});
+        }
         runs_.push_back(run);
     }
 
@@ -51,8 +52,9 @@ public:
             copy_runs(store, accept_all{});
         }
         VICINITY_UNROLL
-        for (std::size_t a = 0; a < N; ++a)
+        for (std::size_t a = 0; a < N; ++a) {
             lanes<S>::all(vacant_point<S, N>[a]).store(&coordinates_[a * stride_ + size_]);
+        }
     }
 
     [[nodiscard]] std::uint32_t own_place() const noexcept { return own_place_; }
@@ -147,16 +149,18 @@ private:
             for (std::size_t slot = run.begin; slot < run.end; slot += lane_count) {
                 if constexpr (std::same_as<Test, accept_all>) {
                     VICINITY_UNROLL
-                    for (std::size_t a = 0; a < N; ++a)
+                    for (std::size_t a = 0; a < N; ++a) {
                         lanes<S>::load(from + a * from_stride + slot).store(to + a * to_stride + size);
+                    }
                     std::memcpy(to_indices + size, from_indices + slot, lane_count * sizeof(std::uint32_t));
                     size += lesser<std::size_t>(run.end - slot, lane_count);
                 } else {
                     const lane_mask kept =
                         is_in_reach(load_points<N>(from + slot, from_stride)) & first_lanes(narrow(run.end - slot));
                     VICINITY_UNROLL
-                    for (std::size_t a = 0; a < N; ++a)
+                    for (std::size_t a = 0; a < N; ++a) {
                         append_chosen(to + a * to_stride + size, kept, from + a * from_stride + slot);
+                    }
                     append_chosen(to_indices + size, kept, from_indices + slot);
                     size += lanes_in(kept);
                 }

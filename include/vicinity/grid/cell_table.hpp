@@ -64,8 +64,9 @@ struct cell_table {
         if (product(rows, window.width(0) + 32) > 32 * static_cast<double>(strips.entries.size())) {
             for (const strip<N>& each : strips.entries) {
                 if (window.covers(1, each.key[1]) && window.covers(N - 1, each.key[N - 1]) &&
-                    !visit_strip(each, window, visit))
+                    !visit_strip(each, window, visit)) {
                     return false;
+                }
             }
             return true;
         }

@@ -63,8 +63,9 @@ VICINITY_INLINE group_reach<S, N> reach_of(const point_store<S, N>& store, slot_
     for (std::uint32_t slot = group.begin + 1; slot < group.end; ++slot) box = hull(box, hull(store.at(slot)));
     S largest = radius.common;
     if (radius.is_per_point) {
-        for (std::uint32_t slot = group.begin; slot < group.end; ++slot)
+        for (std::uint32_t slot = group.begin; slot < group.end; ++slot) {
             largest = greater(largest, radius_of(radius, store.indices()[slot]));
+        }
     }
     return {box, product(largest, scale), group.end - group.begin};
 }

@@ -37,8 +37,9 @@ struct neighborhood_pass {
                 }
                 own.block.finish_batch(ends[count]);
                 for (std::uint32_t i = 0; i < count; ++i) {
-                    if (!visit(from.indices()[first + i], std::span<const std::uint32_t>(ends[i], ends[i + 1])))
+                    if (!visit(from.indices()[first + i], std::span<const std::uint32_t>(ends[i], ends[i + 1]))) {
                         return false;
+                    }
                 }
             }
             return true;

@@ -60,8 +60,9 @@ private:
     [[nodiscard]] double typical_reach() const noexcept {
         if (!radius_.is_per_point) return static_cast<double>(radius_.common);
         double sum = 0;
-        for (std::uint32_t slot = 0; slot < from_.size(); ++slot)
+        for (std::uint32_t slot = 0; slot < from_.size(); ++slot) {
             sum += static_cast<double>(radius_of(radius_, from_.indices()[slot]));
+        }
         return product(sum, 2.0 * static_cast<double>(scale_)) / greater(from_.size(), 1U);
     }
 
@@ -88,8 +89,9 @@ private:
     void gather(candidate_block<S, N>& block, std::size_t slab, slot_range group, bool inside_share) {
         const group_reach<S, N> reach = reach_of(from_, group, radius_, scale_);
         cell_window<N> window = to_.space().window_over(reach.bounds());
-        if (looks_ahead_only_)
+        if (looks_ahead_only_) {
             window.whole.lower[N - 1] = from_.space().cell_of(static_cast<double>(from_.at(group.begin)[N - 1]));
+        }
         const std::uint32_t floor = looks_ahead_only_ ? group.begin : 0;
         bool is_unfinished = false;
         block.start();
@@ -135,8 +137,9 @@ private:
     [[nodiscard]] bool is_found_by(std::uint32_t index, std::uint32_t other, const position& offset) const noexcept {
         const S own = radius_of(radius_, index);
         const S theirs = radius_of(radius_, other);
-        if (own != theirs)
+        if (own != theirs) {
             return own > theirs && (scale_ == 1 || length_squared(offset) <= radius_squared(own + theirs));
+        }
         return index < other;
     }
 

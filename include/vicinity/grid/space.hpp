@@ -119,8 +119,9 @@ public:
     /// The image of a folded point that is nearest to the middle of some bounds. Where those are endless, it stays.
     [[nodiscard]] vec<S, N> image_near(vec<S, N> p, const aabb<S, N>& bounds) const noexcept {
         for (std::size_t a = 0; a < N; ++a) {
-            if (!wraps_on(a) || bounds.lower[a] <= -coordinate_limit<S> || bounds.upper[a] >= coordinate_limit<S>)
+            if (!wraps_on(a) || bounds.lower[a] <= -coordinate_limit<S> || bounds.upper[a] >= coordinate_limit<S>) {
                 continue;
+            }
             const S turns = std::floor((midway(bounds.lower[a], bounds.upper[a]) - p[a]) / period_[a] + S{0.5});
             p[a] += product(turns, period_[a]);
         }

@@ -85,8 +85,9 @@ private:
     void trace_entity(std::uint32_t entity) {
         const bool is_alive = world_.entities().records.is_alive(entity);
         const auto consider = [&](std::uint32_t index) {
-            if (world_.perceivers[index].changes == 0 && (!is_alive || concerns(index, entity)))
+            if (world_.perceivers[index].changes == 0 && (!is_alive || concerns(index, entity))) {
                 world_.list_perceiver(index);
+            }
             return true;
         };
         world_.views.for_each_owner(entity, consider);

@@ -55,8 +55,9 @@ struct interest_state : interest_world<Point, Value> {
     void remove(std::uint32_t entity) {
         this->list_entity(entity);
         this->for_each_follower(entity, [&](std::uint32_t index) { this->list_perceiver(index); });
-        while (this->interests[entity].first_perceiver != none)
+        while (this->interests[entity].first_perceiver != none) {
             remove_perceiver(this->interests[entity].first_perceiver);
+        }
         assign_reach(entity, 0);
         this->entities().changes.note();
         this->entities().retire(entity);
@@ -73,8 +74,9 @@ struct interest_state : interest_world<Point, Value> {
     /// `entity` is `none` for a fixed one.
     result<perceiver_handle> add_perceiver(std::uint32_t entity, const aabb_of<Point>& core,
                                            const perceiver_options<S>& chosen) {
-        if (const errc error = first_error({chosen.validate().error(), validate_key(core)}); error != errc::ok)
+        if (const errc error = first_error({chosen.validate().error(), validate_key(core)}); error != errc::ok) {
             return error;
+        }
         if (this->perceivers.is_full()) return errc::limit_reached;
         this->entities().changes.note();
         this->entities().points.plant();
@@ -116,8 +118,9 @@ struct interest_state : interest_world<Point, Value> {
     errc move_perceiver(std::uint32_t index, const fixed_range<Point>& to) {
         auto& eye = this->perceivers[index];
         if (eye.entity != none) return errc::not_fixed;
-        if (const errc error = first_error({validate_key(to.core), validate_distance(to.radius)}); error != errc::ok)
+        if (const errc error = first_error({validate_key(to.core), validate_distance(to.radius)}); error != errc::ok) {
             return error;
+        }
         if (eye.core == to.core && eye.options.radius == to.radius) return errc::ok;
         this->note_perceiver(index, was_moved);
         eye.core = to.core;

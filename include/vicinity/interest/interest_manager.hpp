@@ -205,8 +205,9 @@ public:
         const detail::outlet out(sink, state_.changes);
         if (!contains(perceiver)) return flow::proceed;
         for (const detail::tie& each : state_.views.ties(state_.perceivers[perceiver.index()].view)) {
-            if (state_.entities().records.is_alive(each.target) && !out(entry(state_.entities(), each.target)))
+            if (state_.entities().records.is_alive(each.target) && !out(entry(state_.entities(), each.target))) {
                 return flow::stop;
+            }
         }
         return flow::proceed;
     }

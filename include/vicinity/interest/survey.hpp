@@ -62,8 +62,9 @@ private:
         const auto meet = [&](std::uint32_t entity, std::uint32_t slot) {
             if (!is_marked(entity)) {
                 if (!is_exact ||
-                    distance_squared(eye_.core, entities.points.key_at(slot)) <= radius_squared(eye_.options.radius))
+                    distance_squared(eye_.core, entities.points.key_at(slot)) <= radius_squared(eye_.options.radius)) {
                     consider(entity);
+                }
             } else if (!is_filtered || entity == eye_.entity ||
                        (entities.is_on(entity, eye_.options.layers) && world_.rule_allows(index_, entity))) {
                 flip(entity);
@@ -89,9 +90,10 @@ private:
 
     VICINITY_NOINLINE void consider(std::uint32_t entity) {
         const visibility verdict = judge(entity, false);
-        if (is_seen(verdict))
+        if (is_seen(verdict)) {
             out_.newcomers.push_back(
                 {distance_squared(eye_.core, world_.positions[entity]), entity, verdict == visibility::pinned});
+        }
     }
 
     /// Pinned and far-reaching entities, which the range query does not find.
@@ -118,8 +120,9 @@ private:
         scratch<view_rank<S>>& ranks = out_.ranks;
         ranks.clear();
         for (const tie& each : view_) {
-            if (!is_marked(each.target) && !world_.pins.has(eye_.pins, each.target))
+            if (!is_marked(each.target) && !world_.pins.has(eye_.pins, each.target)) {
                 ranks.push_back(world_.rank_of(eye_, each.target, true));
+            }
         }
         for (const newcomer& each : out_.newcomers) {
             if (!each.is_pinned) ranks.push_back(world_.rank_of(eye_, each.entity, false));
@@ -204,8 +207,9 @@ private:
         const std::span<const std::uint32_t> unpinned = world_.unpinned[eye_.unpinned];
         const change_bits changes = changes_with(entity);
         // The common case needs no second look at the entity.
-        if (changes == (is_listed | was_moved) && eye_.options.cap == no_limit && unpinned.empty() && !world_.rule)
+        if (changes == (is_listed | was_moved) && eye_.options.cap == no_limit && unpinned.empty() && !world_.rule) {
             return cause::moved;
+        }
         const visibility verdict = judge(entity, true);
         if (verdict == visibility::masked || verdict == visibility::ruled_out) return cause::filtered;
         if (verdict != visibility::out_of_range) return cause::capped;

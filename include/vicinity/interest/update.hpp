@@ -76,7 +76,8 @@ private:
         if (std::exchange(out.was_interrupted, true)) out.marks.clear();
         out.marks.extend(world_.entities().records.slot_count() / 64 + 1, 0);
         for (std::size_t i = 0; i < perceivers.size(); ++i) {
-            if (i + 4 < perceivers.size()) prefetch(perceivers[i + 4], perceivers[i + 2]);
+            if (i + 4 < perceivers.size()) prefetch(world_.perceivers[perceivers[i + 4]]);
+            if (i + 2 < perceivers.size()) prefetch_view(world_.perceivers[perceivers[i + 2]]);
             const std::uint32_t index = perceivers[i];
             const auto& eye = world_.perceivers[index];
             const auto begin = out.ends();
@@ -85,22 +86,36 @@ private:
             if (eye.options.chunk_events || eye.chunks.size != 0) survey_chunks(world_, index, out);
             const bool has_changed =
                 out.changes.size() != begin.changes || out.chunk_changes.size() != begin.chunk_changes;
-            if (has_changed || limits.any() || eye.limits.any())
+            if (has_changed || limits.any() || eye.limits.any()) {
                 out.verdicts.push_back({index, limits, &out, begin, out.ends()});
+            }
         }
         out.was_interrupted = false;
     }
 
-    VICINITY_INLINE void prefetch(std::uint32_t later, std::uint32_t sooner) const noexcept {
-        VICINITY_PREFETCH(&world_.perceivers[later]);
-        VICINITY_PREFETCH(&world_.perceivers[later].view);
-        VICINITY_PREFETCH(&world_.perceivers[later].changes);
-        world_.views.prefetch(world_.perceivers[sooner].view);
+    // Perceivers, views and entities lie far apart in memory, so each loop asks ahead for what it will need.
+
+    template <class Record>
+    VICINITY_INLINE static void prefetch(const Record& record) noexcept {
+        for (std::size_t offset = 0; offset < sizeof record; offset += 64) {
+            VICINITY_PREFETCH(reinterpret_cast<const char*>(&record) + offset);
+        }
     }
 
-    template <class Visit>
-    void for_each_finding(const Visit& visit) const {
-        for (const auto& [perceiver, verdict] : world_.verdicts) visit(finding(*verdict));
+    VICINITY_INLINE void prefetch_view(const perceiver_record<Point>& eye) const noexcept {
+        world_.views.prefetch(eye.view);
+        if (eye.entity != none) prefetch(world_.entities().records[eye.entity]);
+    }
+
+    /// Calls `look_ahead` for each finding a little before `visit`.
+    template <class LookAhead, class Visit>
+    void for_each_finding(const LookAhead& look_ahead, const Visit& visit) const {
+        const auto& all = world_.verdicts;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (i + 8 < all.size()) prefetch(world_.perceivers[all[i + 8].first]);
+            if (i + 4 < all.size()) look_ahead(finding(*all[i + 4].second));
+            visit(finding(*all[i].second));
+        }
     }
 
     void prepare() {
@@ -115,14 +130,19 @@ private:
                   [](const auto& a, const auto& b) { return a.first < b.first; });
         world_.events.reserve(total);
         std::size_t enters = 0;
-        for_each_finding([&](const finding& found) {
+        const auto fetch_entities = [&](const finding& found) {
+            for (const auto& change : found.changes.first(lesser<std::size_t>(found.changes.size(), 4))) {
+                prefetch(entities.records[change.entity.target]);
+                VICINITY_PREFETCH(std::addressof(entities.values[change.entity.target]));
+            }
+        };
+        for_each_finding(fetch_entities, [&](const finding& found) {
             auto& eye = world_.perceivers[found.index];
             const perceiver_handle perceiver = world_.perceivers.handle_of(found.index);
             for (const auto& [entity, kind, why] : found.changes) {
                 world_.events.push_back({kind, why, perceiver, eye.options.tag,
                                          entities.records.handle_of(entity.target), entities.values[entity.target]});
                 enters += static_cast<std::size_t>(kind == transition::enter);
-                if (kind == transition::leave) world_.views.prefetch(entity);
             }
             for (const auto& [loaded, kind] : found.chunk_changes) {
                 world_.chunk_events.push_back({kind,
@@ -145,7 +165,13 @@ private:
     }
 
     void commit() {
-        for_each_finding([&](const finding& found) {
+        const auto fetch_links = [&](const finding& found) {
+            world_.views.prefetch(world_.perceivers[found.index].view);
+            for (const auto& change : found.changes.first(lesser<std::size_t>(found.changes.size(), 4))) {
+                world_.views.prefetch(change.entity);
+            }
+        };
+        for_each_finding(fetch_links, [&](const finding& found) {
             auto& eye = world_.perceivers[found.index];
             for (const auto& change : found.changes) {
                 if (change.kind == transition::leave) world_.views.cut(change.entity);

@@ -72,7 +72,9 @@ struct interest_world {
                                    bool is_in_view) const {
         const perceiver& eye = perceivers[index];
         if (entity == eye.entity) return visibility::own_entity;
-        if (!entities().is_on(entity, eye.options.layers)) return visibility::masked;
+        if (entities().needs_test(eye.options.layers) && !entities().is_on(entity, eye.options.layers)) {
+            return visibility::masked;
+        }
         const S margin = is_in_view ? eye.options.margin : 0;
         const auto is_within = [&](S radius, interest_mode mode) {
             return distance_squared(core, target_of(entity, mode)) <= radius_squared(outer_radius(radius, margin));
@@ -144,8 +146,9 @@ struct interest_world {
     template <class Visit>
     void for_each_follower(std::uint32_t entity, const Visit& visit) {
         for (std::uint32_t index = interests[entity].first_perceiver; index != none;
-             index = perceivers[index].next_of_entity)
+             index = perceivers[index].next_of_entity) {
             visit(index);
+        }
     }
 
     /// Takes note of the cells that the tree has divided or merged. If there is no room, it notes that all may have.

@@ -84,8 +84,9 @@ private:
     [[nodiscard]] system_ref checked(const system_ref& system, bool is_fresh) const noexcept {
         if (!map_.nodes.contains(system.handle)) return {};
         const std::uint32_t region = map_.nodes[system.handle.index()].system;
-        if (!map_.nodes[region].is_active || (!is_fresh && map_.links[system.handle.index()].birth != system.birth))
+        if (!map_.nodes[region].is_active || (!is_fresh && map_.links[system.handle.index()].birth != system.birth)) {
             return {};
+        }
         return {map_.nodes.handle_of(region), map_.links[region].birth};
     }
 
@@ -151,22 +152,25 @@ private:
         where.for_each_member(system, [&](std::uint32_t region) { out_.next.push_back({region, none}); });
         for (const tie& each : state_.options.margin > 0 && !starts_at_top_ ? path() : std::span<tie>{}) {
             if (is_gone(each) || each.target == system || map_.nodes[each.target].system != system ||
-                !map_.nodes[each.target].is_active)
+                !map_.nodes[each.target].is_active) {
                 continue;
+            }
             if (!where.contains(each.target) && where.keeps(each.target)) out_.next.push_back({each.target, none});
         }
         std::sort(out_.next.begin() + outer, out_.next.end(),
                   [&](const tie& a, const tie& b) { return map_.is_outer(a.target, b.target); });
         region_ = system;
-        for (const tie& each : out_.next)
+        for (const tie& each : out_.next) {
             region_ = map_.nodes[each.target].depth > map_.nodes[region_].depth ? each.target : region_;
+        }
     }
 
     /// Puts a region and its ancestors in `next`, from the outside in. With `shares_path` it leaves out those that the
     /// old path begins with, and returns how many they are.
     VICINITY_INLINE std::size_t add_ancestry(std::uint32_t region, bool shares_path) {
-        for (; region != root_index && !(shares_path && is_on_path(region)); region = map_.nodes[region].parent)
+        for (; region != root_index && !(shares_path && is_on_path(region)); region = map_.nodes[region].parent) {
             out_.next.push_back({region, none});
+        }
         if (out_.next.size() > 1) std::reverse(out_.next.begin(), out_.next.end());
         return map_.nodes[region].depth;
     }
@@ -188,8 +192,9 @@ private:
         }
         out_.ties.truncate(first_ + kept);
         for (tie each : out_.next) {
-            if (each.link == none)
+            if (each.link == none) {
                 out_.changes.push_back({each, transition::enter, cause_of_enter(each.target), false, fraction});
+            }
             if (each.link == not_yet_linked) each.link = none;
             out_.ties.push_back(each);
         }

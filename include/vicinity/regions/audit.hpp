@@ -85,8 +85,9 @@ private:
         if (largest_magnitude(area) >= coordinate_limit<S>) {
             S reach = greater(greater(finite_magnitude(area), finite_magnitude(map_.nodes[a].bounds)),
                               finite_magnitude(map_.nodes[b].bounds));
-            for (const std::uint32_t rival : rivals_)
+            for (const std::uint32_t rival : rivals_) {
                 reach = greater(reach, finite_magnitude(map_.nodes[rival].bounds));
+            }
             area = intersection(area, inflated(extent{}, reach + reach + 1));
         }
         tolerance_ = product(largest_magnitude(area), 16 * epsilon<S>);
@@ -106,15 +107,17 @@ private:
                                                       const Test& passes) const {
         std::optional<position> found;
         const auto attempt = [&](const Point& point) {
-            if (!found && holds(inflated(window, tolerance_), to_vec(point)) && passes(to_vec(point)))
+            if (!found && holds(inflated(window, tolerance_), to_vec(point)) && passes(to_vec(point))) {
                 found = to_vec(point);
+            }
         };
         const std::array<position, 3> marks{window.lower, center_of(window), window.upper};
         for (std::size_t code = 0; map_.can_measure(region) && code < (N == 2 ? 9 : 27); ++code) {
             const position from =
                 per_axis<N>([&](std::size_t a) { return marks[code / std::array<std::size_t, 3>{1, 3, 9}[a] % 3][a]; });
-            if (const std::optional<Point> on_boundary = map_.nearest_boundary_point(region, from))
+            if (const std::optional<Point> on_boundary = map_.nearest_boundary_point(region, from)) {
                 attempt(*on_boundary);
+            }
         }
         for_each_vertex(map_.shapes[region], to_box<Point>(window), attempt);
         return found;
@@ -160,8 +163,9 @@ private:
     }
 
     std::optional<position> overhang_of(std::uint32_t child, std::uint32_t parent) {
-        if (map_.nodes[parent].fills_bounds && holds(map_.nodes[parent].bounds, map_.nodes[child].bounds))
+        if (map_.nodes[parent].fills_bounds && holds(map_.nodes[parent].bounds, map_.nodes[child].bounds)) {
             return std::nullopt;
+        }
         const extent window = window_on(map_.nodes[child].bounds, child, parent);
         const auto found =
             landmark_of(child, window, [&](const position& p) { return depth_in(parent, p) < -tolerance_; });

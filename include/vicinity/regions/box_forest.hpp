@@ -86,8 +86,9 @@ public:
             for (lane_mask rest = touches(broadcast(window), own.boxes()); rest != 0; rest &= rest - 1) {
                 std::uint32_t lane = lowest_bit(rest);
                 if (next.lane == none ||
-                    order(own.box(lane), own.ranks[lane]) < order(own.box(next.lane), own.ranks[next.lane]))
+                    order(own.box(lane), own.ranks[lane]) < order(own.box(next.lane), own.ranks[next.lane])) {
                     std::swap(lane, next.lane);
+                }
                 if (lane != none) stack[waiting++] = {&own, lane};
             }
             for (;; next = stack[--waiting]) {
@@ -128,8 +129,9 @@ public:
         while (count-- != 0) {
             const node& own = nodes_[opened[count]];
             for (lane_mask rest = others[count]; (rest &= touches(broadcast(window), own.boxes())) != 0;
-                 rest &= rest - 1)
+                 rest &= rest - 1) {
                 beside(own.box(lowest_bit(rest)));
+            }
         }
         return true;
     }

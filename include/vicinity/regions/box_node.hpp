@@ -67,8 +67,9 @@ struct alignas(64) box_node {
     /// Its entry in its parent.
     [[nodiscard]] entry summary(std::uint32_t number) const noexcept {
         entry all{box(0), number, ranks[0]};
-        for (std::uint32_t lane = 1; lane < count; ++lane)
+        for (std::uint32_t lane = 1; lane < count; ++lane) {
             all = {hull(all.box, box(lane)), number, lesser(all.rank, ranks[lane])};
+        }
         return all;
     }
 
@@ -105,8 +106,9 @@ struct alignas(64) box_node {
                 return std::pair(center_of(x.box)[a], x.child) < std::pair(center_of(y.box)[a], y.child);
             });
             std::array<aabb<S, N>, 2> halves{nowhere<S, N>, nowhere<S, N>};
-            for (std::uint32_t i = 0; i < lane_count; ++i)
+            for (std::uint32_t i = 0; i < lane_count; ++i) {
                 halves[2 * i / lane_count] = hull(halves[2 * i / lane_count], sorted[i].box);
+            }
             if (const S total = girth(halves[0]) + girth(halves[1]); total < least) {
                 least = total;
                 best = sorted;

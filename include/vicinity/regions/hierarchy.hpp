@@ -65,8 +65,9 @@ public:
 
     [[nodiscard]] bool is_within(std::uint32_t region, std::uint32_t ancestor) const noexcept {
         const std::uint32_t depth = nodes[ancestor].depth;
-        while (nodes[region].depth > depth)
+        while (nodes[region].depth > depth) {
             region = nodes[links[region].jump].depth >= depth ? links[region].jump : nodes[region].parent;
+        }
         return region == ancestor;
     }
 
@@ -78,8 +79,9 @@ public:
                 region = children[nodes[region].children][0].region;
                 continue;
             }
-            while (region != top && links[region].place_in_parent + 1 == nodes[nodes[region].parent].children.size)
+            while (region != top && links[region].place_in_parent + 1 == nodes[nodes[region].parent].children.size) {
                 region = nodes[region].parent;
+            }
             if (region == top) return;
             region = children[nodes[nodes[region].parent].children][links[region].place_in_parent + 1].region;
         }
@@ -100,8 +102,9 @@ public:
     VICINITY_INLINE bool search_children(std::uint32_t parent, const aabb<S, N>& window, Visit&& visit,
                                          const Enters& enters = {}, const Order& order = {}) const {
         const auto visit_item = [&](std::uint32_t region, const aabb<S, N>& /*bounds*/) { return visit(region); };
-        if (nodes[parent].is_wide)
+        if (nodes[parent].is_wide) {
             return child_forest.search(nodes[parent].child_index, window, enters, visit_item, order);
+        }
         const std::span<const child> all = children[nodes[parent].children];
         return std::all_of(all.begin(), all.end(), [&](const child& each) {
             return touches(each.bounds, window) == 0 || !each.can_be_entered() ||
@@ -201,8 +204,9 @@ private:
         const bool can_enter = nodes[region].is_enabled && !is_system(region);
         children[parent.children][links[region].place_in_parent].bounds =
             can_enter ? nodes[region].bounds : nowhere<S, N>;
-        if (can_enter && parent.is_wide)
+        if (can_enter && parent.is_wide) {
             child_forest.insert(parent.child_index, nodes[region].bounds, region, links[region].rank);
+        }
     }
 
     void show_to_system(std::uint32_t region) {

@@ -151,9 +151,10 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
         std::size_t count = 0;
         this->for_each_in_coordinates_of(top, [&](std::uint32_t region) {
             ++count;
-            if (error == errc::ok)
+            if (error == errc::ok) {
                 error = supports<refinement::move, Point>(shapes[region]) ? validate_shift(nodes[region].bounds, offset)
                                                                           : errc::unsupported_shape;
+            }
         });
         if (error != errc::ok) return error;
         if constexpr (movable_shape<Shape, Point>) {
@@ -202,8 +203,9 @@ private:
     static errc validate_shift(const aabb<S, N>& bounds, const vec<S, N>& offset) noexcept {
         for (std::size_t a = 0; a < N; ++a) {
             for (const S side : {bounds.lower[a], bounds.upper[a]}) {
-                if (std::abs(side) < coordinate_limit<S> && std::abs(side + offset[a]) >= coordinate_limit<S>)
+                if (std::abs(side) < coordinate_limit<S> && std::abs(side + offset[a]) >= coordinate_limit<S>) {
                     return errc::out_of_range;
+                }
             }
         }
         return errc::ok;

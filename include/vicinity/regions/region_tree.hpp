@@ -192,8 +192,9 @@ public:
     flow for_each_child(region_handle parent, Sink&& sink, const region_query_options& query = {}) const {
         region_list found(workspace_for(query));
         if (contains(parent)) {
-            for (const auto& child : state_.children[state_.nodes[parent.index()].children])
+            for (const auto& child : state_.children[state_.nodes[parent.index()].children]) {
                 found.push_back(child.region);
+            }
         }
         return report_in_order(found, sink);
     }

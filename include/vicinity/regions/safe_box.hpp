@@ -64,8 +64,9 @@ private:
             if (map_.nodes[region].is_active) stay_on_this_side(region);
         };
         if (!forest.for_each_around(root, p_, box, holding,
-                                    [&](const aabb<S, N>& obstacle) { keep_clear(box, obstacle, p_); }))
+                                    [&](const aabb<S, N>& obstacle) { keep_clear(box, obstacle, p_); })) {
             box = hull(p_);
+        }
     }
 
     VICINITY_INLINE void stay_on_this_side(std::uint32_t region) {

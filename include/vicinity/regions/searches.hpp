@@ -17,8 +17,10 @@ VICINITY_INLINE std::uint32_t first_child_at(const Store& map, std::uint32_t par
         for (std::uint32_t i = 0; i < children.size(); ++i) passed |= touches(children[i].bounds, p) << i;
         for (; passed != 0; passed &= passed - 1) {
             const std::uint32_t child = children[lowest_bit(passed)].region;
-            if ((first == none || map.links[child].rank < map.links[first].rank) && map.covers_within_bounds(child, p))
+            if ((first == none || map.links[child].rank < map.links[first].rank) &&
+                map.covers_within_bounds(child, p)) {
                 first = child;
+            }
         }
         return first;
     }

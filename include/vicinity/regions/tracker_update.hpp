@@ -69,8 +69,9 @@ private:
         const bool is_known = map_.log.for_each_since(state_.seen, [&](const auto& edit) {
             if (edit.area != nowhere<S, N>) areas.add(inflated(edit.area, padded(state_.options.margin)), edit.system);
             if (edit.region >= state_.memos.size() ||
-                std::exchange(state_.memos[edit.region].listed_in, state_.update_count) == state_.update_count)
+                std::exchange(state_.memos[edit.region].listed_in, state_.update_count) == state_.update_count) {
                 return;
+            }
             state_.occupancy.for_each_owner(edit.region, [&](std::uint32_t agent) {
                 state_.note(agent, 0);
                 return true;
@@ -81,8 +82,9 @@ private:
             if (state_.places.is_alive(agent) && !stays_clear(agent, areas)) state_.note(agent, 0);
         }
         for (const sweep_leg<S, N>& leg : state_.legs) {
-            if (!areas.search(hull(hull(leg.from), hull(leg.to)), [](const auto&... /*any*/) { return false; }))
+            if (!areas.search(hull(hull(leg.from), hull(leg.to)), [](const auto&... /*any*/) { return false; })) {
                 state_.note(leg.agent, 0);
+            }
         }
         return true;
     }
@@ -133,7 +135,7 @@ private:
             agent_record& record = state_.agents[found.agent];
             for (const change& each : changes) {
                 const std::uint32_t region = each.region.target;
-                if (each.region.link != none) state_.occupancy.prefetch(each.region);
+                state_.occupancy.prefetch(each.region);
                 state_.events.push_back(
                     {each.kind, each.why, state_.places.handle_of(found.agent), record.tag,
                      each.is_gone ? state_.memos[region].handle : map_.nodes.handle_of(region), each.fraction,
@@ -151,8 +153,9 @@ private:
     void stage_value(std::uint32_t region) {
         region_memo& memo = state_.memos[region];
         if ((memo.handle && memo.value_stamp == map_.links[region].value_stamp) ||
-            memo.staged_in == state_.update_count)
+            memo.staged_in == state_.update_count) {
             return;
+        }
         state_.values.emplace(state_.value_slot(region) ^ 1U, map_.values[region]);
         state_.staged.push_back(region);
         memo.staged_in = state_.update_count;

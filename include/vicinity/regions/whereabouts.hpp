@@ -81,8 +81,10 @@ public:
     void travel(const Look& look) {
         for (const crossing* next = crossings_.begin(); next != crossings_.end() && next->fraction < 1;) {
             const crossing first = *next;
-            for (; next != crossings_.end() && next->fraction == first.fraction && next->is_end == first.is_end; ++next)
+            for (; next != crossings_.end() && next->fraction == first.fraction && next->is_end == first.is_end;
+                 ++next) {
                 apply(*next);
+            }
             look(first.fraction);
         }
     }
@@ -127,8 +129,9 @@ private:
 
     [[nodiscard]] std::size_t next_inside(std::size_t from) const noexcept {
         for (; from < candidates_.size(); from = (from | 63U) + 1) {
-            if (const std::uint64_t rest = inside_[from / 64] >> from % 64; rest != 0)
+            if (const std::uint64_t rest = inside_[from / 64] >> from % 64; rest != 0) {
                 return from + static_cast<std::size_t>(std::countr_zero(rest));
+            }
         }
         return from;
     }
@@ -137,8 +140,9 @@ private:
         candidate& each = candidates_[passed.candidate];
         const bool was_inside = each.inside > 0;
         (passed.is_margin ? each.in_margin : each.inside) += passed.is_end ? -1 : 1;
-        if (was_inside != (each.inside > 0))
+        if (was_inside != (each.inside > 0)) {
             inside_[passed.candidate / 64] ^= std::uint64_t{1} << passed.candidate % 64;
+        }
     }
 
     void add_stretch(std::uint32_t place, double enter, double leave, bool is_margin) {

@@ -9,7 +9,7 @@ inline namespace VICINITY_KERNELS {
 /// would mispredict at every step.
 class hit_queue {
 public:
-    hit_queue() noexcept {}  // NOLINT(*-member-init, *-use-equals-default): the array is written before it is read.
+    hit_queue() noexcept {}  // NOLINT(*-use-equals-default): the array is written before it is read.
 
     VICINITY_INLINE void push(lane_mask mask, std::uint32_t base) {
         size_ = static_cast<std::size_t>(append_positions(positions_ + size_, mask, base) - positions_);

@@ -78,8 +78,9 @@ private:
         }
         for_each_in_leaf(tree, node, box_probe<S, N>(passage_through(widened(node.bounds()))), [&](std::uint32_t slot) {
             const std::uint32_t index = tree.index_at(slot);
-            if (entities_.is_on(index, layers_))
+            if (entities_.is_on(index, layers_)) {
                 push(path_.distance_to(widened(hull(tree.key_at(slot))), true), kind::entity, index);
+            }
             return true;
         });
     }

@@ -72,8 +72,9 @@ public:
     template <class Places>
     VICINITY_INLINE void move(const Key& key, std::uint32_t index, Places& places) {
         const placement& place = places[index];
-        if (holds(nodes_[place.leaf].cell, center_of(key)) && place.leaf != overflow_node)
+        if (holds(nodes_[place.leaf].cell, center_of(key)) && place.leaf != overflow_node) {
             return this->overwrite(place, key);
+        }
         relocate(key, index, places);
     }
 
@@ -111,8 +112,9 @@ public:
             if (nodes_[next.node].is_leaf() && fill_or_divide(next.node, {next.begin, next.end}, places)) continue;
             const auto cuts = partition(nodes_[next.node], next.begin, next.end);
             for (std::uint32_t child = node::child_count; child-- > 0;) {
-                if (cuts[child] != cuts[child + 1])
+                if (cuts[child] != cuts[child + 1]) {
                     tasks.push_back({nodes_[next.node].first + child, cuts[child], cuts[child + 1]});
+                }
             }
         }
     }
@@ -144,12 +146,14 @@ public:
                 tight.furnish(tight.nodes_[number],
                               greater(base::capacity_for(old.count),
                                       lesser(old.capacity(), base::capacity_for(max_objects_ / 2))));
-                for (std::uint32_t i = 0; i < packets_for(old.count); ++i)
+                for (std::uint32_t i = 0; i < packets_for(old.count); ++i) {
                     tight.packets_[tight.nodes_[number].first + i] = packets_[old.first + i];
+                }
             } else {
                 const std::uint32_t first = tight.take_nodes(node::child_count);
-                for (std::uint32_t child = 0; child < node::child_count; ++child)
+                for (std::uint32_t child = 0; child < node::child_count; ++child) {
                     tight.nodes_[first + child] = nodes_[old.first + child];
+                }
                 tight.nodes_[number].first = first;
             }
         }
@@ -184,8 +188,9 @@ private:
     [[nodiscard]] bool can_divide(std::uint32_t number) const noexcept {
         const node& leaf = nodes_[number];
         bool can = number != overflow_node && leaf.depth < max_depth_;
-        for (std::size_t a = 0; a < N; ++a)
+        for (std::size_t a = 0; a < N; ++a) {
             can = can && leaf.cell.lower[a] < leaf.middle[a] && leaf.middle[a] < leaf.cell.upper[a];
+        }
         return can;
     }
 
@@ -219,8 +224,9 @@ private:
     void sprout(std::uint32_t number) {
         const std::uint32_t first = this->take_nodes(node::child_count);
         node& branch = nodes_[number];
-        for (std::uint32_t child = 0; child < node::child_count; ++child)
+        for (std::uint32_t child = 0; child < node::child_count; ++child) {
             nodes_[first + child] = leaf_over(branch.child_cell(child), number, branch.depth + 1);
+        }
         branch.first = first;
         branch.count = 0;
         branch.size_class = node::branch_class;
@@ -256,8 +262,9 @@ private:
 
     /// What the root has grown by stays divided, so that the first cell keeps its place and its id.
     [[nodiscard]] bool can_merge(const node& branch) const noexcept {
-        if (branch.leaf_children != node::all_children || (branch.depth < 0 && holds(branch.cell, first_cell_)))
+        if (branch.leaf_children != node::all_children || (branch.depth < 0 && holds(branch.cell, first_cell_))) {
             return false;
+        }
         std::uint32_t total = 0;
         for (std::uint32_t child = 0; child < node::child_count; ++child) total += nodes_[branch.first + child].count;
         return total <= max_objects_ / 2;
@@ -266,8 +273,9 @@ private:
     template <class Places>
     VICINITY_INLINE void merge_above(std::uint32_t number, Places& places) noexcept {
         for (number = nodes_[number].parent; number != none && can_merge(nodes_[number]);
-             number = nodes_[number].parent)
+             number = nodes_[number].parent) {
             merge(number, places);
+        }
     }
 
     template <class Places>

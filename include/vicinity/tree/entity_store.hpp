@@ -32,8 +32,9 @@ VICINITY_INLINE errc validate_key(const vec<S, N>& key) noexcept {
 
 template <scalar S, std::size_t N>
 VICINITY_INLINE errc validate_key(const aabb<S, N>& key) noexcept {
-    if (is_in_range(key.lower) && is_in_range(key.upper))
+    if (is_in_range(key.lower) && is_in_range(key.upper)) {
         return all_at_most(key.lower, key.upper) != 0 ? errc::ok : errc::invalid_shape;
+    }
     return is_finite(key.lower) && is_finite(key.upper) ? errc::out_of_range : errc::not_finite;
 }
 
@@ -129,8 +130,7 @@ struct entity_store {
             return records.contains(entity) && !records[entity.index()].is_box;
         };
         if (is_point(entities[i + 24])) VICINITY_PREFETCH(points.nodes() + records[entities[i + 24].index()].leaf);
-        if (is_point(entities[i + 12]))
-            VICINITY_PREFETCH(points.packets() + points.slot_of(records[entities[i + 12].index()]) / lane_count);
+        if (is_point(entities[i + 12])) points.prefetch(points.slot_of(records[entities[i + 12].index()]));
     }
 
     /// A box keeps its size, and gets this center.

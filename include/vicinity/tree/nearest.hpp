@@ -15,7 +15,6 @@ class nearest_search {
 
 public:
     /// `accepts` may be null.
-    // NOLINTNEXTLINE(*-member-init): the stack is written before it is read.
     nearest_search(const cell_tree<Key>& tree, const vec<S, N>& from, nearest_set<S>& best, const Filter* accepts)
         : tree_(tree), nodes_(tree.nodes()), from_(from), best_(best), accepts_(accepts) {}
 
@@ -46,8 +45,9 @@ private:
     [[nodiscard]] bool surrounds_cutoff(const aabb<S, N>& cell) const noexcept {
         S room = farthest<S>;
         VICINITY_UNROLL
-        for (std::size_t a = 0; a < N; ++a)
+        for (std::size_t a = 0; a < N; ++a) {
             room = lesser(room, lesser(from_[a] - cell.lower[a], cell.upper[a] - from_[a]));
+        }
         return square(greater(room, S{0})) > best_.cutoff();
     }
 

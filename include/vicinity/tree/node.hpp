@@ -153,8 +153,9 @@ inline constexpr std::size_t walk_capacity =
 template <point Point>
 chunk<Point> chunk_of(const aabb_of<Point>& cell, int depth) {
     auto id = scrambled(static_cast<std::uint64_t>(depth + growth_limit) + 1);
-    for (const auto corner : cell.lower.at)
+    for (const auto corner : cell.lower.at) {
         id = scrambled(id + std::bit_cast<std::uint64_t>(corner == 0 ? 0 : static_cast<double>(corner)));
+    }
     return {id, to_box<Point>(cell), depth};
 }
 

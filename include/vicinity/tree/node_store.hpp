@@ -36,6 +36,12 @@ public:
         return packets_[slot / lane_count].indices[slot % lane_count];
     }
 
+    VICINITY_INLINE void prefetch(std::uint32_t slot) const noexcept {
+        const S* const first = packets_[slot / lane_count].coordinates + slot % lane_count;
+        VICINITY_PREFETCH(first);
+        VICINITY_PREFETCH(first + (N - 1) * lane_count);
+    }
+
     /// The leaf toward `p`, from a node that is above it.
     [[nodiscard]] VICINITY_INLINE std::uint32_t descend(std::uint32_t number, const vec<S, N>& p) const noexcept {
         const node* const all = nodes();
@@ -77,8 +83,9 @@ public:
     /// A box around a leaf's entities.
     [[nodiscard]] aabb<S, N> content_of(const node& leaf) const noexcept {
         aabb<S, N> content = nowhere<S, N>;
-        for (std::uint32_t i = 0; i < leaf.count; ++i)
+        for (std::uint32_t i = 0; i < leaf.count; ++i) {
             content = hull(content, hull(key_at(leaf.first * lane_count + i)));
+        }
         return content;
     }
 
@@ -181,11 +188,13 @@ protected:
     void claim(std::uint32_t number, Places& places) noexcept {
         const node& moved = nodes_[number];
         if (moved.is_leaf()) {
-            for (std::uint32_t i = 0; i < moved.count; ++i)
+            for (std::uint32_t i = 0; i < moved.count; ++i) {
                 static_cast<placement&>(places[index_at(slot_of({number, i}))]) = {number, i};
+            }
         } else {
-            for (std::uint32_t child = 0; child < node::child_count; ++child)
+            for (std::uint32_t child = 0; child < node::child_count; ++child) {
                 nodes_[moved.first + child].parent = number;
+            }
         }
     }
 
@@ -225,8 +234,9 @@ private:
         aabb<S, N> content = content_of(nodes_[number]);
         while (std::exchange(nodes_[number].content, content) != content && nodes_[number].parent != none) {
             number = nodes_[number].parent;
-            for (std::uint32_t child = 0; child < node::child_count; ++child)
+            for (std::uint32_t child = 0; child < node::child_count; ++child) {
                 content = hull(content, nodes_[nodes_[number].first + child].content);
+            }
         }
     }
 };

@@ -83,7 +83,7 @@ public:
         return {};
     }
 
-    /// Bulk build: adds an entity for each element, about twice as fast as one by one. `place_of` gives a point or a
+    /// Bulk build: adds an entity for each element, faster than one by one. `place_of` gives a point or a
     /// box. `handles` gets one for each element: null for a bad one, which is skipped and reported.
     template <indexable_range Range, class PlaceOf, std::invocable<detail::element_of<Range>> ValueOf,
               sink<entity_handle> Handles = detail::ignore_handles>
@@ -160,8 +160,9 @@ public:
         if (!probe) return flow::proceed;
         const bool needs_test = state_.needs_test(options.layers);
         return detail::flow_of(state_.for_each_tree([&](const auto& tree) {
-            if (tree.has_boxes && !detail::supports<detail::refinement::overlap, Point>(shape))
+            if (tree.has_boxes && !detail::supports<detail::refinement::overlap, Point>(shape)) {
                 detail::fail_for_lack_of<detail::refinement::overlap>();
+            }
             return detail::for_each_hit(tree, *probe, [&](std::uint32_t index, std::uint32_t slot) {
                 return (needs_test && !state_.is_on(index, options.layers)) ||
                        out(entry(state_, index, tree.has_boxes ? detail::none : slot));

@@ -16,8 +16,9 @@ inline constexpr auto children_between = [] {
     for (unsigned first = 0; first < 8; ++first) {
         for (unsigned last = 0; last < 8; ++last) {
             for (unsigned child = 0; child < 8; ++child) {
-                if ((child & first) == first && (child | last) == last)
+                if ((child & first) == first && (child | last) == last) {
                     table.masks[first][last] |= static_cast<std::uint8_t>(1U << child);
+                }
             }
         }
     }
@@ -38,7 +39,6 @@ public:
     static constexpr std::uint32_t batch_size = 32;
 
     /// `hint` is any node. One close to the box saves the way down from the root.
-    // NOLINTNEXTLINE(*-member-init): the arrays are written before they are read.
     VICINITY_INLINE leaf_walk(const cell_tree<Key>& tree, const box_type& box, MayTouch may_touch = {},
                               std::uint32_t hint = root_node)
         : nodes_(tree.nodes()), box_(box), may_touch_(may_touch) {
@@ -97,13 +97,15 @@ private:
             chosen = children_between.masks[branch.first_child_toward(box_.lower)][branch.child_toward(box_.upper)];
         } else {
             VICINITY_UNROLL
-            for (std::uint32_t child = 0; child < node::child_count; ++child)
+            for (std::uint32_t child = 0; child < node::child_count; ++child) {
                 chosen |= touches(box_, nodes_[branch.first + child].content) << child;
+            }
         }
         if constexpr (!std::same_as<MayTouch, accept_all>) {
             for (lane_mask rest = chosen; rest != 0; rest &= rest - 1) {
-                if (!may_touch_(bounds_of(nodes_[branch.first + lowest_bit(rest)])))
+                if (!may_touch_(bounds_of(nodes_[branch.first + lowest_bit(rest)]))) {
                     chosen &= ~(1U << lowest_bit(rest));
+                }
             }
         }
         return chosen;
