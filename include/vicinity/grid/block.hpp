@@ -2,6 +2,7 @@
 // the block in one straight loop, which is where the grid spends its time.
 #pragma once
 
+#include <vicinity/core/flow.hpp>
 #include <vicinity/geometry/probes.hpp>
 #include <vicinity/grid/point_store.hpp>
 

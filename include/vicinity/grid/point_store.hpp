@@ -2,6 +2,7 @@
 // slot and goes to a short tail, where it is linked to its cell. When the tail is full, all are sorted again.
 #pragma once
 
+#include <vicinity/core/ranges.hpp>
 #include <vicinity/grid/cell_sorter.hpp>
 
 namespace vicinity::detail {

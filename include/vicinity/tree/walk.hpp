@@ -2,6 +2,7 @@
 // with no branch, so a query mispredicts a handful of times however many cells it touches.
 #pragma once
 
+#include <vicinity/core/flow.hpp>
 #include <vicinity/geometry/probes.hpp>
 #include <vicinity/tree/cell_tree.hpp>
 
