@@ -14,6 +14,7 @@ namespace {
 const bool is_quick = std::getenv("VICINITY_BENCH_ONCE") != nullptr;
 constexpr int rounds = 3;
 constexpr double seconds_a_turn = 0.06;
+constexpr double slow_frame_seconds = 0.5;  // A side this slow is timed once.
 constexpr std::size_t frames_for_percentile = 100;
 bool hits_differ = false;
 
@@ -37,6 +38,7 @@ struct record {
     }
 
     double take_turn(const side& player, std::size_t fewest_frames) {
+        if (!seconds.empty() && seconds.back() > slow_frame_seconds) return seconds.back();
         const double start = seconds_now();
         double elapsed = 0;
         while (seconds.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn)) {

@@ -131,8 +131,8 @@ contest zones(std::size_t count) {
     }
     contest match{count, count, {tracked(start, map, parents)}};
 
-    // Its first frame, from the root, would take minutes for a million agents on the flat map.
-    if (IsNested || count < headline_size) {
+    // On the flat map, its first frame alone would take ten seconds for a million agents.
+    if (IsNested || count <= headline_size) {
         match.sides.push_back(walking("plain walk", start, parents, [all](const vec<S, 2>& p, std::uint32_t region) {
             while (region != 0 && !all[region].contains(p)) region = all[region].parent;
             for (std::uint32_t child = all[region].first_child; child < all[region].end_child;) {

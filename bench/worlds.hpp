@@ -82,8 +82,8 @@ std::vector<vec<S, 3>> flocks(std::size_t count) {
     return points;
 }
 
-/// Walkers that go straight ahead for 64 frames and then back, so that the crowd keeps its shape however long a side
-/// runs.
+/// Walkers that go straight ahead for 64 frames and then back,
+/// so that the crowd keeps its shape however long a side runs.
 template <class S>
 struct crowd {
     std::vector<vec<S, 2>> positions;

@@ -1,5 +1,5 @@
-// The models of the structures that have SIMD kernels, with no test framework, for toolchains that Catch2 is not built
-// for.
+// The models of the structures that have SIMD kernels, with no test framework,
+// for toolchains that Catch2 is not built for.
 #include "models/grid_model.hpp"
 #include "models/tree_model.hpp"
 

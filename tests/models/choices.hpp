@@ -212,8 +212,8 @@ private:
     point last_ = filled([this] { return origin_; });
 };
 
-/// Gives a model its resources. Any use of the default one fails, and in one run of three so does every allocation,
-/// once.
+/// Gives a model its resources. Any use of the default one fails,
+/// and in one run of three so does every allocation, once.
 class model_memory {
 public:
     explicit model_memory(choices& source)
@@ -228,8 +228,8 @@ public:
         return fails_ ? own.fail_in_turn(action, inspect) : action();
     }
 
-    /// Sends a structure on a trip through copies and moves, in its own resource and in another. It must come back the
-    /// same.
+    /// Sends a structure on a trip through copies and moves, in its own resource and in another.
+    /// It must come back the same.
     template <class Structure, class Inspect>
     void round_trip(Structure& structure, choices& source, const Inspect& inspect) {
         auto options = structure.options();

@@ -40,8 +40,8 @@ enum class cause : std::uint8_t {
 
 namespace detail {
 
-/// What has happened to an entity, perceiver or agent since the last update, a bit each. They decide the events'
-/// causes.
+/// What has happened to an entity, perceiver or agent since the last update, a bit each.
+/// They decide the events' causes.
 using change_bits = std::uint8_t;
 inline constexpr change_bits is_listed = 1;
 inline constexpr change_bits was_added = 2;

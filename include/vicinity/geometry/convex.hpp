@@ -50,8 +50,8 @@ public:
     convex(const convex<Other>& other, std::pmr::memory_resource* memory)
         : solid_(other.solid_, detail::or_default(memory)), error_(other.error_) {}
 
-    /// The frustum of a view-projection matrix that is indexed `[column][row]`, as GLM's is. The far plane may be
-    /// infinite.
+    /// The frustum of a view-projection matrix that is indexed `[column][row]`, as GLM's is.
+    /// The far plane may be infinite.
     template <class Matrix>
         requires point_3d<Point> && requires(const Matrix& matrix) { static_cast<scalar_type>(matrix[0][0]); }
     [[nodiscard]] static convex frustum(const Matrix& view_projection,

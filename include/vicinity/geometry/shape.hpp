@@ -19,8 +19,8 @@ concept overlapping_shape = shape<Shape, Point> && requires(const Shape& shape, 
     { shape.overlaps(other) } -> std::convertible_to<bool>;
 };
 
-/// The nearest point of its boundary, from inside or outside; empty if it has no boundary. Distances and margins
-/// need it.
+/// The nearest point of its boundary, from inside or outside; empty if it has no boundary.
+/// Distances and margins need it.
 template <class Shape, class Point>
 concept measurable_shape = shape<Shape, Point> && requires(const Shape& shape, const Point& point) {
     { shape.nearest_boundary_point(point) } -> std::convertible_to<std::optional<Point>>;

@@ -101,8 +101,8 @@ public:
         return {hits, end};
     }
 
-    /// Appends the indices of the candidates within `radius` to the batch, which must have room, and returns its new
-    /// end.
+    /// Appends the indices of the candidates within `radius` to the batch, which must have room,
+    /// and returns its new end.
     VICINITY_INLINE std::uint32_t* append_indices(std::uint32_t* end, const position& from, S radius) {
         const lanes<S> limit = lanes<S>::all(radius_squared(radius));
         measure(from, 0,

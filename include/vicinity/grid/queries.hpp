@@ -92,8 +92,8 @@ std::span<const typename nearest_set<S>::item> nearest_in_grid(const point_store
             return true;
         });
         if (best.is_full() || radius >= limit) return best.finish();
-        // Once half of the points are scanned, one full scan is cheaper than more rounds. Empty space is crossed ever
-        // faster.
+        // Once half of the points are scanned, one full scan is cheaper than more rounds.
+        // Empty space is crossed ever faster.
         radius = 2 * scanned >= store.slot_count() || radius >= limit / growth ? limit : product(radius, growth);
         growth = lesser(2 * growth, S{1024});
     }

@@ -2,8 +2,8 @@
 // only to its task's workspace.
 //
 // The entities in view are marked in a bit set that fits the first-level cache. Each hit of the range query clears its
-// mark. A hit with no mark may be a newcomer, and a mark that is left may be a leaver: only those few are judged in
-// full.
+// mark. A hit with no mark may be a newcomer, and a mark that is left may be a leaver:
+// only those few are judged in full.
 #pragma once
 
 #include <vicinity/interest/world.hpp>

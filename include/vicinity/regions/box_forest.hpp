@@ -7,8 +7,8 @@
 
 namespace vicinity::detail {
 
-/// A tree is named by its root, which is `none` when it is empty. An item is a small number, and is in one tree at
-/// most.
+/// A tree is named by its root, which is `none` when it is empty. An item is a small number,
+/// and is in one tree at most.
 template <scalar S, std::size_t N>
 class box_forest {
     using node = box_node<S, N>;

@@ -1,5 +1,5 @@
-// A region tree's recent edits. Trackers read it to find the agents that an edit concerns; the tree knows nothing of
-// them.
+// A region tree's recent edits. Trackers read it to find the agents that an edit concerns;
+// the tree knows nothing of them.
 #pragma once
 
 #include <vicinity/core/buffer.hpp>

@@ -41,8 +41,8 @@ public:
         });
     }
 
-    /// A move in a straight line. The next update reports every region on the way, in order, and of several sweeps,
-    /// each.
+    /// A move in a straight line. The next update reports every region on the way, in order,
+    /// and of several sweeps, each.
     result<void> sweep(agent_handle agent, const Point& position) {
         return edit(agent, [&](std::uint32_t index) { return state_.sweep(index, detail::to_vec(position)); });
     }

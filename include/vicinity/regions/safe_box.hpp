@@ -1,13 +1,13 @@
-// The box around an agent within which its answer cannot change. While it moves in there, one comparison is all it
-// costs.
+// The box around an agent within which its answer cannot change. While it moves in there,
+// one comparison is all it costs.
 #pragma once
 
 #include <vicinity/regions/searches.hpp>
 
 namespace vicinity::detail {
 
-/// Shrinks `safe`, which holds `p`, until it no longer touches `obstacle`, which does not. It cuts across the widest
-/// gap.
+/// Shrinks `safe`, which holds `p`, until it no longer touches `obstacle`, which does not.
+/// It cuts across the widest gap.
 template <scalar S, std::size_t N>
 VICINITY_INLINE void keep_clear(aabb<S, N>& safe, const aabb<S, N>& obstacle, const vec<S, N>& p) noexcept {
     const vec<S, N> before = obstacle.lower - p;

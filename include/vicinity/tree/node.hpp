@@ -144,8 +144,8 @@ inline constexpr std::uint32_t root_node = 1;
 /// How many times the root may double.
 inline constexpr int growth_limit = 32;
 
-/// The most nodes that a depth-first walk has waiting, and a batch of lanes to spare. Depth is limited, so it is
-/// enough.
+/// The most nodes that a depth-first walk has waiting, and a batch of lanes to spare. Depth is limited,
+/// so it is enough.
 template <std::size_t N>
 inline constexpr std::size_t walk_capacity =
     (depth_limit + growth_limit + 1) * ((std::size_t{1} << N) - 1) + 2 * lane_count;
