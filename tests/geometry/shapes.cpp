@@ -130,6 +130,13 @@ TEST_CASE("A point that only rounding holds off a capsule's spine is a radius fr
     CHECK(is_near(vc::distance_to_boundary(road, road.nearest_boundary_point({2.5000000000000004, 14.5})), 0));
 }
 
+TEST_CASE("The nearest point of a convex shape is in its bounds, from however far") {
+    const vc::convex<dvec2> triangle{{{1, 3}, 7}, {{-3, 1}, 5}, {{1, -2}, 3}};
+    for (const double x : {-7e17, -1e16, 4.0, 3e17}) {
+        CHECK(triangle.bounds().contains(*triangle.nearest_boundary_point({x, 9e17})));
+    }
+}
+
 TEST_CASE("Bad shapes are named") {
     CHECK(vc::box{vec2{1}, vec2{0}}.validate().error() == vc::errc::invalid_shape);
     CHECK(vc::box{vec2{0}, vec2{2e18F}}.validate().error() == vc::errc::out_of_range);

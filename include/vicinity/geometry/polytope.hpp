@@ -90,7 +90,8 @@ public:
         }
         if (nearest->excess(point) <= 0) return point - nearest->normal * nearest->excess(point);
         move_inside(point);
-        return point;
+        // From very far away, the rounding is larger than the shape. Searches count on the answer being in bounds.
+        return nearest_in(bounds, point);
     }
 
     [[nodiscard]] interval clip(const line<N>& path) const {
