@@ -97,7 +97,9 @@ private:
             stale_ = handle;
             entities_.erase(handle);
         } else if (pick_.one_in(8)) {
-            tree_.set_layers(handle, known.layers = any_layers());
+            const vc::layer_mask layers = any_layers();
+            attempt([&] { return tree_.set_layers(handle, layers); }).value();
+            known.layers = layers;
         } else if (as_box || known.is_box) {
             attempt([&] { return tree_.move(handle, bounds); }).value();
             known = {bounds, true, known.layers, known.value};

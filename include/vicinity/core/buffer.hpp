@@ -8,6 +8,8 @@ namespace vicinity::detail {
 
 using memory = std::pmr::memory_resource;
 
+inline constexpr std::size_t cache_line = 64;
+
 inline memory* or_default(memory* resource) noexcept {
     return resource != nullptr ? resource : std::pmr::get_default_resource();
 }
@@ -20,6 +22,8 @@ struct no_lock {
 template <class T, class Lock = no_lock>
 class buffer {
     static constexpr bool is_plain = std::is_trivially_copyable_v<T>;
+    static constexpr std::size_t alignment =
+        greater(alignof(T), cache_line % sizeof(T) == 0 || sizeof(T) % 32 == 0 ? cache_line : 1);
 
 public:
     using value_type = T;
@@ -79,7 +83,10 @@ public:
     VICINITY_INLINE void reserve(std::size_t count) {
         if (count > capacity_) reallocate(greater(count, capacity_ + capacity_ / 2));
     }
-    VICINITY_INLINE void reserve_more(std::size_t count) { reserve(size_ + count); }
+    /// For a buffer that is filled bit by bit. It doubles, so each element is copied once on average.
+    VICINITY_INLINE void reserve_more(std::size_t count) {
+        if (size_ + count > capacity_) reallocate(greater(size_ + count, 2 * capacity_));
+    }
 
     void shrink_to_fit() {
         if (size_ != capacity_) reallocate(size_);
@@ -140,7 +147,7 @@ private:
         buffer grown(resource_);
         if (capacity != 0) {
             const Lock lock(resource_);
-            grown.data_ = static_cast<T*>(resource_->allocate(capacity * sizeof(T), alignof(T)));
+            grown.data_ = static_cast<T*>(resource_->allocate(capacity * sizeof(T), alignment));
             grown.capacity_ = capacity;
         }
         if constexpr (is_plain) {
@@ -157,7 +164,7 @@ private:
     void release(T* data, std::size_t capacity) noexcept {
         if (data == nullptr) return;
         const Lock lock(resource_);
-        resource_->deallocate(data, capacity * sizeof(T), alignof(T));
+        resource_->deallocate(data, capacity * sizeof(T), alignment);
     }
 
     T* data_ = nullptr;

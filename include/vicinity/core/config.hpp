@@ -19,13 +19,20 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define VICINITY_GNU 1
 #define VICINITY_INLINE __attribute__((always_inline)) inline
+#define VICINITY_INLINE_LAMBDA __attribute__((always_inline))
 #define VICINITY_NOINLINE __attribute__((noinline))
 #define VICINITY_COLD __attribute__((noinline, cold))
 #define VICINITY_UNROLL _Pragma("GCC unroll 8")
-#define VICINITY_PREFETCH(address) __builtin_prefetch(address)
+// Without the `asm`, GCC takes a function or a loop that only prefetches for one that does nothing, and drops it.
+#define VICINITY_PREFETCH(address)   \
+    do {                             \
+        __builtin_prefetch(address); \
+        __asm__ volatile("");        \
+    } while (false)
 #elif defined(_MSC_VER)
 #define VICINITY_GNU 0
 #define VICINITY_INLINE __forceinline
+#define VICINITY_INLINE_LAMBDA
 #define VICINITY_NOINLINE __declspec(noinline)
 #define VICINITY_COLD __declspec(noinline)
 #define VICINITY_UNROLL
@@ -33,6 +40,7 @@
 #else
 #define VICINITY_GNU 0
 #define VICINITY_INLINE inline
+#define VICINITY_INLINE_LAMBDA
 #define VICINITY_NOINLINE
 #define VICINITY_COLD
 #define VICINITY_UNROLL

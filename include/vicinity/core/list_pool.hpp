@@ -39,9 +39,12 @@ public:
         elements_.reserve_more(count);
     }
 
+    /// Whether `take` would reuse what was given back.
+    [[nodiscard]] bool has_free(std::uint32_t capacity) const noexcept { return free_[class_of(capacity)] != none; }
+
     /// The start of `capacity` uninitialized elements.
     std::uint32_t take(std::uint32_t capacity) {
-        std::uint32_t& head = free_list(capacity);
+        std::uint32_t& head = free_[class_of(capacity)];
         if (head != none) return std::exchange(head, read_free_link(&elements_[head]));
         reserve_more(capacity);
         elements_.resize(elements_.size() + capacity);
@@ -49,7 +52,7 @@ public:
     }
 
     void give_back(std::uint32_t first, std::uint32_t capacity) noexcept {
-        if (capacity != 0) write_free_link(&elements_[first], std::exchange(free_list(capacity), first));
+        if (capacity != 0) write_free_link(&elements_[first], std::exchange(free_[class_of(capacity)], first));
     }
 
     VICINITY_INLINE void reserve(list_ref& list, std::size_t count) {
@@ -78,8 +81,8 @@ public:
     }
 
 private:
-    std::uint32_t& free_list(std::uint32_t capacity) noexcept {
-        return free_[static_cast<std::size_t>(std::countr_zero(capacity))];
+    static std::size_t class_of(std::uint32_t capacity) noexcept {
+        return static_cast<std::size_t>(std::countr_zero(capacity));
     }
 
     void relocate(list_ref& list, std::uint32_t capacity) {

@@ -48,13 +48,20 @@ VICINITY_INLINE decltype(auto) project(Projection& projection, Element&& element
     }
 }
 
-/// A bulk move: `apply(handle, i)` for each handle, which must be as many as the range's elements.
-template <class Handle, class Range, class Apply>
-VICINITY_INLINE batch_report apply_to_all(std::span<const Handle> handles, Range& range, const Apply& apply) {
+/// A bulk move: `apply(handle, element)` for each handle, which must be as many as the range's elements.
+/// `foresee(handle)` comes a while before, to start loading what the move will need.
+template <class Handle, class Range, class Foresee, class Apply>
+VICINITY_INLINE batch_report apply_to_all(std::span<const Handle> handles, Range& range, const Foresee& foresee,
+                                          const Apply& apply) {
+    constexpr std::ptrdiff_t ahead = 16;
     if (handles.size() != size_of(range)) return {.skipped = handles.size(), .error = errc::size_mismatch};
     batch_report report;
-    for (std::size_t i = 0; i < handles.size(); ++i) {
-        if (const result<void> outcome = apply(handles[i], i); !outcome) note_skipped(report, i, outcome.error());
+    auto element = std::begin(range);
+    for (const Handle *each = handles.data(), *const end = each + handles.size(); each != end; ++each, ++element) {
+        if (end - each > ahead) foresee(each[ahead]);
+        if (const result<void> outcome = apply(*each, *element); !outcome) [[unlikely]] {
+            note_skipped(report, static_cast<std::size_t>(each - handles.data()), outcome.error());
+        }
     }
     report.accepted = handles.size() - report.skipped;
     return report;

@@ -21,20 +21,21 @@ public:
     void run() {
         index_reaches();
         // Tracing one change costs a fraction of looking again for one perceiver.
-        const bool is_busy =
-            world_.changed.size() > 4 * world_.perceivers.size() || world_.reshaped_count > world_.reshaped.size();
+        const bool is_busy = world_.changed.entities().size() > 4 * world_.perceivers.size() ||
+                             world_.reshaped_count > world_.reshaped.size();
         if (is_busy) {
             for (std::uint32_t index = 0; index < world_.perceivers.slot_count(); ++index) {
                 if (world_.perceivers.is_alive(index)) world_.list_perceiver(index);
             }
         } else {
-            for (const std::uint32_t entity : world_.changed) {
+            for (const std::uint32_t entity : world_.changed.entities()) {
                 world_.for_each_follower(entity, [&](std::uint32_t index) { world_.list_perceiver(index); });
             }
         }
+        for (const std::uint32_t index : world_.dirty) anchor(index);
         for (const std::uint32_t index : world_.dirty) index_range(index);
         if (is_busy) return sort_by_place();
-        for (const std::uint32_t entity : world_.changed) trace_entity(entity);
+        for (const std::uint32_t entity : world_.changed.entities()) trace_entity(entity);
         for (std::size_t i = 0; i < world_.reshaped_count; ++i) trace_cell(world_.reshaped[i]);
     }
 
@@ -49,6 +50,7 @@ private:
                          return true;
                      });
     }
+
     static extent around(const extent& core, S radius) {
         return intersection(inflated(core, padded(radius)), everywhere<S, N>);
     }
@@ -66,18 +68,23 @@ private:
 
     void index_reaches() {
         if (world_.far_reaching == 0 && world_.reaches.empty()) return;
-        for (const std::uint32_t entity : world_.changed) {
+        for (const std::uint32_t entity : world_.changed.entities()) {
             const S reach = world_.interests[entity].reach;
             place(world_.reaches, entity,
-                  reach > 0 ? std::optional(around(hull(world_.positions[entity]), reach)) : std::nullopt,
+                  reach > 0 ? std::optional(around(hull(world_.position_of(entity)), reach)) : std::nullopt,
                   world_.interests);
         }
     }
 
-    void index_range(std::uint32_t index) {
+    /// A loop of its own, in which many perceivers can wait for memory at once.
+    void anchor(std::uint32_t index) noexcept {
         auto& eye = world_.perceivers[index];
+        if (world_.perceivers.is_alive(index)) eye.core = world_.core_of(eye);
+    }
+
+    void index_range(std::uint32_t index) {
+        const auto& eye = world_.perceivers[index];
         if (!world_.perceivers.is_alive(index)) return place(world_.ranges, index, std::nullopt, world_.perceivers);
-        eye.core = world_.core_of(eye);
         const S radius = greater(eye.options.radius, eye.options.chunk_events ? eye.load_radius() : 0);
         place(world_.ranges, index, around(eye.core, outer_radius(radius, eye.options.margin)), world_.perceivers);
     }
@@ -95,7 +102,7 @@ private:
         world_.pins.for_each_owner(entity, consider);
         const extent target =
             world_.target_of(entity, world_.leaf_minders != 0 ? interest_mode::chunks : interest_mode::exact);
-        const extent zone = hull(target, around(hull(world_.positions[entity]), world_.interests[entity].reach));
+        const extent zone = hull(target, around(hull(world_.position_of(entity)), world_.interests[entity].reach));
         for_each_hit(world_.ranges, box_probe<S, N>(zone),
                      [&](std::uint32_t index, std::uint32_t /*slot*/) { return consider(index); });
     }

@@ -23,16 +23,15 @@ struct interest_state : interest_world<Point, Value> {
     result<entity_handle> insert(const Point& position, Value&& value, const interest_entity_options<S>& chosen) {
         if (const errc error = validate_distance(chosen.reach); error != errc::ok) return error;
         const std::size_t slots = this->entities().records.slot_count() + std::size_t{1};
-        this->entity_changes.extend(slots, 0);
+        this->changed.provide_for(slots);
         this->interests.extend(slots, {});
-        this->positions.extend(slots, {});
-        this->changed.reserve_more(1);
+
         const result<entity_handle> entity = this->tree.insert(position, std::move(value), {chosen.layers});
         if (!entity) return entity;
         this->interests[entity->index()] = {{}, 0, chosen.priority};
-        this->positions[entity->index()] = to_vec(position);
+
         assign_reach(entity->index(), chosen.reach);
-        this->note_entity(entity->index(), was_added);
+        this->changed.note(entity->index(), was_added);
         this->collect_reshaped();
         return entity;
     }
@@ -40,20 +39,17 @@ struct interest_state : interest_world<Point, Value> {
     /// Games tend to move everything every tick, so a move to the same place must cost no more than a comparison.
     VICINITY_INLINE errc move(std::uint32_t entity, const vec_of<Point>& to) {
         if (!is_in_range(to)) return validate_position(to);
-        if (touches(hull(this->positions[entity]), to) != 0) return errc::ok;
+        if (this->position_of(entity) == to) return errc::ok;
         auto& entities = this->entities();
-        this->list_entity(entity);
         entities.changes.note();
-        entities.points.move(to, entity, entities.records);
-        this->positions[entity] = to;
-        this->entity_changes[entity] |= was_moved;
-        this->collect_reshaped();
+        if (!entities.points.move_within_leaf(to, entities.records[entity])) relocate(entity, to);
+
+        this->changed.note(entity, was_moved);
         return errc::ok;
     }
 
     /// The slot and the value stay until the update that reports the leaves.
     void remove(std::uint32_t entity) {
-        this->list_entity(entity);
         this->for_each_follower(entity, [&](std::uint32_t index) { this->list_perceiver(index); });
         while (this->interests[entity].first_perceiver != none) {
             remove_perceiver(this->interests[entity].first_perceiver);
@@ -61,7 +57,7 @@ struct interest_state : interest_world<Point, Value> {
         assign_reach(entity, 0);
         this->entities().changes.note();
         this->entities().retire(entity);
-        this->entity_changes[entity] |= was_removed;
+        this->changed.note(entity, was_removed);
         this->collect_reshaped();
     }
 
@@ -150,6 +146,10 @@ struct interest_state : interest_world<Point, Value> {
     }
 
 private:
+    VICINITY_COLD void relocate(std::uint32_t entity, vec_of<Point> to) {
+        this->entities().points.relocate(to, entity, this->entities().records);
+        this->collect_reshaped();
+    }
     /// With more reshaped cells than this, looking again for every perceiver costs no more than tracing them.
     void make_room_for(const perceiver_options<S>& chosen) {
         if (chosen.mode != interest_mode::chunks && !chosen.chunk_events) return;

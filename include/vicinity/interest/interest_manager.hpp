@@ -43,10 +43,11 @@ public:
     /// `entities[i]` goes to the position of `range[i]`. Bad ones are skipped and reported.
     template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
     batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {}) {
-        return detail::apply_to_all(entities, range, [&](entity_handle entity, std::size_t i) {
-            state_.entities().prefetch(entities, i);
-            return move(entity, detail::project(position_of, detail::element_at(range, i)));
-        });
+        return detail::apply_to_all(
+            entities, range, state_.entities().prefetcher(),
+            [&](entity_handle entity, auto&& element) VICINITY_INLINE_LAMBDA {
+                return move(entity, detail::project(position_of, std::forward<decltype(element)>(element)));
+            });
     }
 
     /// Removes the perceivers that follow it too.
@@ -56,22 +57,22 @@ public:
 
     result<void> set_layers(entity_handle entity, layer_mask layers) {
         return edit(entity, [&](std::uint32_t index) {
-            state_.note_entity(index, detail::was_filtered);
             state_.tree.set_layers(entity, layers);
+            state_.changed.note(index, detail::was_filtered);
         });
     }
 
     result<void> set_reach(entity_handle entity, scalar_type reach) {
         if (const errc error = detail::validate_distance(reach); error != errc::ok) return error;
         return edit(entity, [&](std::uint32_t index) {
-            state_.note_entity(index, detail::was_edited);
+            state_.changed.note(index, detail::was_edited);
             state_.assign_reach(index, reach);
         });
     }
 
     result<void> set_priority(entity_handle entity, int priority) {
         return edit(entity, [&](std::uint32_t index) {
-            state_.note_entity(index, detail::was_edited);
+            state_.changed.note(index, detail::was_edited);
             state_.interests[index].priority = priority;
         });
     }
@@ -149,7 +150,7 @@ public:
 
     /// Says that the rule's answers have changed for an entity, as seen and as seeing.
     result<void> refresh(entity_handle entity) {
-        return edit(entity, [&](std::uint32_t index) { state_.note_entity(index, detail::was_filtered); });
+        return edit(entity, [&](std::uint32_t index) { state_.changed.note(index, detail::was_filtered); });
     }
     result<void> refresh(perceiver_handle perceiver) {
         return edit(perceiver, [&](std::uint32_t index) { state_.note_perceiver(index, detail::was_filtered); });
@@ -230,7 +231,7 @@ public:
         const auto& eye = state_.perceivers[perceiver.index()];
         return detail::flow_of(state_.for_each_leaf_within(
             state_.core_of(eye), eye.load_radius(),
-            [&](const auto& leaf) { return out(detail::chunk_of<Point>(leaf.cell, leaf.depth)); }));
+            [&](const auto& /*leaf*/, const auto& site) { return out(detail::chunk_of<Point>(site)); }));
     }
 
     template <sink<observer<Value>> Sink>

@@ -53,46 +53,71 @@ private:
     }
 
     void scan_range() {
-        const auto& entities = world_.entities();
-        const bool is_filtered = entities.needs_test(eye_.options.layers) || bool(world_.rule);
-        const bool is_exact = eye_.options.mode == interest_mode::exact;
-        std::size_t kept = 0;
+        const auto& points = world_.entities().points;
         // Marking its own entity spares every perceiver a mispredicted branch.
-        if (eye_.entity != none) flip(eye_.entity);
-        const auto meet = [&](std::uint32_t entity, std::uint32_t slot) {
-            if (!is_marked(entity)) {
-                if (!is_exact ||
-                    distance_squared(eye_.core, entities.points.key_at(slot)) <= radius_squared(eye_.options.radius)) {
-                    consider(entity);
-                }
-            } else if (!is_filtered || entity == eye_.entity ||
-                       (entities.is_on(entity, eye_.options.layers) && world_.rule_allows(index_, entity))) {
-                flip(entity);
-                ++kept;
-            }
+        if (eye_.entity != none) {
+            flip(eye_.entity);
+            ++marked_;
+        }
+        const auto meet_all = [this](std::uint32_t* begin, std::uint32_t* end) {
+            meet(begin, end);
             return true;
         };
         const S outer = outer_radius(eye_.options.radius, eye_.options.margin);
-        const range_probe<aabb, S, N> probe(eye_.core, outer);
-        if (is_exact) {
-            for_each_hit(entities.points, probe, meet,
-                         eye_.entity == none ? root_node : entities.records[eye_.entity].leaf);
-        } else {
-            const auto meet_slot = [&](std::uint32_t slot) { return meet(entities.points.index_at(slot), slot); };
-            for_each_in_leaf(entities.points, entities.points.nodes()[overflow_node], probe, meet_slot);
-            world_.for_each_leaf_within(eye_.core, outer, [&](const auto& leaf) {
-                for (std::uint32_t i = 0; i < leaf.count; ++i) meet_slot(leaf.first * lane_count + i);
-                return true;
-            });
+        if (eye_.options.mode == interest_mode::exact) {
+            if (eye_.entity != none) {
+                for_each_batch(points, range_probe<vec, S, N>(eye_.core.lower, outer), meet_all);
+            } else {
+                for_each_batch(points, range_probe<aabb, S, N>(eye_.core, outer), meet_all);
+            }
+            return;
         }
-        marked_ -= kept - static_cast<std::size_t>(eye_.entity != none);
+        const auto meet_one = [&](std::uint32_t slot) { return meet_all(&slot, &slot + 1); };
+        for_each_in_leaf(points, points.nodes()[overflow_node], range_probe<aabb, S, N>(eye_.core, outer), meet_one);
+        world_.for_each_leaf_within(eye_.core, outer, [&](const auto& leaf, const auto& /*site*/) {
+            for (std::uint32_t slot = leaf.first_slot(); slot != leaf.end_slot(); ++slot) meet_one(slot);
+            return true;
+        });
+    }
+
+    /// Clears the marks of the entities in these slots that stay in view, and considers those that have none.
+    VICINITY_INLINE void meet(std::uint32_t* begin, std::uint32_t* end) {
+        const auto& entities = world_.entities();
+        if (entities.needs_test(eye_.options.layers) || world_.rule) end = drop_filtered(begin, end);
+        const std::uint32_t* const indices = entities.points.indices();
+        std::uint64_t* const marks = marks_;
+        std::uint32_t* unmarked_end = begin;
+        for (const std::uint32_t* slot = begin; slot != end; ++slot) {
+            const std::size_t entity = indices[*slot];
+            const std::uint64_t word = marks[entity / 64];
+            marks[entity / 64] = word & ~(std::uint64_t{1} << entity % 64);
+            *unmarked_end = *slot;
+            unmarked_end += ~word >> entity % 64 & 1U;
+        }
+        marked_ -= static_cast<std::size_t>(end - unmarked_end);
+        for (const std::uint32_t slot : std::span(begin, unmarked_end)) {
+            if (eye_.options.mode != interest_mode::exact ||
+                distance_squared(eye_.core, entities.points.key_at(slot)) <= radius_squared(eye_.options.radius)) {
+                consider(indices[slot]);
+            }
+        }
+    }
+
+    /// Those in view that the mask or the rule now hides keep their marks.
+    VICINITY_NOINLINE std::uint32_t* drop_filtered(std::uint32_t* begin, std::uint32_t* end) const {
+        const auto& entities = world_.entities();
+        return std::remove_if(begin, end, [&](std::uint32_t slot) {
+            const std::uint32_t entity = entities.points.index_at(slot);
+            return entity != eye_.entity && (!entities.is_on(entity, eye_.options.layers) ||
+                                             (is_marked(entity) && !world_.rule_allows(index_, entity)));
+        });
     }
 
     VICINITY_NOINLINE void consider(std::uint32_t entity) {
         const visibility verdict = judge(entity, false);
         if (is_seen(verdict)) {
             out_.newcomers.push_back(
-                {distance_squared(eye_.core, world_.positions[entity]), entity, verdict == visibility::pinned});
+                {distance_squared(eye_.core, world_.position_of(entity)), entity, verdict == visibility::pinned});
         }
     }
 
@@ -199,7 +224,7 @@ private:
     }
 
     [[nodiscard]] change_bits changes_with(std::uint32_t entity) const noexcept {
-        return world_.changes_of(eye_) | world_.entity_changes[entity];
+        return world_.changes_of(eye_) | world_.changed[entity];
     }
 
     [[nodiscard]] cause cause_of_leave(std::uint32_t entity) const {
@@ -207,7 +232,7 @@ private:
         const std::span<const std::uint32_t> unpinned = world_.unpinned[eye_.unpinned];
         const change_bits changes = changes_with(entity);
         // The common case needs no second look at the entity.
-        if (changes == (is_listed | was_moved) && eye_.options.cap == no_limit && unpinned.empty() && !world_.rule) {
+        if ((changes & ~is_listed) == was_moved && eye_.options.cap == no_limit && unpinned.empty() && !world_.rule) {
             return cause::moved;
         }
         const visibility verdict = judge(entity, true);
@@ -244,15 +269,15 @@ void survey_chunks(const interest_world<Point, Value>& world, std::uint32_t inde
     const auto by_id = [](const loaded_chunk<Point>& a, const loaded_chunk<Point>& b) { return a.id < b.id; };
     const std::size_t first = out.chunks.size();
     if (world.perceivers.is_alive(index) && eye.options.chunk_events) {
-        world.for_each_leaf_within(
-            eye.core, outer_radius(eye.load_radius(), eye.options.margin), [&](const auto& leaf) {
-                const loaded_chunk<Point> found{chunk_of<Point>(leaf.cell, leaf.depth).id, leaf.cell, leaf.depth};
-                if (distance_squared(eye.core, leaf.cell) <= radius_squared(eye.load_radius()) ||
-                    std::binary_search(loaded.begin(), loaded.end(), found, by_id)) {
-                    out.chunks.push_back(found);
-                }
-                return true;
-            });
+        world.for_each_leaf_within(eye.core, outer_radius(eye.load_radius(), eye.options.margin),
+                                   [&](const auto& /*leaf*/, const auto& site) {
+                                       const loaded_chunk<Point> found{chunk_of<Point>(site).id, site.cell, site.depth};
+                                       if (distance_squared(eye.core, site.cell) <= radius_squared(eye.load_radius()) ||
+                                           std::binary_search(loaded.begin(), loaded.end(), found, by_id)) {
+                                           out.chunks.push_back(found);
+                                       }
+                                       return true;
+                                   });
     }
     const std::span<loaded_chunk<Point>> wanted(out.chunks.begin() + first, out.chunks.end());
     std::sort(wanted.begin(), wanted.end(), by_id);

@@ -20,7 +20,7 @@ public:
     void run(Executor& execute) {
         forget_events();
         world_.collect_reshaped();
-        if (world_.changed.empty() && world_.dirty.empty() && world_.reshaped_count == 0) return;
+        if (world_.changed.entities().empty() && world_.dirty.empty() && world_.reshaped_count == 0) return;
         dirty_finder<Point, Value>(world_).run();
         watch_.require_unchanged();
 
@@ -77,7 +77,7 @@ private:
         out.marks.extend(world_.entities().records.slot_count() / 64 + 1, 0);
         for (std::size_t i = 0; i < perceivers.size(); ++i) {
             if (i + 4 < perceivers.size()) prefetch(world_.perceivers[perceivers[i + 4]]);
-            if (i + 2 < perceivers.size()) prefetch_view(world_.perceivers[perceivers[i + 2]]);
+            if (i + 2 < perceivers.size()) world_.views.prefetch(world_.perceivers[perceivers[i + 2]].view);
             const std::uint32_t index = perceivers[i];
             const auto& eye = world_.perceivers[index];
             const auto begin = out.ends();
@@ -100,11 +100,6 @@ private:
         for (std::size_t offset = 0; offset < sizeof record; offset += 64) {
             VICINITY_PREFETCH(reinterpret_cast<const char*>(&record) + offset);
         }
-    }
-
-    VICINITY_INLINE void prefetch_view(const perceiver_record<Point>& eye) const noexcept {
-        world_.views.prefetch(eye.view);
-        if (eye.entity != none) prefetch(world_.entities().records[eye.entity]);
     }
 
     /// Calls `look_ahead` for each finding a little before `visit`.
@@ -203,9 +198,9 @@ private:
     }
 
     void settle_entities() noexcept {
-        change_bits* const changes = world_.entity_changes.data();
-        for (const std::uint32_t entity : world_.changed) {
-            if ((std::exchange(changes[entity], change_bits{0}) & was_removed) == 0) continue;
+        for (const std::uint32_t entity : world_.changed.entities()) {
+            if (!world_.changed.has_removals()) break;
+            if ((world_.changed[entity] & was_removed) == 0) continue;
             for (std::uint32_t index = world_.pins.first_owner(entity); index != none;
                  index = world_.pins.first_owner(entity)) {
                 world_.pins.erase(world_.perceivers[index].pins, entity);

@@ -1,6 +1,7 @@
 // The interest manager's state, and the definition of who may see what.
 #pragma once
 
+#include <vicinity/interest/change_list.hpp>
 #include <vicinity/interest/records.hpp>
 #include <vicinity/interest/rule.hpp>
 #include <vicinity/tree/spatial_tree.hpp>
@@ -17,8 +18,7 @@ struct interest_world {
     explicit interest_world(const tree_options<Point>& chosen) noexcept
         : tree(chosen),
           options(chosen),
-          positions(chosen.memory),
-          entity_changes(chosen.memory),
+
           interests(chosen.memory),
           changed(chosen.memory),
           perceivers(chosen.memory),
@@ -37,16 +37,20 @@ struct interest_world {
 
     static void parts(auto list) {
         using self = interest_world;
-        list(&self::positions, &self::entity_changes, &self::interests, &self::changed, &self::perceivers, &self::dirty,
-             &self::views, &self::pins, &self::unpinned, &self::chunks, &self::ranges, &self::reaches, &self::reshaped,
-             &self::events, &self::chunk_events, &self::workspaces, &self::verdicts);
+        list(&self::interests, &self::changed, &self::perceivers, &self::dirty, &self::views, &self::pins,
+             &self::unpinned, &self::chunks, &self::ranges, &self::reaches, &self::reshaped, &self::events,
+             &self::chunk_events, &self::workspaces, &self::verdicts);
     }
 
     [[nodiscard]] VICINITY_INLINE auto& entities() noexcept { return tree_access::store_of(tree); }
     [[nodiscard]] VICINITY_INLINE const auto& entities() const noexcept { return tree_access::store_of(tree); }
 
+    [[nodiscard]] VICINITY_INLINE vec<S, N> position_of(std::uint32_t entity) const noexcept {
+        return entities().point_of(entity);
+    }
+
     [[nodiscard]] extent core_of(const perceiver& eye) const noexcept {
-        return eye.entity == none ? eye.core : hull(positions[eye.entity]);
+        return eye.entity == none ? eye.core : hull(position_of(eye.entity));
     }
 
     [[nodiscard]] observer<Value> observer_of(std::uint32_t index) const noexcept {
@@ -63,8 +67,8 @@ struct interest_world {
     /// What a perceiver in this mode measures its distance to. The overflow list is no chunk.
     [[nodiscard]] extent target_of(std::uint32_t entity, interest_mode mode) const noexcept {
         const std::uint32_t leaf = entities().records[entity].leaf;
-        if (mode == interest_mode::chunks && leaf != overflow_node) return entities().points.nodes()[leaf].cell;
-        return hull(positions[entity]);
+        if (mode == interest_mode::chunks && leaf != overflow_node) return entities().points.sites()[leaf].cell;
+        return hull(position_of(entity));
     }
 
     /// The verdict on a live entity, before any cap or budget. An update's quick paths only ever agree with this.
@@ -92,7 +96,7 @@ struct interest_world {
         const bool is_in_view = views.has(eye.view, entity);
         const visibility verdict = judge(index, core_of(eye), entity, is_in_view);
         if (is_seen(verdict) == is_in_view) return verdict;
-        const bool has_changed = ((changes_of(eye) | entity_changes[entity]) & ~is_listed) != 0;
+        const bool has_changed = ((changes_of(eye) | changed[entity]) & ~is_listed) != 0;
         if (is_in_view || has_changed || verdict == visibility::pinned || !eye.limits.any()) return visibility::pending;
         const bool is_capped = eye.limits.first_capped && !(rank_of(eye, entity, false) < *eye.limits.first_capped);
         return is_capped || !eye.limits.has_backlog ? visibility::capped : visibility::over_budget;
@@ -100,42 +104,32 @@ struct interest_world {
 
     /// A follower shares in its entity's moves, and in changes to the rule's answers for it.
     [[nodiscard]] change_bits changes_of(const perceiver& eye) const noexcept {
-        return eye.entity == none ? eye.changes
-                                  : eye.changes | (entity_changes[eye.entity] & (was_moved | was_filtered));
+        return eye.entity == none ? eye.changes : eye.changes | (changed[eye.entity] & (was_moved | was_filtered));
     }
 
     [[nodiscard]] view_rank<S> rank_of(const perceiver& eye, std::uint32_t entity, bool is_in_view) const noexcept {
-        const S distance = std::sqrt(distance_squared(eye.core, positions[entity]));
+        const S distance = std::sqrt(distance_squared(eye.core, position_of(entity)));
         return {interests[entity].priority, is_in_view ? distance - eye.options.margin : distance, !is_in_view, entity};
     }
 
-    /// Calls `visit(node)` for the leaves within `radius` of a core.
+    /// Calls `visit(node, site)` for the leaves within `radius` of a core.
     template <class Visit>
     bool for_each_leaf_within(const extent& core, S radius, Visit&& visit) const {
         const cell_tree<vec<S, N>>& points = entities().points;
         return leaf_walk<vec<S, N>>(points, inflated(core, padded(radius))).for_each([&](std::uint32_t number) {
-            const auto& leaf = points.nodes()[number];
-            return number == overflow_node || distance_squared(core, leaf.cell) > radius_squared(radius) || visit(leaf);
+            const auto& site = points.sites()[number];
+            return number == overflow_node || distance_squared(core, site.cell) > radius_squared(radius) ||
+                   visit(points.nodes()[number], site);
         });
     }
 
-    // Listing may throw, so each change first lists what it will touch. Being listed in vain has no effect.
-
-    VICINITY_INLINE void list_entity(std::uint32_t entity) {
-        if (entity_changes[entity] != 0) return;
-        changed.push_back(entity);
-        entity_changes[entity] = is_listed;
-    }
+    // Listing may throw, so each change first lists the perceivers that it will touch. Being listed in vain has no
+    // effect.
 
     void list_perceiver(std::uint32_t index) {
         if (perceivers[index].changes != 0) return;
         dirty.push_back(index);
         perceivers[index].changes = is_listed;
-    }
-
-    void note_entity(std::uint32_t entity, change_bits what) {
-        list_entity(entity);
-        entity_changes[entity] |= what;
     }
 
     void note_perceiver(std::uint32_t index, change_bits what) {
@@ -167,10 +161,8 @@ struct interest_world {
     tree_options<Point> options;
     stored_rule<observer<Value>, tree_entry<Point, Value>> rule;
 
-    buffer<vec<S, N>> positions;  // By index. Reading one from the tree would be three cache misses.
-    buffer<change_bits> entity_changes;
     buffer<entity_interest<S>> interests;
-    buffer<std::uint32_t> changed;
+    change_list changed;
     std::size_t far_reaching = 0;
 
     slot_table<perceiver_handle, perceiver> perceivers;

@@ -36,9 +36,11 @@ public:
     /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported.
     template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
     batch_report move_all(std::span<const agent_handle> agents, Range&& range, Projection position_of = {}) {
-        return detail::apply_to_all(agents, range, [&](agent_handle agent, std::size_t i) {
-            return move(agent, detail::project(position_of, detail::element_at(range, i)));
-        });
+        return detail::apply_to_all(
+            agents, range, [](agent_handle) {},
+            [&](agent_handle agent, auto&& element) VICINITY_INLINE_LAMBDA {
+                return move(agent, detail::project(position_of, std::forward<decltype(element)>(element)));
+            });
     }
 
     /// A move in a straight line. The next update reports every region on the way, in order,

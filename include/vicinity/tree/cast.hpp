@@ -26,7 +26,7 @@ public:
     bool in_order(const S& limit, Visit&& visit) {
         entities_.for_each_tree([&](const auto& tree) {
             if (tree.empty()) return true;
-            if (tree.nodes()[overflow_node].count != 0) push_node(tree, overflow_node);
+            if (tree.nodes()[overflow_node].count() != 0) push_node(tree, overflow_node);
             push_node(tree, root_node);
             return true;
         });
@@ -64,8 +64,8 @@ private:
     template <class Key>
     void push_node(const cell_tree<Key>& tree, std::uint32_t number) {
         const tree_node<Key>& node = tree.nodes()[number];
-        if (node.is_leaf() && node.count == 0) return;
-        push(path_.distance_to(widened(node.bounds()), false),
+        if (node.is_leaf() && node.count() == 0) return;
+        push(path_.distance_to(widened(tree.bounds(number)), false),
              key_traits<Key>::is_box ? kind::box_node : kind::point_node, number);
     }
 
@@ -76,7 +76,8 @@ private:
             for (std::uint32_t child = 0; child < node.child_count; ++child) push_node(tree, node.first + child);
             return;
         }
-        for_each_in_leaf(tree, node, box_probe<S, N>(passage_through(widened(node.bounds()))), [&](std::uint32_t slot) {
+        const box_probe<S, N> passage(passage_through(widened(tree.bounds(number))));
+        for_each_in_leaf(tree, node, passage, [&](std::uint32_t slot) {
             const std::uint32_t index = tree.index_at(slot);
             if (entities_.is_on(index, layers_)) {
                 push(path_.distance_to(widened(hull(tree.key_at(slot))), true), kind::entity, index);

@@ -4,11 +4,11 @@
 #include <vicinity/core/executor.hpp>
 #include <vicinity/core/value_store.hpp>
 #include <vicinity/core/whole_value.hpp>
-#include <vicinity/tree/cell_tree.hpp>
+#include <vicinity/tree/bulk_build.hpp>
 
 namespace vicinity::detail {
 
-struct entity_record : placement {
+struct entity_traits {
     layer_mask layers = all_layers;
     bool is_box = false;
 };
@@ -56,6 +56,7 @@ struct entity_store {
     explicit entity_store(const tree_options<Point>& chosen) noexcept
         : options(chosen),
           records(chosen.memory),
+          traits(chosen.memory),
           values(chosen.memory),
           points(chosen),
           boxes(chosen),
@@ -65,8 +66,9 @@ struct entity_store {
           workspaces(chosen.memory) {}
 
     static void parts(auto list) {
-        list(&entity_store::records, &entity_store::values, &entity_store::points, &entity_store::boxes,
-             &entity_store::point_batch, &entity_store::box_batch, &entity_store::numbers, &entity_store::workspaces);
+        using self = entity_store;
+        list(&self::records, &self::traits, &self::values, &self::points, &self::boxes, &self::point_batch,
+             &self::box_batch, &self::numbers, &self::workspaces);
     }
 
     template <class Key>
@@ -84,80 +86,100 @@ struct entity_store {
         return use(points) && (boxes.empty() || use(boxes));
     }
 
-    [[nodiscard]] VICINITY_INLINE position point_of(std::uint32_t index) const noexcept {
-        return points.key_at(points.slot_of(records[index]));
+    [[nodiscard]] VICINITY_INLINE entity_traits traits_of(std::uint32_t index) const noexcept {
+        return traits.empty() ? entity_traits{} : traits[index];
     }
-    [[nodiscard]] extent bounds_of(std::uint32_t index) const noexcept {
-        return records[index].is_box ? boxes.key_at(boxes.slot_of(records[index])) : hull(point_of(index));
+    [[nodiscard]] VICINITY_INLINE bool is_box(std::uint32_t index) const noexcept {
+        return !traits.empty() && traits[index].is_box;
     }
 
-    /// False if every entity passes the mask, so that most queries never read a record.
+    [[nodiscard]] VICINITY_INLINE position point_of(std::uint32_t index) const noexcept {
+        return points.key_at(records[index].slot);
+    }
+    [[nodiscard]] extent bounds_of(std::uint32_t index) const noexcept {
+        return is_box(index) ? boxes.key_at(records[index].slot) : hull(point_of(index));
+    }
+
+    /// False if every entity passes the mask, so that most queries never read its layers.
     [[nodiscard]] VICINITY_INLINE bool needs_test(layer_mask layers) const noexcept {
         return (layers & common_layers) == 0;
     }
     [[nodiscard]] VICINITY_INLINE bool is_on(std::uint32_t index, layer_mask layers) const noexcept {
-        return (records[index].layers & layers) != 0;
+        return (traits_of(index).layers & layers) != 0;
     }
 
-    void set_layers(std::uint32_t index, layer_mask layers) noexcept {
-        records[index].layers = layers;
+    /// Moves to the front the slots whose entities pass a mask, and returns their end.
+    template <class Key>
+    std::uint32_t* keep_on(layer_mask layers, const cell_tree<Key>& tree, std::uint32_t* slots,
+                           const std::uint32_t* end) const noexcept {
+        std::uint32_t* kept = slots;
+        for (; slots != end; ++slots) {
+            *kept = *slots;
+            kept += static_cast<std::ptrdiff_t>(is_on(tree.index_at(*slots), layers));
+        }
+        return kept;
+    }
+
+    void set_layers(std::uint32_t index, layer_mask layers) {
+        if (layers == traits_of(index).layers) return;
+        traits.extend(records.slot_count(), {});
+        traits[index].layers = layers;
         common_layers &= layers;
     }
 
     /// An entity with a value and no place yet.
     template <class Key, class Source>
     VICINITY_INLINE std::uint32_t create(Source&& value, layer_mask layers) {
-        values.emplace(records.prepare(), std::forward<Source>(value));
-        common_layers &= layers;
-        return records.add({{}, layers, key_traits<Key>::is_box}).index();
+        const std::uint32_t index = records.prepare();
+        if (key_traits<Key>::is_box || layers != all_layers || !traits.empty()) {
+            traits.extend(greater(records.slot_count(), index + 1), {});
+            traits[index] = {layers, key_traits<Key>::is_box};
+            common_layers &= layers;
+        }
+        values.emplace(index, std::forward<Source>(value));
+        return records.add({}).index();
     }
 
     template <class Key, class Source>
     VICINITY_INLINE result<entity_handle> insert(const Key& key, Source&& value, layer_mask layers) {
         if (const errc error = validate_key(key); error != errc::ok) return error;
         if (records.is_full()) return errc::limit_reached;
-        auto& tree = choose<Key>(points, boxes);
-        const std::uint32_t leaf = tree.make_room_for(key, records);
-        const std::uint32_t index = create<Key>(std::forward<Source>(value), layers);
-        tree.insert_into(leaf, key, index, records);
-        return records.handle_of(index);
+        return add(key, std::forward<Source>(value), layers);
     }
 
-    /// In a bulk move, starts loading the leaf and then the slot of entities that come a little after the `i`th.
-    VICINITY_INLINE void prefetch(std::span<const entity_handle> entities, std::size_t i) const noexcept {
-        if (i + 24 >= entities.size()) return;
-        const auto is_point = [&](entity_handle entity) {
-            return records.contains(entity) && !records[entity.index()].is_box;
+    /// For a bulk move: starts loading a point's leaf and slot. The handle may be stale, or a box's, at no harm.
+    [[nodiscard]] auto prefetcher() const noexcept {
+        return [this](entity_handle entity) VICINITY_INLINE_LAMBDA {
+            if (entity.index() < records.slot_count()) points.prefetch(records[entity.index()]);
         };
-        if (is_point(entities[i + 24])) VICINITY_PREFETCH(points.nodes() + records[entities[i + 24].index()].leaf);
-        if (is_point(entities[i + 12])) points.prefetch(points.slot_of(records[entities[i + 12].index()]));
     }
 
     /// A box keeps its size, and gets this center.
     VICINITY_INLINE errc move(std::uint32_t index, const position& to) {
         if (!is_in_range(to)) return validate_position(to);
-        if (records[index].is_box) return recenter(index, to);
+        if (is_box(index)) return recenter(index, to);
         points.move(to, index, records);
         return errc::ok;
     }
 
     VICINITY_INLINE errc move(std::uint32_t index, const extent& to) {
         if (const errc error = validate_key(to); error != errc::ok) return error;
-        if (records[index].is_box) {
+        if (is_box(index)) {
             boxes.move(to, index, records);
         } else {
+            traits.extend(records.slot_count(), {});
             const placement old = records[index];
             boxes.insert(to, index, records);
             points.remove(old, records);
-            records[index].is_box = true;
+            traits[index].is_box = true;
         }
         return errc::ok;
     }
 
     /// Takes an entity out of the tree and makes its handle stale. Its value stays until `release`.
     void retire(std::uint32_t index) noexcept {
-        const entity_record& record = records[index];
-        if (record.leaf != none) record.is_box ? boxes.remove(record, records) : points.remove(record, records);
+        const placement place = records[index];
+        if (place.leaf != none) is_box(index) ? boxes.remove(place, records) : points.remove(place, records);
         records.retire(index);
     }
 
@@ -177,8 +199,8 @@ struct entity_store {
         using Key = decltype(key_at(std::size_t{0}));
         auto& tree = choose<Key>(points, boxes);
         auto& batch = choose<Key>(point_batch, box_batch);
-        batch.clear();
-        batch.reserve(count);
+        batch.items.clear();
+        batch.items.reserve(count);
         numbers.clear();
         numbers.reserve(count);
         records.reserve(records.size() + count);
@@ -196,19 +218,20 @@ struct entity_store {
             const errc error = records.is_full() ? errc::limit_reached : validate_key(key);
             numbers.push_back(error == errc::ok ? create<Key>(value_at(i), layers) : none);
             if (error == errc::ok) {
-                batch.push_back({key, numbers.back()});
+                batch.items.push_back({key, numbers.back()});
             } else {
                 note_skipped(report, i, error);
             }
         }
-        report.accepted = batch.size();
-        tree.insert_all({batch.data(), batch.size()}, records);
+        report.accepted = batch.items.size();
+        bulk_build(tree, batch, records).run();
         guard.dismiss();
         return report;
     }
 
     void clear() noexcept {
         records.clear();
+        traits.clear();
         values.clear();
         points.clear();
         boxes.clear();
@@ -218,12 +241,12 @@ struct entity_store {
     [[nodiscard]] tree_stats stats() const noexcept {
         tree_stats total{.entities = records.size(), .memory_bytes = allocated_bytes(*this)};
         const auto add = [&](const auto& tree) {
-            if (tree.has_root()) total.overflow += tree.nodes()[overflow_node].count;
+            if (tree.has_root()) total.overflow += tree.nodes()[overflow_node].count();
             tree.for_each_node([&](std::uint32_t number) {
                 const auto& node = tree.nodes()[number];
                 ++(node.is_leaf() ? total.leaves : total.branches);
-                total.depth = greater<int>(total.depth, node.depth);
-                total.fullest_leaf = greater<std::size_t>(total.fullest_leaf, node.count);
+                total.depth = greater(total.depth, tree.sites()[number].depth);
+                if (node.is_leaf()) total.fullest_leaf = greater<std::size_t>(total.fullest_leaf, node.count());
             });
         };
         if (shows_point_leaves()) add(points);
@@ -235,17 +258,27 @@ struct entity_store {
     [[nodiscard]] bool shows_point_leaves() const noexcept { return boxes.empty() || !points.empty(); }
 
     tree_options<Point> options;
-    slot_table<entity_handle, entity_record> records;
+    slot_table<entity_handle, placement> records;
+    buffer<entity_traits> traits;  // Empty while all are points on all layers.
     value_store<Value> values;
     cell_tree<position> points;
     cell_tree<extent> boxes;
     layer_mask common_layers = all_layers;  // Every entity is on these.
-    scratch<typename cell_tree<position>::item> point_batch;
-    scratch<typename cell_tree<extent>::item> box_batch;
+    batch_workspace<position> point_batch;
+    batch_workspace<extent> box_batch;
     scratch<std::uint32_t> numbers;
     scratch<pair_workspace> workspaces;
 
 private:
+    /// A `result` would come back through memory, and the caller would wait there for all the stores before it.
+    template <class Key, class Source>
+    entity_handle add(Key key, Source&& value, layer_mask layers) {
+        auto& tree = choose<Key>(points, boxes);
+        const std::uint32_t leaf = tree.make_room_for(key, records);
+        const std::uint32_t index = create<Key>(std::forward<Source>(value), layers);
+        tree.insert_into(leaf, key, index, records);
+        return records.handle_of(index);
+    }
     VICINITY_NOINLINE errc recenter(std::uint32_t index, position center) {
         const extent old = bounds_of(index);
         if (center == center_of(old)) return errc::ok;

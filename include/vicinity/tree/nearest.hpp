@@ -27,13 +27,14 @@ public:
             // Points are near their cells, so the search can start at the bottom and seldom has to climb far.
             std::uint32_t number = tree_.locate(from_);
             scan(nodes_[number]);
-            for (; number != root_node && !surrounds_cutoff(nodes_[number].cell); number = nodes_[number].parent) {
-                const node& parent = nodes_[nodes_[number].parent];
+            const node_site<Key>* const sites = tree_.sites();
+            for (; number != root_node && !surrounds_cutoff(sites[number].cell); number = sites[number].parent) {
+                const node& parent = nodes_[sites[number].parent];
                 push_children(parent, number - parent.first, 1);
                 drain();
             }
         }
-        if (nodes_[overflow_node].count != 0) scan(nodes_[overflow_node]);
+        if (nodes_[overflow_node].count() != 0) scan(nodes_[overflow_node]);
     }
 
 private:
@@ -57,7 +58,7 @@ private:
         VICINITY_UNROLL
         for (std::uint32_t i = 0; i < count; ++i) {
             const std::uint32_t child = branch.first + (nearest ^ (node::child_count - 1 - i));
-            const aabb<S, N>& bounds = nodes_[child].bounds();
+            const aabb<S, N>& bounds = tree_.bounds(child);
             // The bounds of a node with no boxes are inverted, and far enough out to overflow a square.
             if (key_traits<Key>::is_box && bounds.lower[0] > bounds.upper[0]) continue;
             const S distance = distance_squared(from_, bounds);
@@ -81,12 +82,11 @@ private:
 
     void scan(const node& leaf) {
         const vec<lanes<S>, N> from = broadcast(from_);
-        const packet<Key>* each = tree_.packets() + leaf.first;
-        for (const packet<Key>* const end = each + packets_for(leaf.count); each != end; ++each) {
-            const lanes<S> distances = distance_squared(from, each->keys());
+        for (std::uint32_t i = leaf.first, end = i + packets_for(leaf.count()); i != end; ++i) {
+            const std::uint32_t* const indices = tree_.indices() + i * lane_count;
+            const lanes<S> distances = distance_squared(from, tree_.packets()[i].keys());
             const lane_mask close = best_.within_cutoff(distances);
-            best_.offer(accepts_ != nullptr ? filtered(close, each->indices, *accepts_) : close, distances,
-                        each->indices);
+            best_.offer(accepts_ != nullptr ? filtered(close, indices, *accepts_) : close, distances, indices);
             best_.make_room();
         }
         best_.tighten();

@@ -22,16 +22,15 @@ struct key_traits<aabb<S, N>> : key_traits<vec<S, N>> {
     static constexpr bool is_box = true;
 };
 
-/// Eight keys, one array per coordinate. A move writes to one cache line, and a query tests them all at once.
+/// Eight keys, one array per coordinate, which a query tests all at once. For 2D points it is one cache line.
 template <class Key>
-struct alignas(32) packet {
+struct packet {
     using S = typename key_traits<Key>::scalar_type;
     static constexpr std::size_t N = key_traits<Key>::dimensions;
     static constexpr bool is_box = key_traits<Key>::is_box;
     static constexpr std::size_t upper_corner = N * lane_count;
 
     S coordinates[(is_box ? 2 : 1) * N * lane_count];
-    std::uint32_t indices[lane_count];
 
     [[nodiscard]] VICINITY_INLINE auto keys() const {
         if constexpr (is_box) {
@@ -60,12 +59,19 @@ struct alignas(32) packet {
         }
     }
 
-    VICINITY_INLINE void vacate(std::uint32_t lane) noexcept {
-        if constexpr (is_box) {
-            set_key(lane, hull(vacant_point<S, N>));
+    VICINITY_INLINE void prefetch([[maybe_unused]] std::uint32_t lane) const noexcept {
+        if constexpr (sizeof coordinates == cache_line) {
+            VICINITY_PREFETCH(coordinates);
         } else {
-            set_key(lane, vacant_point<S, N>);
+            VICINITY_PREFETCH(coordinates + lane);
+            VICINITY_PREFETCH(coordinates + lane + (N - 1) * lane_count);
         }
+    }
+
+    /// No test accepts a key that is vacant on its first axis.
+    VICINITY_INLINE constexpr void vacate(std::uint32_t lane) noexcept {
+        coordinates[lane] = vacant<S>;
+        if constexpr (is_box) coordinates[upper_corner + lane] = vacant<S>;
     }
 };
 
@@ -80,9 +86,9 @@ struct node_extent {};
 template <scalar S, std::size_t N>
 struct node_extent<aabb<S, N>> {
     aabb<S, N> content = nowhere<S, N>;
-    std::uint32_t slack = 0;  // How much has happened in a leaf since `content` was tight.
 };
 
+/// What a walk reads, and no more: in a quadtree of points, four siblings share a cache line.
 template <class Key>
 struct tree_node : node_extent<Key> {
     using S = typename key_traits<Key>::scalar_type;
@@ -90,27 +96,36 @@ struct tree_node : node_extent<Key> {
     static constexpr std::uint32_t child_count = 1U << N;
     static constexpr lane_mask all_children = (1U << child_count) - 1;
 
-    aabb<S, N> cell{};  // Closed: an entity on an edge may be on either side.
+    static constexpr std::uint32_t count_bits = 27;
+    static constexpr std::uint32_t branch_mark = ~0U << count_bits;
+    static_assert(count_limit < 1U << count_bits);
+
     vec<S, N> middle{};
     std::uint32_t first = 0;  // A branch's first child, or a leaf's first packet.
-    std::uint32_t count = 0;  // A leaf's entities.
-    std::uint32_t parent = none;
-    std::int16_t depth = 0;
-    std::uint8_t leaf_children = 0;  // One bit for each child that is a leaf.
-    std::uint8_t size_class = 0;     // A leaf has 2^(size_class - 1) packets, or none.
+    std::uint32_t state = 0;  // A leaf's size class over its count, or the branch mark over `leaf_children`.
 
-    static constexpr std::uint8_t branch_class = 255;
+    [[nodiscard]] VICINITY_INLINE bool is_leaf() const noexcept { return state < branch_mark; }
 
-    [[nodiscard]] VICINITY_INLINE bool is_leaf() const noexcept { return size_class != branch_class; }
-    [[nodiscard]] VICINITY_INLINE std::uint32_t capacity() const noexcept { return 1U << size_class >> 1U; }
+    /// One bit for each child of a branch that is a leaf.
+    [[nodiscard]] VICINITY_INLINE lane_mask leaf_children() const noexcept { return state & all_children; }
 
-    /// Where its entities can be.
-    [[nodiscard]] VICINITY_INLINE const aabb<S, N>& bounds() const noexcept {
-        if constexpr (key_traits<Key>::is_box) {
-            return this->content;
-        } else {
-            return cell;
-        }
+    /// A leaf's entities, and its packets: none, or a power of two.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t count() const noexcept { return state & ~branch_mark; }
+    [[nodiscard]] VICINITY_INLINE std::uint32_t capacity() const noexcept { return 1U << (state >> count_bits) >> 1U; }
+
+    /// A slot numbers an entity across all packets.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t first_slot() const noexcept { return first * lane_count; }
+    [[nodiscard]] VICINITY_INLINE std::uint32_t end_slot() const noexcept { return first_slot() + count(); }
+
+    VICINITY_INLINE void become_leaf(std::uint32_t first_packet, std::uint32_t packets,
+                                     std::uint32_t entities) noexcept {
+        first = first_packet;
+        state = static_cast<std::uint32_t>(std::bit_width(packets)) << count_bits | entities;
+    }
+
+    void become_branch(std::uint32_t first_child) noexcept {
+        first = first_child;
+        state = branch_mark | all_children;
     }
 
     /// Bit `a` of a child's number says that it is the upper half on axis `a`.
@@ -125,17 +140,33 @@ struct tree_node : node_extent<Key> {
         return (child_count - 1) ^ (N == 2 ? low_bits : low_bits | at_most(p.at[N - 1], middle.at[N - 1]) << 2U);
     }
 
-    [[nodiscard]] aabb<S, N> child_cell(std::uint32_t child) const noexcept {
-        aabb<S, N> half = cell;
-        for (std::size_t a = 0; a < N; ++a) ((child >> a & 1U) != 0 ? half.lower : half.upper)[a] = middle[a];
-        return half;
+    [[nodiscard]] VICINITY_INLINE aabb<S, N> child_cell(const aabb<S, N>& cell, std::uint32_t child) const noexcept {
+        return {per_axis<N>([&](std::size_t a) { return (child >> a & 1U) != 0 ? middle[a] : cell.lower[a]; }),
+                per_axis<N>([&](std::size_t a) { return (child >> a & 1U) != 0 ? cell.upper[a] : middle[a]; })};
     }
+};
+
+template <class Key>
+struct node_slack {};
+
+template <scalar S, std::size_t N>
+struct node_slack<aabb<S, N>> {
+    std::uint32_t slack = 0;  // How much has happened in a leaf since its content was tight.
+};
+
+/// The rest of a node: where it is.
+template <class Key>
+struct node_site : node_slack<Key> {
+    // Closed: an entity on an edge may be on either side.
+    aabb<typename key_traits<Key>::scalar_type, key_traits<Key>::dimensions> cell{};
+    std::uint32_t parent = none;
+    int depth = 0;
 };
 
 /// Where an entity is stored. A handle leads straight here.
 struct placement {
     std::uint32_t leaf = none;
-    std::uint32_t position = 0;
+    std::uint32_t slot = 0;
 };
 
 inline constexpr std::uint32_t overflow_node = 0;
@@ -150,13 +181,13 @@ template <std::size_t N>
 inline constexpr std::size_t walk_capacity =
     (depth_limit + growth_limit + 1) * ((std::size_t{1} << N) - 1) + 2 * lane_count;
 
-template <point Point>
-chunk<Point> chunk_of(const aabb_of<Point>& cell, int depth) {
-    auto id = scrambled(static_cast<std::uint64_t>(depth + growth_limit) + 1);
-    for (const auto corner : cell.lower.at) {
+template <point Point, class Key>
+chunk<Point> chunk_of(const node_site<Key>& site) {
+    auto id = scrambled(static_cast<std::uint64_t>(site.depth + growth_limit) + 1);
+    for (const auto corner : site.cell.lower.at) {
         id = scrambled(id + std::bit_cast<std::uint64_t>(corner == 0 ? 0 : static_cast<double>(corner)));
     }
-    return {id, to_box<Point>(cell), depth};
+    return {id, to_box<Point>(site.cell), site.depth};
 }
 
 }  // namespace vicinity::detail

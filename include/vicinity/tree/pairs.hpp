@@ -31,19 +31,17 @@ bool pairs_of_leaf(const cell_tree<Key>& tree, std::uint32_t number, const cell_
                    const Rule& rule, const Visit& visit) {
     const bool is_same_tree = static_cast<const void*>(&tree) == &others;
     const tree_node<Key>& leaf = tree.nodes()[number];
-    return leaf_walk<OtherKey>(others, rule(tree.content_of(leaf)).bounds, {}, is_same_tree ? number : root_node)
-        .for_each([&](std::uint32_t other_number) {
-            const tree_node<OtherKey>& other = others.nodes()[other_number];
-            if ((is_same_tree && other_number < number) || other.count == 0) return true;
-            return for_each_in_leaf(tree, leaf, rule(other.bounds()), [&](std::uint32_t slot) {
-                const std::uint32_t first =
-                    is_same_tree && other_number == number ? slot + 1 - leaf.first * lane_count : 0;
-                const auto report = [&](std::uint32_t other_slot) {
-                    return visit(tree.index_at(slot), others.index_at(other_slot));
-                };
-                return for_each_in_leaf(others, other, rule(tree.key_at(slot)), report, first);
-            });
+    return leaf_walk<OtherKey>(others, rule(tree.content_of(leaf)).bounds).for_each([&](std::uint32_t other_number) {
+        const tree_node<OtherKey>& other = others.nodes()[other_number];
+        if ((is_same_tree && other_number < number) || other.count() == 0) return true;
+        return for_each_in_leaf(tree, leaf, rule(others.bounds(other_number)), [&](std::uint32_t slot) {
+            const std::uint32_t first = is_same_tree && other_number == number ? slot + 1 - leaf.first_slot() : 0;
+            const auto report = [&](std::uint32_t other_slot) {
+                return visit(tree.index_at(slot), others.index_at(other_slot));
+            };
+            return for_each_in_leaf(others, other, rule(tree.key_at(slot)), report, first);
         });
+    });
 }
 
 /// Tasks only find the pairs. They are visited afterward on this thread, in the order that one thread would find them.
@@ -54,7 +52,7 @@ bool pairs_of_trees(Store& store, const cell_tree<Key>& tree, const cell_tree<Ot
     scratch<std::uint32_t>& leaves = store.numbers;
     leaves.clear();
     leaf_walk<Key>(tree, everywhere<typename tree_node<Key>::S, tree_node<Key>::N>).for_each([&](std::uint32_t number) {
-        if (tree.nodes()[number].count != 0) leaves.push_back(number);
+        if (tree.nodes()[number].count() != 0) leaves.push_back(number);
         return true;
     });
     if constexpr (is_serial<Executor>) {

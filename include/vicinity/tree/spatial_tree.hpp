@@ -45,14 +45,15 @@ public:
     // Changing
 
     /// Takes time in proportion to the depth.
-    result<entity_handle> insert(const Point& position, Value value, const entity_options& options = {}) {
+    VICINITY_INLINE result<entity_handle> insert(const Point& position, Value value,
+                                                 const entity_options& options = {}) {
         state_.changes.note();
         return state_.insert(detail::key_of(position), std::move(value), options.layers);
     }
 
     /// An entity with extent.
     template <std::same_as<box<Point>> Box>
-    result<entity_handle> insert(const Box& bounds, Value value, const entity_options& options = {}) {
+    VICINITY_INLINE result<entity_handle> insert(const Box& bounds, Value value, const entity_options& options = {}) {
         state_.changes.note();
         return state_.insert(detail::key_of(bounds), std::move(value), options.layers);
     }
@@ -76,7 +77,7 @@ public:
         return {};
     }
 
-    result<void> set_layers(entity_handle entity, layer_mask layers) noexcept {
+    result<void> set_layers(entity_handle entity, layer_mask layers) {
         if (!contains(entity)) return errc::stale_handle;
         state_.changes.note();
         state_.set_layers(entity.index(), layers);
@@ -95,7 +96,7 @@ public:
         if constexpr (requires { handles.reserve(count); }) handles.reserve(count);
         state_.changes.note();
         const batch_report report = state_.insert_all(
-            count, [&](std::size_t i) { return key_at(range, place_of, i); },
+            count, [&](std::size_t i) { return key_from<Range>(place_of, detail::element_at(range, i)); },
             [&](std::size_t i) { return Value(detail::project(value_of, detail::element_at(range, i))); },
             options.layers);
         const detail::outlet out(handles, state_.changes);
@@ -109,10 +110,10 @@ public:
     template <indexable_range Range, class PlaceOf = detail::identity>
         requires projection<PlaceOf, Range, Point> || projection<PlaceOf, Range, box<Point>>
     batch_report move_all(std::span<const entity_handle> entities, Range&& range, PlaceOf place_of = {}) {
-        return detail::apply_to_all(entities, range, [&](entity_handle entity, std::size_t i) {
-            state_.prefetch(entities, i);
-            return move_to(entity, key_at(range, place_of, i));
-        });
+        return detail::apply_to_all(
+            entities, range, state_.prefetcher(), [&](entity_handle entity, auto&& element) VICINITY_INLINE_LAMBDA {
+                return move_to(entity, key_from<Range>(place_of, std::forward<decltype(element)>(element)));
+            });
     }
 
     /// Removes the entities for which `doomed(entry)` is true, and returns how many.
@@ -137,6 +138,7 @@ public:
         if (count > count_limit) return errc::limit_reached;
         state_.changes.note();
         state_.records.reserve(count);
+        state_.traits.reserve(count);
         state_.values.reserve(count);
         if (count > size()) state_.points.reserve_more(count - size());
         return {};
@@ -163,9 +165,13 @@ public:
             if (tree.has_boxes && !detail::supports<detail::refinement::overlap, Point>(shape)) {
                 detail::fail_for_lack_of<detail::refinement::overlap>();
             }
-            return detail::for_each_hit(tree, *probe, [&](std::uint32_t index, std::uint32_t slot) {
-                return (needs_test && !state_.is_on(index, options.layers)) ||
-                       out(entry(state_, index, tree.has_boxes ? detail::none : slot));
+            return detail::for_each_batch(tree, *probe, [&](std::uint32_t* slot, const std::uint32_t* end) {
+                if (needs_test) end = state_.keep_on(options.layers, tree, slot, end);
+                const std::uint32_t* const indices = tree.indices();
+                for (; slot != end; ++slot) {
+                    if (!out(entry(state_, indices[*slot], tree.has_boxes ? detail::none : *slot))) return false;
+                }
+                return true;
             });
         }));
     }
@@ -308,9 +314,10 @@ private:
     [[nodiscard]] entry entry_of(entity_handle entity) const { return {state_, state_.records.index_of(entity)}; }
 
     template <class Range, class PlaceOf>
-    VICINITY_INLINE static auto key_at(Range& range, PlaceOf& place_of, std::size_t i) {
+    VICINITY_INLINE static auto key_from(PlaceOf& place_of, detail::element_of<Range> element) {
         using place = std::conditional_t<projection<PlaceOf, Range, Point>, Point, box<Point>>;
-        return detail::key_of(static_cast<const place&>(detail::project(place_of, detail::element_at(range, i))));
+        return detail::key_of(
+            static_cast<const place&>(detail::project(place_of, std::forward<decltype(element)>(element))));
     }
 
     template <class Key>

@@ -19,7 +19,7 @@ public:
 
     [[nodiscard]] VICINITY_INLINE entity_handle handle() const noexcept { return entities_->records.handle_of(index_); }
     [[nodiscard]] VICINITY_INLINE const Value& value() const noexcept { return entities_->values[index_]; }
-    [[nodiscard]] layer_mask layers() const noexcept { return entities_->records[index_].layers; }
+    [[nodiscard]] layer_mask layers() const noexcept { return entities_->traits_of(index_).layers; }
 
     /// The center, if the entity is a box.
     [[nodiscard]] Point position() const {
@@ -30,7 +30,7 @@ public:
 
     /// Of no size, if the entity is a point.
     [[nodiscard]] box<Point> bounds() const { return detail::to_box<Point>(entities_->bounds_of(index_)); }
-    [[nodiscard]] bool is_box() const noexcept { return entities_->records[index_].is_box; }
+    [[nodiscard]] bool is_box() const noexcept { return entities_->is_box(index_); }
 
     operator entity_handle() const noexcept { return handle(); }
 
@@ -102,11 +102,12 @@ public:
     using iterator = detail::entry_iterator<source, tree_entry<Point, Value>>;
 
     template <class Key>
-    tree_leaf(const detail::entity_store<Point, Value>& entities, const detail::tree_node<Key>& node, bool overflow)
-        : chunk<Point>(detail::chunk_of<Point>(node.cell, node.depth)),
+    tree_leaf(const detail::entity_store<Point, Value>& entities, const detail::tree_node<Key>& node,
+              const detail::node_site<Key>& site, bool overflow)
+        : chunk<Point>(detail::chunk_of<Point>(site)),
           source_{&entities, detail::key_traits<Key>::is_box},
-          first_(node.first * detail::lane_count),
-          count_(node.count),
+          first_(node.first_slot()),
+          count_(node.count()),
           is_overflow_(overflow) {}
 
     [[nodiscard]] iterator begin() const noexcept { return {source_, first_}; }
@@ -143,13 +144,13 @@ bool for_each_leaf_in(const entity_store<Point, Value>& entities, const Shape& s
     return entities.for_each_tree([&]<class Key>(const cell_tree<Key>& tree) {
         if (!tree.has_boxes && !entities.shows_point_leaves()) return true;
         if (!tree.has_root()) {
-            tree_node<Key> unplanted;
-            unplanted.cell = tree.root_cell();
-            return !is_touched(unplanted.cell) || visit(tree_leaf<Point, Value>(entities, unplanted, false));
+            const node_site<Key> unplanted{{}, tree.first_cell()};
+            return !is_touched(unplanted.cell) || visit(tree_leaf<Point, Value>(entities, {}, unplanted, false));
         }
         return leaf_walk<Key, decltype(is_touched), walk_by::cell>(tree, probe->bounds, is_touched)
             .for_each([&](std::uint32_t number) {
-                return visit(tree_leaf<Point, Value>(entities, tree.nodes()[number], number == overflow_node));
+                return visit(tree_leaf<Point, Value>(entities, tree.nodes()[number], tree.sites()[number],
+                                                     number == overflow_node));
             });
     });
 }

@@ -29,7 +29,8 @@ inline constexpr auto children_between = [] {
 /// Whether a walk goes by where entities can be, or by the cells. For points the two are the same.
 enum class walk_by : std::uint8_t { content, cell };
 
-/// Hands out, batch by batch, the leaves that touch a box and pass `may_touch`. The tree must have a root.
+/// Hands out, batch by batch, the leaves that touch a box and pass `may_touch`, and perhaps a few that only come close
+/// to the box. The tree must have a root.
 template <class Key, class MayTouch = accept_all, walk_by By = walk_by::content>
 class leaf_walk {
     using node = tree_node<Key>;
@@ -39,31 +40,42 @@ class leaf_walk {
 public:
     static constexpr std::uint32_t batch_size = 32;
 
-    /// `hint` is any node. One close to the box saves the way down from the root.
-    VICINITY_INLINE leaf_walk(const cell_tree<Key>& tree, const box_type& box, MayTouch may_touch = {},
-                              std::uint32_t hint = root_node)
-        : nodes_(tree.nodes()), box_(box), may_touch_(may_touch) {
-        if (nodes_[overflow_node].count != 0) leaves[found_++] = overflow_node;
-        const std::uint32_t start = uses_cells ? lowest_around(hint > root_node ? hint : tree.guess(box)) : root_node;
-        if (touches(box_, bounds_of(nodes_[start])) == 0 || !may_touch_(bounds_of(nodes_[start]))) return;
+    VICINITY_INLINE leaf_walk(const cell_tree<Key>& tree, const box_type& box, MayTouch may_touch = {})
+        : tree_(tree), nodes_(tree.nodes()), box_(box), may_touch_(may_touch) {
+        if (nodes_[overflow_node].count() != 0) leaves[found_++] = overflow_node;
+        const box_type centers = uses_cells ? box : tree.centers_touching(box);
+        top_ += tree.shortcuts().cover(centers, branches_);
+        if (top_ != branches_) return;
+        const std::uint32_t start = tree.lowest_around(centers);
+        if (touches(box_, bounds_of(start)) == 0 || !may_touch_(bounds_of(start))) return;
         if (nodes_[start].is_leaf()) {
             leaves[found_++] = start;
         } else {
-            stack_[waiting_++] = start;
+            *top_++ = start;
         }
     }
 
+    leaf_walk(const leaf_walk&) = delete;
+    leaf_walk& operator=(const leaf_walk&) = delete;
+    ~leaf_walk() = default;
+
     /// Refills `leaves`, and returns how many there are: zero at the end.
     VICINITY_INLINE std::uint32_t next() {
-        std::uint32_t* top = stack_ + waiting_;
+        const node* const nodes = nodes_;
+        const box_type box = box_;
+        const std::uint32_t* oldest = oldest_;
+        std::uint32_t* top = top_;
         std::uint32_t* end = leaves + found_;
-        while (top != stack_ && end <= leaves + (batch_size - lane_count)) {
-            const node& branch = nodes_[*--top];
-            const lane_mask chosen = choose(branch);
-            top = append_positions(top, chosen & ~lane_mask{branch.leaf_children}, branch.first);
-            end = append_positions(end, chosen & branch.leaf_children, branch.first);
+        while (top != oldest && end <= leaves + (batch_size - lane_count)) {
+            const node& branch = nodes[top < branches_ + breadth ? *oldest++ : *--top];
+            const lane_mask chosen = choose(branch, box);
+            const lane_mask chosen_leaves = chosen & branch.leaf_children();
+            const std::uint32_t first = branch.first;
+            top = append_positions(top, chosen ^ chosen_leaves, first);
+            end = append_positions(end, chosen_leaves, first);
         }
-        waiting_ = static_cast<std::uint32_t>(top - stack_);
+        oldest_ = oldest;
+        top_ = top;
         found_ = 0;
         return static_cast<std::uint32_t>(end - leaves);
     }
@@ -82,42 +94,40 @@ public:
     std::uint32_t leaves[batch_size];
 
 private:
-    VICINITY_INLINE static const box_type& bounds_of(const node& any) noexcept {
-        return uses_cells ? any.cell : any.bounds();
+    /// Up to here the oldest branch is opened first, so that the processor can work on a whole level at once. Beyond it
+    /// the newest is, which keeps their number within bounds.
+    static constexpr std::uint32_t breadth = 64;
+
+    [[nodiscard]] VICINITY_INLINE const box_type& bounds_of(std::uint32_t number) const noexcept {
+        return uses_cells ? tree_.sites()[number].cell : tree_.bounds(number);
     }
 
-    /// The first node from here up whose cell alone touches the box, or the root.
-    [[nodiscard]] VICINITY_INLINE std::uint32_t lowest_around(std::uint32_t number) const noexcept {
-        while (number != root_node && !surrounds(nodes_[number].cell, box_)) number = nodes_[number].parent;
-        return number;
-    }
-
-    [[nodiscard]] VICINITY_INLINE lane_mask choose(const node& branch) const {
+    [[nodiscard]] VICINITY_INLINE lane_mask choose(const node& branch, const box_type& box) const {
         lane_mask chosen = 0;
         if constexpr (uses_cells) {
-            chosen = children_between.masks[branch.first_child_toward(box_.lower)][branch.child_toward(box_.upper)];
+            chosen = children_between.masks[branch.first_child_toward(box.lower)][branch.child_toward(box.upper)];
         } else {
             VICINITY_UNROLL
             for (std::uint32_t child = 0; child < node::child_count; ++child) {
-                chosen |= touches(box_, nodes_[branch.first + child].content) << child;
+                chosen |= touches(box, nodes_[branch.first + child].content) << child;
             }
         }
         if constexpr (!std::same_as<MayTouch, accept_all>) {
             for (lane_mask rest = chosen; rest != 0; rest &= rest - 1) {
-                if (!may_touch_(bounds_of(nodes_[branch.first + lowest_bit(rest)]))) {
-                    chosen &= ~(1U << lowest_bit(rest));
-                }
+                if (!may_touch_(bounds_of(branch.first + lowest_bit(rest)))) chosen &= ~(1U << lowest_bit(rest));
             }
         }
         return chosen;
     }
 
+    const cell_tree<Key>& tree_;
     const node* nodes_;
     box_type box_;
     MayTouch may_touch_;
-    std::uint32_t waiting_ = 0;
+    std::uint32_t branches_[breadth + walk_capacity<node::N>];
+    const std::uint32_t* oldest_ = branches_;
+    std::uint32_t* top_ = branches_;
     std::uint32_t found_ = 0;
-    std::uint32_t stack_[walk_capacity<node::N>];
 };
 
 template <class Probe>
@@ -129,14 +139,15 @@ VICINITY_INLINE auto cell_test_of([[maybe_unused]] const Probe& probe) {
     }
 }
 
-/// Calls `visit(index, slot)` for each entity that a probe finds.
-template <class Key, class Probe, class Visit>
-bool for_each_hit(const cell_tree<Key>& tree, const Probe& probe, Visit&& visit, std::uint32_t hint = root_node) {
+/// Calls `take(begin, end)` for each batch of the slots that a probe finds. It may overwrite them.
+template <class Key, class Probe, class Take>
+bool for_each_batch(const cell_tree<Key>& tree, const Probe& probe, const Take& take) {
     if (tree.empty()) return true;
     constexpr std::uint32_t per_round = 4;  // Packets from each leaf: all of them, unless it is overfull.
     const tree_node<Key>* const nodes = tree.nodes();
     const packet<Key>* const packets = tree.packets();
-    leaf_walk<Key, decltype(cell_test_of(probe))> walk(tree, probe.bounds, cell_test_of(probe), hint);
+    const std::uint32_t* const indices = tree.indices();
+    leaf_walk<Key, decltype(cell_test_of(probe))> walk(tree, probe.bounds, cell_test_of(probe));
     std::uint32_t chosen[walk.batch_size * per_round + lane_count];
     std::uint32_t hits[(walk.batch_size * per_round + 1) * lane_count];
 
@@ -145,24 +156,37 @@ bool for_each_hit(const cell_tree<Key>& tree, const Probe& probe, Visit&& visit,
             std::uint32_t* chosen_end = chosen;
             for (std::uint32_t i = 0; i < leaf_count; ++i) {
                 const tree_node<Key>& leaf = nodes[walk.leaves[i]];
-                const std::uint32_t count = packets_for(leaf.count);
-                most = greater(most, count);
+                std::uint32_t count = packets_for(leaf.count());
                 write_positions(chosen_end, first_lanes(per_round), leaf.first + done);
-                chosen_end += clamped(count, done, done + per_round) - done;
+                if (count + done > per_round) [[unlikely]] {
+                    most = greater(most, count);
+                    count = clamped(count, done, done + per_round) - done;
+                }
+                chosen_end += count;
             }
+            const Probe test = probe;  // A copy, which no store can be taken to change, stays in registers.
             std::uint32_t* hits_end = hits;
             for (const std::uint32_t* each = chosen; each != chosen_end; ++each) {
-                hits_end = append_positions(hits_end, probe(packets[*each].keys()), *each * lane_count);
+                const std::size_t first_slot = std::size_t{*each} * lane_count;
+                VICINITY_PREFETCH(indices + first_slot);
+                hits_end = append_positions(hits_end, test(packets[*each].keys()), narrow(first_slot));
             }
-            for (const std::uint32_t* slot = hits; slot != hits_end; ++slot) {
-                if constexpr (!Probe::is_exact) {
-                    if (!probe.accepts(tree.key_at(*slot))) continue;
-                }
-                if (!visit(packets[*slot / lane_count].indices[*slot % lane_count], *slot)) return false;
+            if constexpr (!Probe::is_exact) {
+                hits_end = std::remove_if(hits, hits_end,
+                                          [&](std::uint32_t slot) { return !probe.accepts(tree.key_at(slot)); });
             }
+            if (!take(+hits, hits_end)) return false;
         }
     }
     return true;
+}
+
+/// Calls `visit(index, slot)` for each entity that a probe finds.
+template <class Key, class Probe, class Visit>
+bool for_each_hit(const cell_tree<Key>& tree, const Probe& probe, const Visit& visit) {
+    return for_each_batch(tree, probe, [&](const std::uint32_t* begin, const std::uint32_t* end) {
+        return std::all_of(begin, end, [&](std::uint32_t slot) { return visit(tree.index_at(slot), slot); });
+    });
 }
 
 /// Calls `visit(slot)` for the entities of one leaf, from its `first` on, that pass a test of eight at a time.
@@ -170,7 +194,7 @@ template <class Key, class Test, class Visit>
 VICINITY_INLINE bool for_each_in_leaf(const cell_tree<Key>& tree, const tree_node<Key>& leaf, const Test& test,
                                       Visit&& visit, std::uint32_t first = 0) {
     lane_mask skipped = first_lanes(first % lane_count);
-    for (std::uint32_t i = leaf.first + first / lane_count, end = leaf.first + packets_for(leaf.count); i < end;
+    for (std::uint32_t i = leaf.first + first / lane_count, end = leaf.first + packets_for(leaf.count()); i < end;
          ++i, skipped = 0) {
         for (lane_mask rest = test(tree.packets()[i].keys()) & ~skipped; rest != 0; rest &= rest - 1) {
             if (!visit(i * lane_count + lowest_bit(rest))) return false;
