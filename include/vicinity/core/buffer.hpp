@@ -10,6 +10,10 @@ using memory = std::pmr::memory_resource;
 
 inline constexpr std::size_t cache_line = 64;
 
+VICINITY_INLINE void prefetch_bytes(const void* first, std::size_t count) noexcept {
+    for (std::size_t i = 0; i < count; i += cache_line) VICINITY_PREFETCH(static_cast<const char*>(first) + i);
+}
+
 inline memory* or_default(memory* resource) noexcept {
     return resource != nullptr ? resource : std::pmr::get_default_resource();
 }
@@ -125,6 +129,14 @@ public:
         return *element;
     }
     VICINITY_INLINE void push_back(T value) { emplace_back(std::move(value)); }
+
+    /// Makes an aggregate in its place. Copying one that has just been written would wait for those stores.
+    template <class... Members>
+    VICINITY_INLINE void append(const Members&... members) {
+        reserve_more(1);
+        ::new (static_cast<void*>(data_ + size_)) T{members...};
+        ++size_;
+    }
 
     void truncate(std::size_t count) noexcept {
         if constexpr (!std::is_trivially_destructible_v<T>) {

@@ -23,6 +23,11 @@
 #define VICINITY_NOINLINE __attribute__((noinline))
 #define VICINITY_COLD __attribute__((noinline, cold))
 #define VICINITY_UNROLL _Pragma("GCC unroll 8")
+#ifdef __clang__
+#define VICINITY_VECTORIZE
+#else
+#define VICINITY_VECTORIZE _Pragma("GCC unroll 1")  // GCC unrolls a short loop first, and then cannot.
+#endif
 // Without the `asm`, GCC takes a function or a loop that only prefetches for one that does nothing, and drops it.
 #define VICINITY_PREFETCH(address)   \
     do {                             \
@@ -36,6 +41,7 @@
 #define VICINITY_NOINLINE __declspec(noinline)
 #define VICINITY_COLD __declspec(noinline)
 #define VICINITY_UNROLL
+#define VICINITY_VECTORIZE
 #define VICINITY_PREFETCH(address) static_cast<void>(address)
 #else
 #define VICINITY_GNU 0
@@ -44,5 +50,6 @@
 #define VICINITY_NOINLINE
 #define VICINITY_COLD
 #define VICINITY_UNROLL
+#define VICINITY_VECTORIZE
 #define VICINITY_PREFETCH(address) static_cast<void>(address)
 #endif

@@ -69,6 +69,11 @@ VICINITY_INLINE T opaque(T value) {
     return value;
 }
 
+/// `condition ? a : b`, where the condition cannot be predicted. It takes no branch.
+VICINITY_INLINE std::uint32_t either(bool condition, std::uint32_t a, std::uint32_t b) {
+    return b ^ ((a ^ b) & opaque(0U - static_cast<std::uint32_t>(condition)));
+}
+
 /// A product that is rounded on its own. Every multiplication whose result is added to something goes through here:
 /// GCC would otherwise fuse the two wherever the processor can, and answers would depend on -march.
 template <scalar S>
@@ -101,6 +106,22 @@ template <scalar S>
 VICINITY_INLINE bool is_in_range(const S& value) {
     constexpr bits_of<S> limit = std::bit_cast<bits_of<S>>(coordinate_limit<S>) << 1U;
     return magnitude_bits(value) <= limit;
+}
+
+/// The same for many, in a form that compilers vectorize: the difference of the bits borrows if one is too large.
+template <scalar S, std::size_t Count>
+VICINITY_INLINE bool are_in_range(S (&values)[Count]) {
+#if VICINITY_GNU
+    __asm__("" : "+m"(values));
+#endif
+    constexpr bits_of<S> magnitude = ~bits_of<S>{0} >> 1U;
+    bits_of<S> differences = 0;
+    for (std::size_t i = 0; i < Count; ++i) {
+        bits_of<S> bits = 0;
+        std::memcpy(&bits, values + i, sizeof bits);
+        differences |= std::bit_cast<bits_of<S>>(coordinate_limit<S>) - (bits & magnitude);
+    }
+    return differences <= magnitude;
 }
 
 template <scalar S>

@@ -37,6 +37,12 @@ public:
         records_.reserve(used_ + count);
     }
 
+    /// The index that the next `add` takes. That `add` cannot fail.
+    std::uint32_t prepare() {
+        reserve_more(1);
+        return free_ != none ? free_ : narrow(records_.size());
+    }
+
     std::uint32_t add(const Record& record) {
         std::uint32_t index = free_;
         if (index == none) {

@@ -43,6 +43,16 @@ VICINITY_INLINE constexpr vec<T, N> filled(T value) {
     }
 }
 
+template <point Point>
+VICINITY_INLINE vec_of<Point> coordinates_of(const Point& point) {
+    using traits = point_traits<Point>;
+    if constexpr (dimensions_of<Point> == 2) {
+        return {{traits::get(point, 0), traits::get(point, 1)}};
+    } else {
+        return {{traits::get(point, 0), traits::get(point, 1), traits::get(point, 2)}};
+    }
+}
+
 /// The coordinates are opaque, so that a product in the caller's code cannot fuse with a sum in ours.
 template <point Point>
 VICINITY_INLINE vec_of<Point> to_vec(const Point& point) {

@@ -97,9 +97,7 @@ private:
 
     template <class Record>
     VICINITY_INLINE static void prefetch(const Record& record) noexcept {
-        for (std::size_t offset = 0; offset < sizeof record; offset += 64) {
-            VICINITY_PREFETCH(reinterpret_cast<const char*>(&record) + offset);
-        }
+        prefetch_bytes(&record, sizeof record);
     }
 
     /// Calls `look_ahead` for each finding a little before `visit`.
@@ -135,8 +133,8 @@ private:
             auto& eye = world_.perceivers[found.index];
             const perceiver_handle perceiver = world_.perceivers.handle_of(found.index);
             for (const auto& [entity, kind, why] : found.changes) {
-                world_.events.push_back({kind, why, perceiver, eye.options.tag,
-                                         entities.records.handle_of(entity.target), entities.values[entity.target]});
+                world_.events.append(kind, why, perceiver, eye.options.tag, entities.records.handle_of(entity.target),
+                                     entities.values[entity.target]);
                 enters += static_cast<std::size_t>(kind == transition::enter);
             }
             for (const auto& [loaded, kind] : found.chunk_changes) {

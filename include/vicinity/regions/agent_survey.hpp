@@ -15,44 +15,51 @@ class agent_survey {
 public:
     /// Unless `is_edited`, the tree is as it was at the last update, and old paths need no check.
     agent_survey(State& state, const Store& map, bool is_edited, std::uint32_t agent, tracker_workspace& out) noexcept
-        : state_(state), map_(map), is_edited_(is_edited), agent_(agent), out_(out), first_(out.ties.size()) {}
+        : state_(state), map_(map), is_edited_(is_edited), agent_(agent), out_(out), first_(out.waypoints.size()) {}
 
-    void run() {
+    VICINITY_NOINLINE void run() {
         const agent_record& record = state_.agents[agent_];
-        const std::span<const tie> old = state_.occupancy.ties(record.path);
-        out_.ties.resize(first_ + old.size());
-        for (std::size_t i = 0; i < old.size(); ++i) path()[i] = old[i];
-        intact_ = is_edited_ ? count_intact() : old.size();
+        for (std::uint32_t stop = record.stop; stop != no_regions; stop = state_.paths[stop].outer) {
+            out_.waypoints.push_back({state_.paths[stop].region.index(), stop});
+        }
+        std::reverse(path().begin(), path().end());
+        intact_ = is_edited_ ? count_intact() : path().size();
 
-        for (std::uint32_t leg = record.first_leg; leg != none; leg = state_.legs[leg].next) travel(state_.legs[leg]);
-        agent_place<S, N>& place = state_.places[agent_];
-        arrive(record.system, state_.changes_of(agent_), place.position, 1);
-        place.safe = safe_box(place.position);
-        out_.verdicts.push_back({agent_, system_, region_, out_.changes.size(), out_.ties.size()});
+        const agent_history& history = state_.histories[agent_];
+        for (std::uint32_t leg = history.first_leg; leg != none; leg = state_.legs[leg].next) travel(state_.legs[leg]);
+        const vec<S, N> p = state_.places.position_of(agent_);
+        arrive(history.system, state_.changes_of(agent_), p, 1);
+        state_.places.set_safe_box(agent_, safe_box(p));
+        out_.sequels.push_back({agent_, system_});
+        out_.verdicts.push_back({state_.agents.handle_of(agent_), record.tag,
+                                 region_ == none ? region_handle{} : map_.nodes.handle_of(region_), record.stop,
+                                 no_regions, out_.waypoints.size(), out_.changes.size()});
     }
 
 private:
-    [[nodiscard]] std::span<tie> path() const noexcept { return {out_.ties.begin() + first_, out_.ties.end()}; }
+    [[nodiscard]] std::span<waypoint> path() const noexcept {
+        return {out_.waypoints.begin() + first_, out_.waypoints.end()};
+    }
 
-    [[nodiscard]] bool is_gone(const tie& each) const noexcept {
-        if (!is_edited_ || each.link == none) return false;
-        return each.target >= map_.nodes.slot_count() || !map_.nodes.is_alive(each.target) ||
-               map_.links[each.target].birth != state_.memos[each.target].birth;
+    [[nodiscard]] bool is_gone(const waypoint& each) const noexcept {
+        if (!is_edited_ || each.stop == none) return false;
+        return each.region >= map_.nodes.slot_count() || !map_.nodes.is_alive(each.region) ||
+               map_.links[each.region].birth != state_.paths.stamps_of(each.stop).birth;
     }
 
     /// How much of the path, from the outside, is still alive, enabled and in place.
     [[nodiscard]] std::size_t count_intact() const noexcept {
         std::uint32_t above = root_index;
-        const auto is_broken = [&](const tie& each) {
-            return is_gone(each) || !map_.nodes[each.target].is_enabled ||
-                   map_.nodes[each.target].parent != std::exchange(above, each.target);
+        const auto is_broken = [&](const waypoint& each) {
+            return is_gone(each) || !map_.nodes[each.region].is_enabled ||
+                   map_.nodes[each.region].parent != std::exchange(above, each.region);
         };
         return static_cast<std::size_t>(std::find_if(path().begin(), path().end(), is_broken) - path().begin());
     }
 
     [[nodiscard]] VICINITY_INLINE bool is_on_path(std::uint32_t region) const noexcept {
         const std::uint32_t depth = map_.nodes[region].depth;
-        return depth == 0 || (depth <= intact_ && path()[depth - 1].target == region);
+        return depth == 0 || (depth <= intact_ && path()[depth - 1].region == region);
     }
 
     VICINITY_NOINLINE void travel(const sweep_leg<S, N>& leg) {
@@ -114,7 +121,7 @@ private:
 
     template <class Where>
     [[nodiscard]] VICINITY_INLINE std::uint32_t walk_on(const Where& where, std::uint32_t system) const {
-        const std::uint32_t last = intact_ == 0 ? root_index : path()[intact_ - 1].target;
+        const std::uint32_t last = intact_ == 0 ? root_index : path()[intact_ - 1].region;
         const bool resumes = !starts_at_top_ && map_.nodes[last].system == system;
         const auto holds_agent = [&](std::uint32_t region) {
             return resumes ? where.keeps(region) : holds_system(where, region);
@@ -129,7 +136,7 @@ private:
             const std::uint32_t first = where.first_child(parent);
             const std::uint32_t depth = map_.nodes[parent].depth;
             if (state_.options.margin == 0 || starts_at_top_ || depth >= intact_ || !is_on_path(parent)) return first;
-            const std::uint32_t held = path()[depth].target;
+            const std::uint32_t held = path()[depth].region;
             return !map_.is_system(held) && (first == none || map_.is_outer(held, first)) && where.keeps(held) ? held
                                                                                                                : first;
         };
@@ -139,7 +146,7 @@ private:
     template <class Where>
     [[nodiscard]] bool holds_system(const Where& where, std::uint32_t system) const {
         if (system == root_index) return true;
-        const auto is_it = [&](const tie& each) { return each.target == system && !is_gone(each); };
+        const auto is_it = [&](const waypoint& each) { return each.region == system && !is_gone(each); };
         return !starts_at_top_ && std::any_of(path().begin(), path().end(), is_it) ? where.keeps(system)
                                                                                    : where.contains(system);
     }
@@ -150,18 +157,18 @@ private:
         add_ancestry(system, false);
         const std::size_t outer = out_.next.size();
         where.for_each_member(system, [&](std::uint32_t region) { out_.next.push_back({region, none}); });
-        for (const tie& each : state_.options.margin > 0 && !starts_at_top_ ? path() : std::span<tie>{}) {
-            if (is_gone(each) || each.target == system || map_.nodes[each.target].system != system ||
-                !map_.nodes[each.target].is_active) {
+        for (const waypoint& each : state_.options.margin > 0 && !starts_at_top_ ? path() : std::span<waypoint>{}) {
+            if (is_gone(each) || each.region == system || map_.nodes[each.region].system != system ||
+                !map_.nodes[each.region].is_active) {
                 continue;
             }
-            if (!where.contains(each.target) && where.keeps(each.target)) out_.next.push_back({each.target, none});
+            if (!where.contains(each.region) && where.keeps(each.region)) out_.next.push_back({each.region, none});
         }
         std::sort(out_.next.begin() + outer, out_.next.end(),
-                  [&](const tie& a, const tie& b) { return map_.is_outer(a.target, b.target); });
+                  [&](const waypoint& a, const waypoint& b) { return map_.is_outer(a.region, b.region); });
         region_ = system;
-        for (const tie& each : out_.next) {
-            region_ = map_.nodes[each.target].depth > map_.nodes[region_].depth ? each.target : region_;
+        for (const waypoint& each : out_.next) {
+            region_ = map_.nodes[each.region].depth > map_.nodes[region_].depth ? each.region : region_;
         }
     }
 
@@ -177,44 +184,48 @@ private:
 
     /// Reports the difference between the path after its first `kept` and `next`, and makes the change.
     VICINITY_INLINE void replace_tail(std::size_t kept, double fraction) {
-        const std::span<tie> tail = path().subspan(kept);
+        const std::span<waypoint> tail = path().subspan(kept);
         // Two branches of a tree have nothing in common, unless an edit has moved a region from one to the other.
         const bool may_share =
             (is_edited_ || state_.options.policy == overlap_policy::all) && !tail.empty() && !out_.next.empty();
         if (may_share) match_shared(tail);
         for (std::size_t i = tail.size(); i-- > 0;) {
-            if (tail[i].target == none) continue;
-            const bool gone = is_gone(tail[i]);
-            const bool is_disabled =
-                is_edited_ && !gone && !map_.nodes[tail[i].target].is_active && why_ == cause::moved;
-            out_.changes.push_back({tail[i], transition::leave,
-                                    gone ? cause::removed : (is_disabled ? cause::edited : why_), gone, fraction});
-        }
-        out_.ties.truncate(first_ + kept);
-        for (tie each : out_.next) {
-            if (each.link == none) {
-                out_.changes.push_back({each, transition::enter, cause_of_enter(each.target), false, fraction});
+            if (tail[i].region == none) continue;
+            if (is_gone(tail[i])) {
+                out_.changes.push_back(
+                    {state_.paths[tail[i].stop].region, tail[i].stop, transition::leave, cause::removed, fraction});
+            } else {
+                const bool is_disabled = is_edited_ && !map_.nodes[tail[i].region].is_active && why_ == cause::moved;
+                report(tail[i].region, transition::leave, is_disabled ? cause::edited : why_, fraction);
             }
-            if (each.link == not_yet_linked) each.link = none;
-            out_.ties.push_back(each);
         }
+        out_.waypoints.truncate(first_ + kept);
+        for (waypoint each : out_.next) {
+            if (each.stop == none) report(each.region, transition::enter, cause_of_enter(each.region), fraction);
+            if (each.stop == entered_earlier) each.stop = none;
+            out_.waypoints.push_back(each);
+        }
+    }
+
+    void report(std::uint32_t region, transition kind, cause why, double fraction) {
+        out_.changes.push_back({map_.nodes.handle_of(region), none, kind, why, fraction});
     }
 
     [[nodiscard]] cause cause_of_enter(std::uint32_t region) const noexcept {
         return why_ == cause::edited && map_.links[region].first_sequence > state_.seen_sequence ? cause::added : why_;
     }
 
-    /// Hands the links of the regions that stay from the tail over to `next`, and blanks them in the tail.
-    VICINITY_NOINLINE void match_shared(std::span<tie> tail) {
-        const auto by_target = [](const tie& a, const tie& b) { return a.target < b.target; };
+    /// Hands the stops of the regions that stay from the tail over to `next`, and blanks them in the tail.
+    VICINITY_NOINLINE void match_shared(std::span<waypoint> tail) {
         out_.sorted.clear();
-        for (std::uint32_t i = 0; i < out_.next.size(); ++i) out_.sorted.push_back({out_.next[i].target, i});
-        std::sort(out_.sorted.begin(), out_.sorted.end(), by_target);
-        for (tie& each : tail) {
-            const tie* const found = std::lower_bound(out_.sorted.begin(), out_.sorted.end(), each, by_target);
-            if (found == out_.sorted.end() || found->target != each.target || is_gone(each)) continue;
-            out_.next[found->link].link = each.link == none ? not_yet_linked : each.link;
-            each.target = none;
+        for (std::uint32_t i = 0; i < out_.next.size(); ++i) out_.sorted.emplace_back(out_.next[i].region, i);
+        std::sort(out_.sorted.begin(), out_.sorted.end());
+        for (waypoint& each : tail) {
+            const auto* const found =
+                std::lower_bound(out_.sorted.begin(), out_.sorted.end(), std::pair(each.region, 0U));
+            if (found == out_.sorted.end() || found->first != each.region || is_gone(each)) continue;
+            out_.next[found->second].stop = each.stop == none ? entered_earlier : each.stop;
+            each.region = none;
         }
     }
 
@@ -229,10 +240,10 @@ private:
             safe.mind_children_of(region_);
             return safe.box;
         }
-        for (const tie& each : path()) {
-            if (map_.nodes[each.target].system != system) continue;
-            safe.stay_inside(each.target, has_margin);
-            if (state_.options.policy == overlap_policy::first) safe.mind_children_of(each.target);
+        for (const waypoint& each : path()) {
+            if (map_.nodes[each.region].system != system) continue;
+            safe.stay_inside(each.region, has_margin);
+            if (state_.options.policy == overlap_policy::first) safe.mind_children_of(each.region);
         }
         if (state_.options.policy == overlap_policy::all) {
             safe.mind_members_of(system);
@@ -243,7 +254,7 @@ private:
     }
 
     /// Marks a region that stays, but that was entered earlier in this same update.
-    static constexpr std::uint32_t not_yet_linked = none - 1;
+    static constexpr std::uint32_t entered_earlier = none - 1;
 
     State& state_;
     const Store& map_;

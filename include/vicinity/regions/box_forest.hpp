@@ -12,11 +12,18 @@ namespace vicinity::detail {
 template <scalar S, std::size_t N>
 class box_forest {
     using node = box_node<S, N>;
-    using entry = typename node::entry;
 
 public:
+    using entry = typename node::entry;
     explicit box_forest(memory* resource) noexcept : nodes_(resource), homes_(resource) {}
     static void parts(auto list) { list(&box_forest::nodes_, &box_forest::homes_); }
+
+    [[nodiscard]] VICINITY_INLINE const node& operator[](std::uint32_t number) const noexcept { return nodes_[number]; }
+
+    /// Starts loading all of a node but its ranks.
+    VICINITY_INLINE void prefetch(std::uint32_t number) const noexcept {
+        prefetch_bytes(&nodes_[number], sizeof(box_packet<S, N>));
+    }
 
     /// After this, `count` insertions of items below `item_limit` cannot fail. Each may split a node on every level,
     /// but the halves then have to fill up again.
@@ -46,6 +53,18 @@ public:
             number = old.child;
         }
         adopt(number, {box, item, rank});
+    }
+
+    /// Replaces a tree by one of the same items, whose nodes are fuller and overlap less than insertions leave them.
+    void repack(std::uint32_t& root, std::span<entry> items) {
+        if (items.empty()) return;
+        std::uint32_t level = 0;
+        while (power(usual_fill, level + 1) < items.size()) ++level;
+        static_assert(least_fill >= 3, "The nodes below the root must be no more than half as many as the items");
+        nodes_.reserve_more(items.size() / 2 + 1);
+        discard(root);
+        root = pack(items, level);
+        tallest_ = greater<std::size_t>(tallest_, level);
     }
 
     /// Does nothing if the item is in no tree.
@@ -103,42 +122,47 @@ public:
         return true;
     }
 
-    /// Calls `holding(item)` for the items whose boxes hold `p`, and then `beside(box)` for boxes that cover all other
-    /// items that touch `window`, which both may shrink. The nearest come first. Returns false if it gave up, because
-    /// `p` is in a pile.
-    template <class Holding, class Beside>
-    VICINITY_INLINE bool for_each_around(std::uint32_t root, const vec<S, N>& p, const aabb<S, N>& window,
-                                         const Holding& holding, const Beside& beside) const {
-        constexpr std::size_t most_nodes = 48;
-        std::uint32_t opened[most_nodes + lane_count];
-        lane_mask others[most_nodes];
-        opened[0] = root;
-        std::uint32_t* end = opened + (root != none ? 1 : 0);
-        std::size_t count = 0;
-        for (; opened + count != end; ++count) {
-            if (end > opened + most_nodes) return false;
-            const node& own = nodes_[opened[count]];
-            const lane_mask inside = touches(own.boxes(), broadcast(p));
-            others[count] = ~inside;
-            if (own.level != 0) {
-                end = append_chosen(end, inside, own.children);
-            } else {
-                for (lane_mask rest = inside; rest != 0; rest &= rest - 1) holding(own.children[lowest_bit(rest)]);
-            }
-        }
-        while (count-- != 0) {
-            const node& own = nodes_[opened[count]];
-            for (lane_mask rest = others[count]; (rest &= touches(broadcast(window), own.boxes())) != 0;
-                 rest &= rest - 1) {
-                beside(own.box(lowest_bit(rest)));
-            }
-        }
-        return true;
-    }
-
 private:
     /// Each level takes four times as many insertions to reach as the last.
     static constexpr std::size_t most_levels = 34;
+
+    /// A lane of a packed node has about `usual_fill` items under it for each level, which leaves room for more.
+    static constexpr std::size_t usual_fill = lane_count - 1;
+    static constexpr std::size_t least_fill = 3;
+
+    static std::size_t power(std::size_t base, std::uint32_t exponent) noexcept {
+        std::size_t result = 1;
+        while (exponent-- != 0) result *= base;
+        return result;
+    }
+
+    void discard(std::uint32_t number) noexcept {
+        for (std::uint32_t lane = 0; nodes_[number].level != 0 && lane < nodes_[number].count; ++lane) {
+            discard(nodes_[number].children[lane]);
+        }
+        nodes_.remove(number);
+    }
+
+    std::uint32_t pack(std::span<entry> items, std::uint32_t level) {
+        const std::uint32_t number = nodes_.add(node::empty(level));
+        const std::size_t ways = lesser<std::size_t>((items.size() - 1) / power(usual_fill, level) + 1, lane_count);
+        share_out(number, items, ways);
+        return number;
+    }
+
+    /// Fills some of a node's lanes, by halving the items again and again.
+    void share_out(std::uint32_t number, std::span<entry> items, std::size_t ways) {
+        const std::uint32_t level = nodes_[number].level;
+        if (ways == 1 && level == 0) return adopt(number, items[0]);
+        if (ways == 1) {
+            const std::uint32_t child = pack(items, level - 1);
+            return adopt(number, nodes_[child].summary(child));
+        }
+        const std::size_t cut =
+            node::divide(items, ways / 2, ways - ways / 2, power(least_fill, level), power(lane_count, level));
+        share_out(number, items.first(cut), ways / 2);
+        share_out(number, items.subspan(cut), ways - ways / 2);
+    }
 
     std::uint32_t new_root_over(std::uint32_t old) {
         const std::uint32_t root = nodes_.add(node::empty(old == none ? 0 : nodes_[old].level + 1));

@@ -16,7 +16,7 @@ struct region_node {
     std::uint32_t parent = none;
     std::uint32_t system = root_index;  // Itself, if it is one.
     std::uint32_t depth = 0;
-    list_ref children{};               // In no order.
+    list_ref children{};               // In no order. The size is in children, and the rest in packets.
     std::uint32_t child_index = none;  // If it is wide.
     bool is_wide = false;
     bool fills_bounds = true;  // A box or a universe, so the shape need not be asked.
@@ -31,6 +31,7 @@ struct region_links {
     std::uint64_t birth = 0;           // Tells it from a region with the same handle in another history.
     std::uint64_t value_stamp = 0;     // Changes with its value.
     std::uint32_t place_in_parent = 0;
+    std::uint32_t packed_width = 0;     // How many children it had when their index was last packed.
     std::uint32_t member_index = none;  // For a system: over all its regions, which finds those that overhang too.
     std::uint32_t jump = root_index;    // An ancestor, chosen so that any other is a logarithmic number of steps away.
 };
@@ -39,14 +40,6 @@ template <scalar S, std::size_t N>
 class hierarchy {
 public:
     using node = region_node<S, N>;
-    /// The bounds are `nowhere` for a child that no walk enters: a coordinate system, or a disabled one.
-    struct child {
-        aabb<S, N> bounds;
-        std::uint32_t region;
-
-        [[nodiscard]] bool can_be_entered() const noexcept { return bounds.lower[0] <= bounds.upper[0]; }
-    };
-
     explicit hierarchy(memory* resource) noexcept
         : nodes(resource), links(resource), children(resource), child_forest(resource), member_forest(resource) {}
     static void parts(auto list) {
@@ -56,6 +49,25 @@ public:
 
     [[nodiscard]] VICINITY_INLINE bool is_system(std::uint32_t region) const noexcept {
         return nodes[region].system == region;
+    }
+
+    [[nodiscard]] std::uint32_t child_of(std::uint32_t parent, std::uint32_t place) const noexcept {
+        return children[nodes[parent].children.first + place / lane_count].children[place % lane_count];
+    }
+
+    /// A child that no walk enters is vacant here: a coordinate system, or a disabled one.
+    [[nodiscard]] VICINITY_INLINE std::span<const box_packet<S, N>> packets_of(std::uint32_t parent) const noexcept {
+        const list_ref& list = nodes[parent].children;
+        return {children.data() + list.first, (list.size + lane_count - 1) / lane_count};
+    }
+
+    VICINITY_INLINE void prefetch(std::uint32_t region) const noexcept {
+        VICINITY_PREFETCH(&nodes[region]);
+        VICINITY_PREFETCH(&nodes[region].is_active);
+    }
+
+    VICINITY_INLINE void prefetch_children(std::uint32_t parent) const noexcept {
+        if (!nodes[parent].is_wide) prefetch_bytes(packets_of(parent).data(), packets_of(parent).size_bytes());
     }
 
     /// The outer one first; then as siblings are ordered.
@@ -76,14 +88,14 @@ public:
     void for_each_in_subtree(std::uint32_t top, const Enter& enter) const {
         for (std::uint32_t region = top;;) {
             if (enter(region) && nodes[region].children.size != 0) {
-                region = children[nodes[region].children][0].region;
+                region = child_of(region, 0);
                 continue;
             }
             while (region != top && links[region].place_in_parent + 1 == nodes[nodes[region].parent].children.size) {
                 region = nodes[region].parent;
             }
             if (region == top) return;
-            region = children[nodes[nodes[region].parent].children][links[region].place_in_parent + 1].region;
+            region = child_of(nodes[region].parent, links[region].place_in_parent + 1);
         }
     }
 
@@ -105,11 +117,13 @@ public:
         if (nodes[parent].is_wide) {
             return child_forest.search(nodes[parent].child_index, window, enters, visit_item, order);
         }
-        const std::span<const child> all = children[nodes[parent].children];
-        return std::all_of(all.begin(), all.end(), [&](const child& each) {
-            return touches(each.bounds, window) == 0 || !each.can_be_entered() ||
-                   !enters(each.bounds, links[each.region].rank) || visit(each.region);
-        });
+        for (const box_packet<S, N>& each : packets_of(parent)) {
+            for (lane_mask rest = touches(broadcast(window), each.boxes()); rest != 0; rest &= rest - 1) {
+                const std::uint32_t child = each.children[lowest_bit(rest)];
+                if (enters(each.box(lowest_bit(rest)), links[child].rank) && !visit(child)) return false;
+            }
+        }
+        return true;
     }
 
     /// The same for all the active regions below a coordinate system and in it.
@@ -130,19 +144,30 @@ public:
 
     /// After this, `attach` cannot fail.
     void make_room_under(std::uint32_t parent) {
-        const std::uint32_t width = nodes[parent].children.size + 1;
-        children.reserve(nodes[parent].children, width);
+        list_ref& list = nodes[parent].children;
+        const std::uint32_t width = list.size + 1;
+        if (width > list.capacity * lane_count) {
+            const std::uint32_t capacity = greater(2 * list.capacity, 1U);
+            const std::uint32_t first = children.take(capacity);
+            std::copy_n(children.data() + list.first, list.capacity, &children[first]);
+            children.give_back(list.first, list.capacity);
+            list = {first, capacity, list.size};
+        }
+        if (nodes[parent].is_wide && width > links[parent].packed_width + links[parent].packed_width / 4)
+            repack(parent);
         make_room_to_reindex(width == most_unindexed + 1 ? width : 1);
     }
 
     void attach(std::uint32_t region, std::uint32_t parent) {
         nodes[region].parent = parent;
         links[region].rank.sequence = ++sequence;
-        links[region].place_in_parent = nodes[parent].children.size;
-        children.push_back(nodes[parent].children, {nowhere<S, N>, region});
+        const std::uint32_t place = links[region].place_in_parent = nodes[parent].children.size++;
+        box_packet<S, N>& packet = packet_at(parent, place);
+        packet.children[place % lane_count] = region;
+        for (std::uint32_t lane = place % lane_count; lane < lane_count; ++lane) packet.vacate(lane);
         if (!nodes[parent].is_wide && nodes[parent].children.size > most_unindexed) {
             nodes[parent].is_wide = true;
-            for (const child& each : children[nodes[parent].children]) show_to_parent(each.region);
+            for (std::uint32_t i = 0; i <= place; ++i) show_to_parent(child_of(parent, i));
         } else {
             show_to_parent(region);
         }
@@ -155,11 +180,14 @@ public:
 
     void detach(std::uint32_t region) noexcept {
         unindex(region);
-        list_ref& siblings = nodes[nodes[region].parent].children;
-        const child last = children[siblings].back();
-        children[siblings][links[region].place_in_parent] = last;
-        links[last.region].place_in_parent = links[region].place_in_parent;
-        --siblings.size;
+        const std::uint32_t parent = nodes[region].parent;
+        const std::uint32_t hole = links[region].place_in_parent;
+        const std::uint32_t last = --nodes[parent].children.size;
+        const std::uint32_t filler = child_of(parent, last);
+        packet_at(parent, hole).children[hole % lane_count] = filler;
+        packet_at(parent, hole).set_box(hole % lane_count, packet_at(parent, last).box(last % lane_count));
+        packet_at(parent, last).vacate(last % lane_count);
+        links[filler].place_in_parent = hole;
     }
 
     /// After its bounds, rank or being enabled has changed.
@@ -180,7 +208,7 @@ public:
 
     slot_table<region_handle, node> nodes;
     buffer<region_links> links;
-    list_pool<child> children;
+    list_pool<box_packet<S, N>> children;
     box_forest<S, N> child_forest;
     box_forest<S, N> member_forest;
     std::uint64_t sequence = 0;
@@ -189,6 +217,25 @@ public:
     static constexpr std::uint32_t most_unindexed = 16;
 
 private:
+    box_packet<S, N>& packet_at(std::uint32_t parent, std::uint32_t place) noexcept {
+        return children[nodes[parent].children.first + place / lane_count];
+    }
+
+    void repack(std::uint32_t parent) {
+        buffer<typename box_forest<S, N>::entry> items(links.resource());
+        items.reserve(nodes[parent].children.size);
+        for (std::uint32_t place = 0; place < nodes[parent].children.size; ++place) {
+            const std::uint32_t child = child_of(parent, place);
+            if (can_be_entered(child)) items.append(nodes[child].bounds, child, links[child].rank);
+        }
+        child_forest.repack(nodes[parent].child_index, items);
+        links[parent].packed_width = nodes[parent].children.size;
+    }
+
+    [[nodiscard]] bool can_be_entered(std::uint32_t region) const noexcept {
+        return nodes[region].is_enabled && !is_system(region);
+    }
+
     void inherit(std::uint32_t region) noexcept {
         const std::uint32_t parent = nodes[region].parent;
         const std::uint32_t once = links[parent].jump;
@@ -201,9 +248,10 @@ private:
 
     void show_to_parent(std::uint32_t region) {
         node& parent = nodes[nodes[region].parent];
-        const bool can_enter = nodes[region].is_enabled && !is_system(region);
-        children[parent.children][links[region].place_in_parent].bounds =
-            can_enter ? nodes[region].bounds : nowhere<S, N>;
+        const bool can_enter = can_be_entered(region);
+        const std::uint32_t place = links[region].place_in_parent;
+        packet_at(nodes[region].parent, place)
+            .set_box(place % lane_count, can_enter ? nodes[region].bounds : hull(vacant_point<S, N>));
         if (can_enter && parent.is_wide) {
             child_forest.insert(parent.child_index, nodes[region].bounds, region, links[region].rank);
         }

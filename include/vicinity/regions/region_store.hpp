@@ -108,7 +108,9 @@ struct region_store : hierarchy<scalar_of<Point>, dimensions_of<Point>> {
     void remove(std::uint32_t top) noexcept {
         record_subtree(top);
         for (std::uint32_t region = top;;) {
-            while (nodes[region].children.size != 0) region = this->children[nodes[region].children].back().region;
+            while (nodes[region].children.size != 0) {
+                region = this->child_of(region, nodes[region].children.size - 1);
+            }
             const std::uint32_t parent = nodes[region].parent;
             this->detach(region);
             this->children.release(nodes[region].children);

@@ -28,18 +28,19 @@ public:
 
     /// A jump: only where the agent is at the update counts. Well inside its region, it costs one test of a box.
     VICINITY_INLINE result<void> move(agent_handle agent, const Point& position) {
-        if (!contains(agent)) return errc::stale_handle;
         state_.changes.note();
-        return state_.move(agent.index(), detail::to_vec(position));
+        return state_.move(agent, detail::to_vec(position));
     }
 
-    /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported.
+    /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported. It is quickest
+    /// if the handles come in the order of their indices.
     template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
     batch_report move_all(std::span<const agent_handle> agents, Range&& range, Projection position_of = {}) {
-        return detail::apply_to_all(
-            agents, range, [](agent_handle) {},
-            [&](agent_handle agent, auto&& element) VICINITY_INLINE_LAMBDA {
-                return move(agent, detail::project(position_of, std::forward<decltype(element)>(element)));
+        if (agents.size() != detail::size_of(range)) return {.skipped = agents.size(), .error = errc::size_mismatch};
+        state_.changes.note();
+        return state_.template move_all<detail::lanes<scalar_type>>(
+            agents, [&, first = std::begin(range)](std::size_t i) VICINITY_INLINE_LAMBDA -> Point {
+                return detail::project(position_of, first[static_cast<std::ptrdiff_t>(i)]);
             });
     }
 
@@ -93,18 +94,20 @@ public:
     /// Whether it has entered the region and not left it.
     [[nodiscard]] bool is_in(agent_handle agent, region_handle region) const noexcept {
         if (region == root_region) return bool(this->region(agent));
-        const std::span<const detail::tie> path = path_of(agent);
-        return std::any_of(path.begin(), path.end(),
-                           [&](const detail::tie& each) { return state_.memos[each.target].handle == region; });
+        return !for_each_stop_of(agent, [&](region_handle each) { return each != region; });
     }
 
     /// The regions that it is in, from the outside in, without the root.
     template <sink<region_handle> Sink>
-    flow for_each_region(agent_handle agent, Sink&& sink) const {
+    flow for_each_region(agent_handle agent, Sink&& sink, const region_query_options& query = {}) const {
         const detail::outlet out(sink, state_.changes);
-        const std::span<const detail::tie> path = path_of(agent);
-        return detail::flow_of(std::all_of(
-            path.begin(), path.end(), [&](const detail::tie& each) { return out(state_.memos[each.target].handle); }));
+        detail::local_buffer<region_handle, 64> path(query.workspace != nullptr ? query.workspace : options().memory);
+        for_each_stop_of(agent, [&](region_handle each) {
+            path.push_back(each);
+            return true;
+        });
+        std::reverse(path.begin(), path.end());
+        return detail::flow_of(std::all_of(path.begin(), path.end(), out));
     }
 
     /// The agents that are in a region, or in one below it. It takes time in proportion to their number.
@@ -112,23 +115,27 @@ public:
     flow for_each_occupant(region_handle region, Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
         const auto report = [&](std::uint32_t agent) {
-            return !state_.places.is_alive(agent) || out(state_.places.handle_of(agent));
+            return !state_.agents.is_alive(agent) || out(state_.agents.handle_of(agent));
         };
         if (region == root_region) {
-            for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
+            for (std::uint32_t agent = 0; agent < state_.agents.slot_count(); ++agent) {
                 if (state_.agents[agent].region && !report(agent)) return flow::stop;
             }
             return flow::proceed;
         }
-        const bool is_occupied = region.index() < state_.memos.size() && state_.memos[region.index()].handle == region;
-        return detail::flow_of(!is_occupied || state_.occupancy.for_each_owner(region.index(), report));
+        // The handle may be of an earlier or a later region in the same slot.
+        const auto is_right = [&](std::uint32_t stop) {
+            const region_handle own = state_.paths[stop].region;
+            return own.index() != region.index() || own == region;
+        };
+        return detail::flow_of(state_.paths.for_each_agent_through(region.index(), is_right, report));
     }
 
     template <sink<agent_handle> Sink>
     flow for_each_agent(Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
-        for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
-            if (state_.places.is_alive(agent) && !out(state_.places.handle_of(agent))) return flow::stop;
+        for (std::uint32_t agent = 0; agent < state_.agents.slot_count(); ++agent) {
+            if (state_.agents.is_alive(agent) && !out(state_.agents.handle_of(agent))) return flow::stop;
         }
         return flow::proceed;
     }
@@ -139,18 +146,18 @@ public:
         return state_.places.contains(agent);
     }
     [[nodiscard]] Point position(agent_handle agent) const {
-        return detail::to_point<Point>(state_.places[state_.places.index_of(agent)].position);
+        return detail::to_point<Point>(state_.places.position_of(state_.agents.index_of(agent)));
     }
     [[nodiscard]] std::uint64_t tag(agent_handle agent) const {
-        return state_.agents[state_.places.index_of(agent)].tag;
+        return state_.agents[state_.agents.index_of(agent)].tag;
     }
 
     /// Null if it has been lost.
     [[nodiscard]] region_handle coordinate_system(agent_handle agent) const {
-        return state_.agents[state_.places.index_of(agent)].system.handle;
+        return state_.histories[state_.agents.index_of(agent)].system.handle;
     }
 
-    [[nodiscard]] std::size_t size() const noexcept { return state_.places.size(); }
+    [[nodiscard]] std::size_t size() const noexcept { return state_.agents.size(); }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
     [[nodiscard]] const options_type& options() const noexcept { return state_.options; }
     [[nodiscard]] std::size_t memory_bytes() const noexcept { return detail::allocated_bytes(state_); }
@@ -158,9 +165,12 @@ public:
 private:
     using state = detail::tracker_state<Point, Value>;
 
-    [[nodiscard]] std::span<const detail::tie> path_of(agent_handle agent) const noexcept {
-        return contains(agent) ? state_.occupancy.ties(state_.agents[agent.index()].path)
-                               : std::span<const detail::tie>{};
+    /// From the inside out, while `visit(region)` returns true.
+    template <class Visit>
+    bool for_each_stop_of(agent_handle agent, const Visit& visit) const {
+        std::uint32_t stop = contains(agent) ? state_.agents[agent.index()].stop : detail::no_regions;
+        while (stop != detail::no_regions && visit(state_.paths[stop].region)) stop = state_.paths[stop].outer;
+        return stop == detail::no_regions;
     }
 
     template <class Edit>

@@ -191,10 +191,8 @@ public:
     template <sink<region_handle> Sink>
     flow for_each_child(region_handle parent, Sink&& sink, const region_query_options& query = {}) const {
         region_list found(workspace_for(query));
-        if (contains(parent)) {
-            for (const auto& child : state_.children[state_.nodes[parent.index()].children]) {
-                found.push_back(child.region);
-            }
+        for (std::uint32_t i = 0; contains(parent) && i < child_count(parent); ++i) {
+            found.push_back(state_.child_of(parent.index(), i));
         }
         return report_in_order(found, sink);
     }

@@ -28,13 +28,32 @@ VICINITY_INLINE void keep_clear(aabb<S, N>& safe, const aabb<S, N>& obstacle, co
     }
 }
 
+/// The same for those of eight boxes that do not hold `p`.
+template <scalar S, std::size_t N>
+VICINITY_INLINE void keep_clear(aabb<S, N>& safe, const box_packet<S, N>& obstacles, const vec<S, N>& p) noexcept {
+    for (lane_mask rest = ~touches(obstacles.boxes(), broadcast(p));
+         (rest &= touches(broadcast(safe), obstacles.boxes())) != 0; rest &= rest - 1) {
+        keep_clear(safe, obstacles.box(lowest_bit(rest)), p);
+    }
+}
+
+/// Half the side of a cube that fits between `p` and a region's boundary, with room for rounding.
+template <class Store, scalar S, std::size_t N>
+VICINITY_NOINLINE S clearance(const Store& map, std::uint32_t region, vec<S, N> p) {
+    if (!map.can_measure(region)) return 0;
+    const S distance = lesser(map.distance_to_boundary(region, p), farthest<S>);
+    const S rounding = product(largest_magnitude(p) + finite_magnitude(map.nodes[region].bounds), 16 * epsilon<S>);
+    return greater(S{0}, product(distance, static_cast<S>(N == 2 ? 0.7 : 0.57)) - rounding);
+}
+
 template <class Store>
 class safe_box_builder {
     using S = typename Store::S;
     static constexpr std::size_t N = Store::N;
 
 public:
-    safe_box_builder(const Store& map, const vec<S, N>& p) noexcept : map_(map), p_(p) {}
+    safe_box_builder(const Store& map, const vec<S, N>& p, const aabb<S, N>& start = everywhere<S, N>) noexcept
+        : box(start), map_(map), p_(p) {}
 
     /// For a region that the agent is in. If only a margin holds it there, any step may matter.
     VICINITY_INLINE void stay_inside(std::uint32_t region, bool may_be_in_margin) {
@@ -45,43 +64,51 @@ public:
         }
     }
 
-    VICINITY_INLINE void mind_children_of(std::uint32_t parent) {
-        const auto& node = map_.nodes[parent];
-        if (node.is_wide) return mind(map_.child_forest, node.child_index);
-        for (const auto& child : map_.children[node.children]) {
-            if (touches(child.bounds, box) != 0 && child.can_be_entered()) stay_on_this_side(child.region);
+    /// For a region whose bounds hold the agent.
+    VICINITY_INLINE void stay_on_this_side(std::uint32_t region) {
+        const auto& node = map_.nodes[region];
+        box = intersection(box, node.fills_bounds ? node.bounds : inflated(hull(p_), clearance(map_, region, p_)));
+    }
+
+    void mind_children_of(std::uint32_t parent) {
+        if (map_.nodes[parent].is_wide) return mind(map_.child_forest, map_.nodes[parent].child_index);
+        for (const box_packet<S, N>& each : map_.packets_of(parent)) {
+            mind_holding(each);
+            keep_clear(box, each, p_);
         }
     }
 
     void mind_members_of(std::uint32_t system) { mind(map_.member_forest, map_.links[system].member_index); }
 
-    aabb<S, N> box = everywhere<S, N>;
+    aabb<S, N> box;
 
 private:
-    /// In a pile of regions, testing the agent at every move is cheaper than minding them all.
-    void mind(const box_forest<S, N>& forest, std::uint32_t root) {
-        const auto holding = [&](std::uint32_t region) {
+    void mind_holding(const box_packet<S, N>& regions) {
+        for (lane_mask rest = touches(regions.boxes(), broadcast(p_)); rest != 0; rest &= rest - 1) {
+            const std::uint32_t region = regions.children[lowest_bit(rest)];
             if (map_.nodes[region].is_active) stay_on_this_side(region);
-        };
-        if (!forest.for_each_around(root, p_, box, holding,
-                                    [&](const aabb<S, N>& obstacle) { keep_clear(box, obstacle, p_); })) {
-            box = hull(p_);
         }
     }
 
-    VICINITY_INLINE void stay_on_this_side(std::uint32_t region) {
-        const auto& node = map_.nodes[region];
-        if (touches(node.bounds, p_) == 0) return keep_clear(box, node.bounds, p_);
-        box = intersection(box, node.fills_bounds ? node.bounds : inflated(hull(p_), clearance(region)));
-    }
-
-    /// Half the side of a cube that fits between the agent and the boundary, with room for rounding.
-    [[nodiscard]] VICINITY_NOINLINE S clearance(std::uint32_t region) const {
-        if (!map_.can_measure(region)) return 0;
-        const S distance = lesser(map_.distance_to_boundary(region, p_), farthest<S>);
-        const S rounding =
-            product(largest_magnitude(p_) + finite_magnitude(map_.nodes[region].bounds), 16 * epsilon<S>);
-        return greater(S{0}, product(distance, static_cast<S>(N == 2 ? 0.7 : 0.57)) - rounding);
+    void mind(const box_forest<S, N>& forest, std::uint32_t root) {
+        constexpr std::size_t most_nodes = 48;
+        std::uint32_t opened[most_nodes + lane_count];
+        opened[0] = root;
+        std::uint32_t* end = opened + (root != none ? 1 : 0);
+        for (const std::uint32_t* next = opened; next != end; ++next) {
+            // In a pile of regions, testing the agent at every move is cheaper than minding them all.
+            if (end > opened + most_nodes) {
+                box = hull(p_);
+                return;
+            }
+            const box_node<S, N>& node = forest[*next];
+            if (node.level == 0) {
+                mind_holding(node);
+            } else {
+                end = append_chosen(end, touches(node.boxes(), broadcast(p_)), node.children);
+            }
+        }
+        while (end != opened) keep_clear(box, forest[*--end], p_);
     }
 
     const Store& map_;

@@ -5,25 +5,31 @@
 
 namespace vicinity::detail {
 
-/// The first child, in order, that contains the point; or `none`.
+/// Of the first child so far, which may be `none`, and another whose bounds hold the point. Usually no rank is read.
 template <class Store, class Position>
-VICINITY_INLINE std::uint32_t first_child_at(const Store& map, std::uint32_t parent, const Position& p) {
-    const auto& node = map.nodes[parent];
+VICINITY_INLINE std::uint32_t first_of(const Store& map, std::uint32_t first, std::uint32_t child, const Position& p) {
+    return (first == none || map.links[child].rank < map.links[first].rank) && map.covers_within_bounds(child, p)
+               ? child
+               : first;
+}
+
+template <class Store, class Position>
+VICINITY_INLINE std::uint32_t first_narrow_child_at(const Store& map, std::uint32_t parent, const Position& p) {
+    const auto packets = map.packets_of(parent);
+    std::uint32_t passed = 0;
+    for (std::uint32_t i = 0; i < packets.size(); ++i)
+        passed |= touches(packets[i].boxes(), broadcast(p)) << i * lane_count;
     std::uint32_t first = none;
-    if (!node.is_wide) {
-        // All the bounds are tested with no branch. Usually one passes, and no rank is read.
-        const auto children = map.children[node.children];
-        std::uint32_t passed = 0;
-        for (std::uint32_t i = 0; i < children.size(); ++i) passed |= touches(children[i].bounds, p) << i;
-        for (; passed != 0; passed &= passed - 1) {
-            const std::uint32_t child = children[lowest_bit(passed)].region;
-            if ((first == none || map.links[child].rank < map.links[first].rank) &&
-                map.covers_within_bounds(child, p)) {
-                first = child;
-            }
-        }
-        return first;
+    for (; passed != 0; passed &= passed - 1) {
+        first =
+            first_of(map, first, packets[lowest_bit(passed) / lane_count].children[lowest_bit(passed) % lane_count], p);
     }
+    return first;
+}
+
+template <class Store, class Position>
+std::uint32_t first_wide_child_at(const Store& map, std::uint32_t parent, const Position& p) {
+    std::uint32_t first = none;
     const auto could_be_first = [&](const auto& /*bounds*/, const region_rank& rank) {
         return first == none || rank < map.links[first].rank;
     };
@@ -34,6 +40,12 @@ VICINITY_INLINE std::uint32_t first_child_at(const Store& map, std::uint32_t par
     map.search_children(parent, hull(p), try_child, could_be_first,
                         [](const auto& /*bounds*/, const region_rank& rank) { return rank; });
     return first;
+}
+
+/// The first child, in order, that contains the point; or `none`.
+template <class Store, class Position>
+VICINITY_INLINE std::uint32_t first_child_at(const Store& map, std::uint32_t parent, const Position& p) {
+    return map.nodes[parent].is_wide ? first_wide_child_at(map, parent, p) : first_narrow_child_at(map, parent, p);
 }
 
 /// Up while the region does not hold the point, but never out of a coordinate system; then down. The tracker's swept

@@ -1,8 +1,9 @@
 // A tracker's update, all or nothing: list the agents that edits concern, survey the listed ones in parallel, make the
-// events and the room, and only then, when nothing can fail, change the paths.
+// events and the new paths, and only then, when nothing can fail, move the agents onto them.
 #pragma once
 
 #include <vicinity/regions/agent_survey.hpp>
+#include <vicinity/regions/step_survey.hpp>
 
 namespace vicinity::detail {
 
@@ -12,6 +13,7 @@ class tracker_update {
     static constexpr std::size_t N = Store::N;
     using change = tracker_workspace::change;
     using verdict = tracker_workspace::verdict;
+    using steps = step_survey<State, Store>;
 
 public:
     tracker_update(State& state, const Store& map) noexcept
@@ -20,201 +22,192 @@ public:
     template <class Executor>
     void run(Executor& execute) {
         state_.events.clear();
-        if (!is_edited_ && !state_.has_listed) return state_.forget_legs();
+        if (!is_edited_ && !state_.places.has_listed()) return state_.forget_legs();
         ++state_.update_count;
         const bool was_interrupted = std::exchange(state_.is_interrupted, true);
         if (is_edited_ && (was_interrupted || !list_concerned())) list_everyone();
 
-        collect_due();
-        const task_split split = split_for(execute, state_.due.size(), 256);
-        task_count_ = split.tasks;
-        provide_workspaces(state_.workspaces, task_count_);
-        run_tasks(execute, task_count_, [&](std::size_t task) {
-            tracker_workspace& out = state_.workspaces[task];
-            out.verdicts.clear();
-            out.changes.clear();
-            out.ties.clear();
-            for (std::uint32_t i = split.start(task), end = split.start(task + 1); i < end; ++i) {
-                if (i + 8 < end) prefetch(state_.due[i + 8], state_.due[i + 4]);
-                agent_survey<State, Store>(state_, map_, is_edited_, state_.due[i], out).run();
+        state_.due.clear();
+        state_.places.collect_listed(state_.due);
+        const std::size_t batches = (state_.due.size() + steps::batch_size - 1) / steps::batch_size;
+        const task_split split = split_for(execute, batches, 4);
+        provide_workspaces(state_.workspaces, split.tasks);
+        workspaces_ = {state_.workspaces.data(), split.tasks};
+        run_tasks(execute, split.tasks, [&](std::size_t task) {
+            workspaces_[task].clear();
+            for (std::size_t batch = split.start(task); batch < split.start(task + 1); ++batch) {
+                survey(batch, workspaces_[task]);
             }
         });
 
-        undo_guard guard([&] { state_.events.clear(); });
-        prepare();
+        undo_guard guard([&] { abandon(); });
+        state_.paths.provide_for_regions(map_.nodes.slot_count());
+        for (tracker_workspace& each : workspaces_) prepare(each);
         guard.dismiss();
-        commit();
+        for (const tracker_workspace& each : workspaces_) commit(each);
+        state_.places.clear_listed();
+        state_.forget_legs();
+        state_.seen = map_.log.version();
+        state_.seen_sequence = map_.sequence;
+        state_.is_interrupted = false;
     }
 
 private:
-    /// The listed agents lie far apart, and each would otherwise wait for memory twice.
-    VICINITY_INLINE void prefetch(std::uint32_t later, std::uint32_t sooner) const noexcept {
-        VICINITY_PREFETCH(&state_.agents[later]);
-        VICINITY_PREFETCH(&state_.agents[later].changes);
-        VICINITY_PREFETCH(&state_.places[later]);
-        state_.occupancy.prefetch(state_.agents[sooner].path);
-    }
-
     void list_everyone() noexcept {
-        for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
-            if (state_.places.is_alive(agent)) state_.note(agent, 0);
+        for (std::uint32_t agent = 0; agent < state_.agents.slot_count(); ++agent) {
+            if (state_.agents.is_alive(agent)) state_.places.list(agent);
         }
     }
 
     /// Returns false if the tree cannot say what has changed.
     bool list_concerned() {
         provide_workspaces(state_.edited, 1);
-        auto& areas = state_.edited[0];
+        edited_areas<S, N>& areas = state_.edited[0];
         areas.clear();
+        const auto is_new = [&](std::uint32_t stop) { return state_.paths.mark(stop, state_.update_count); };
+        const auto list = [&](std::uint32_t agent) {
+            state_.places.list(agent);
+            return true;
+        };
         const bool is_known = map_.log.for_each_since(state_.seen, [&](const auto& edit) {
             if (edit.area != nowhere<S, N>) areas.add(inflated(edit.area, padded(state_.options.margin)), edit.system);
-            if (edit.region >= state_.memos.size() ||
-                std::exchange(state_.memos[edit.region].listed_in, state_.update_count) == state_.update_count) {
-                return;
-            }
-            state_.occupancy.for_each_owner(edit.region, [&](std::uint32_t agent) {
-                state_.note(agent, 0);
-                return true;
-            });
+            state_.paths.for_each_agent_through(edit.region, is_new, list);
         });
-        if (!is_known || areas.systems.empty()) return is_known;
-        for (std::uint32_t agent = 0; agent < state_.places.slot_count(); ++agent) {
-            if (state_.places.is_alive(agent) && !stays_clear(agent, areas)) state_.note(agent, 0);
+        if (!is_known || areas.empty()) return is_known;
+        for (std::uint32_t agent = 0; agent < state_.agents.slot_count(); ++agent) {
+            if (!stays_clear(agent, areas) && state_.agents.is_alive(agent)) list(agent);
         }
         for (const sweep_leg<S, N>& leg : state_.legs) {
             if (!areas.search(hull(hull(leg.from), hull(leg.to)), [](const auto&... /*any*/) { return false; })) {
-                state_.note(leg.agent, 0);
+                list(leg.agent);
             }
         }
         return true;
     }
 
     /// An agent in an edited area is tested again. One that is merely close only has its safe box cut back.
-    VICINITY_INLINE bool stays_clear(std::uint32_t agent, const typename State::edited_areas& areas) {
-        agent_place<S, N>& place = state_.places[agent];
-        return holds(place.safe, place.position) &&
-               areas.search(place.safe, [&](std::uint32_t item, const aabb<S, N>& area) {
-                   const region_handle system = state_.agents[agent].system.handle;
-                   if (!system || system.index() != areas.systems[item]) return true;
-                   if (holds(area, place.position)) return false;
-                   keep_clear(place.safe, area, place.position);
-                   return true;
-               });
-    }
-
-    void collect_due() {
-        state_.due.clear();
-        for (std::uint32_t word = 0; word < state_.listed.size(); ++word) {
-            for (std::uint64_t rest = state_.listed[word].strayed | state_.listed[word].any; rest != 0;
-                 rest &= rest - 1) {
-                state_.due.push_back(64 * word + static_cast<std::uint32_t>(std::countr_zero(rest)));
-            }
-        }
-    }
-
-    /// Calls `visit(verdict, changes, path)` for each agent that was surveyed.
-    template <class Visit>
-    void for_each_verdict(const Visit& visit) const {
-        for (const tracker_workspace& each : std::span(state_.workspaces.data(), task_count_)) {
-            const change* changes = each.changes.begin();
-            const tie* ties = each.ties.begin();
-            for (const verdict& next : each.verdicts) {
-                const change* const changes_end = each.changes.begin() + next.changes_end;
-                const tie* const ties_end = each.ties.begin() + next.ties_end;
-                visit(next, std::span(std::exchange(changes, changes_end), changes_end),
-                      std::span(std::exchange(ties, ties_end), ties_end));
-            }
-        }
-    }
-
-    void prepare() {
-        state_.memos.extend(map_.nodes.slot_count(), {});
-        state_.staged.clear();
-        std::size_t links = 0;
-        for_each_verdict([&](const verdict& found, std::span<const change> changes, std::span<const tie> path) {
-            agent_record& record = state_.agents[found.agent];
-            for (const change& each : changes) {
-                const std::uint32_t region = each.region.target;
-                state_.occupancy.prefetch(each.region);
-                state_.events.push_back(
-                    {each.kind, each.why, state_.places.handle_of(found.agent), record.tag,
-                     each.is_gone ? state_.memos[region].handle : map_.nodes.handle_of(region), each.fraction,
-                     each.is_gone ? state_.values[state_.value_slot(region)] : map_.values[region]});
-            }
-            for (const tie& each : path) {
-                links += static_cast<std::size_t>(each.link == none);
-                if (is_edited_ || (each.link == none && !state_.memos[each.target].handle)) stage_value(each.target);
-            }
-            state_.occupancy.reserve(record.path, path.size());
+    VICINITY_INLINE bool stays_clear(std::uint32_t agent, const edited_areas<S, N>& areas) {
+        const vec<S, N> p = state_.places.position_of(agent);
+        aabb<S, N> safe = state_.places.safe_box(agent);
+        return holds(safe, p) && areas.search(safe, [&](std::uint32_t edited_system, const aabb<S, N>& area) {
+            const region_handle system = state_.histories[agent].system.handle;
+            if (!system || system.index() != edited_system) return true;
+            if (holds(area, p)) return false;
+            keep_clear(safe, area, p);
+            state_.places.set_safe_box(agent, safe);
+            return true;
         });
-        state_.occupancy.reserve_links(links, map_.nodes.slot_count());
     }
 
-    void stage_value(std::uint32_t region) {
-        region_memo& memo = state_.memos[region];
-        if ((memo.handle && memo.value_stamp == map_.links[region].value_stamp) ||
-            memo.staged_in == state_.update_count) {
+    [[nodiscard]] std::span<const std::uint32_t> agents_of(std::size_t batch) const noexcept {
+        const auto start = [&](std::size_t of) { return lesser(of * steps::batch_size, state_.due.size()); };
+        return {state_.due.begin() + start(batch), state_.due.begin() + start(batch + 1)};
+    }
+
+    void survey(std::size_t batch, tracker_workspace& out) const {
+        const std::span<const std::uint32_t> agents = agents_of(batch);
+        const auto survey_in_full = [&](std::uint32_t agent) {
+            agent_survey<State, Store>(state_, map_, is_edited_, agent, out).run();
+        };
+        if (state_.options.policy != overlap_policy::stay) {
+            std::for_each(agents.begin(), agents.end(), survey_in_full);
             return;
         }
-        state_.values.emplace(state_.value_slot(region) ^ 1U, map_.values[region]);
-        state_.staged.push_back(region);
-        memo.staged_in = state_.update_count;
-    }
-
-    void commit() {
-        for_each_verdict([&](const verdict& found, std::span<const change> changes, std::span<const tie> path) {
-            agent_record& record = state_.agents[found.agent];
-            for (const change& each : changes) {
-                if (each.region.link == none) continue;
-                state_.occupancy.cut(each.region);
-                if (state_.occupancy.first_owner(each.region.target) == none) vacated(each.region.target);
+        const std::span<const std::uint32_t> later = agents_of(batch + 1);
+        steps together(state_, map_, agents);
+        for (std::uint32_t i = 0; i < agents.size(); ++i) {
+            if (i < later.size()) {
+                VICINITY_PREFETCH(&state_.agents[later[i]]);
+                state_.places.prefetch(later[i]);
             }
-            state_.occupancy.replace(found.agent, record.path, path);
-            record = {record.tag, found.system,
-                      found.region == none ? region_handle{} : map_.nodes.handle_of(found.region), record.path};
-            state_.listed[found.agent / 64] = {};
-            if (state_.places.is_alive(found.agent)) return;
-            state_.occupancy.release(record.path);
-            state_.places.recycle(found.agent);
+            if (!together.report(i, agents[i], out)) survey_in_full(agents[i]);
+        }
+    }
+
+    /// Makes the events, and leaves each verdict holding the stop of its new path.
+    void prepare(tracker_workspace& found) {
+        auto& paths = state_.paths;
+        const change* next_change = found.changes.begin();
+        const waypoint* next = found.waypoints.begin();
+        for (verdict& each : found.verdicts) {
+            const auto report_move = [&](transition kind, std::uint32_t stop) VICINITY_INLINE_LAMBDA {
+                const region_handle region = paths[stop].region;
+                state_.events.append(kind, cause::moved, each.agent, each.tag, region, 1.0,
+                                     map_.values[region.index()]);
+            };
+            const bool is_a_step = each.changes_end == tracker_workspace::is_a_step;
+            if (is_a_step) {
+                for (std::uint32_t stop = each.old_stop; stop != each.stop; stop = paths[stop].outer) {
+                    report_move(transition::leave, stop);
+                }
+            } else {
+                for (; next_change != found.changes.begin() + each.changes_end; ++next_change)
+                    report(each, *next_change);
+            }
+            paths.hold(each.stop);
+            ++holding_;
+            for (const waypoint* const end = found.waypoints.begin() + each.waypoints_end; next != end; ++next) {
+                if (found.waypoints.end() - next > 12) paths.prefetch_stop_for(next[12].region);
+                const std::uint32_t inner = stop_for(each.stop, next->region);
+                paths.hold(inner);
+                paths.release(std::exchange(each.stop, inner));
+                if (is_a_step) report_move(transition::enter, inner);
+            }
+        }
+    }
+
+    void report(const verdict& on, const change& each) {
+        state_.events.append(
+            each.kind, each.why, on.agent, on.tag, each.region, each.fraction,
+            each.last_stop == none ? map_.values[each.region.index()] : state_.paths.value_of(each.last_stop));
+    }
+
+    VICINITY_INLINE std::uint32_t stop_for(std::uint32_t outer, std::uint32_t region) {
+        const region_links& links = map_.links[region];
+        const std::uint32_t known = state_.paths.find(outer, region, [&](std::uint32_t stop) {
+            return !is_edited_ || state_.paths.stamps_of(stop).value == links.value_stamp;
         });
-        for (const std::uint32_t region : state_.staged) {
-            state_.values.erase(state_.value_slot(region));
-            const region_links& links = map_.links[region];
-            state_.memos[region] = {.handle = map_.nodes.handle_of(region),
-                                    .birth = links.birth,
-                                    .value_stamp = links.value_stamp,
-                                    .side = state_.memos[region].side ^ 1U};
-        }
-        forget_vacated();
-        state_.forget_legs();
-        state_.seen = map_.log.version();
-        state_.seen_sequence = map_.sequence;
-        state_.has_listed = state_.is_interrupted = false;
+        if (known != none) return known;
+        return state_.paths.add(outer, map_.nodes.handle_of(region), {links.birth, links.value_stamp},
+                                map_.values[region]);
     }
 
-    /// Another agent may yet enter it in this update, so it is only chained to the others for now.
-    void vacated(std::uint32_t region) noexcept {
-        region_memo& memo = state_.memos[region];
-        if (memo.staged_in != state_.update_count &&
-            std::exchange(memo.vacated_in, state_.update_count) != state_.update_count) {
-            memo.next_vacated = std::exchange(first_vacated_, region);
+    void abandon() noexcept {
+        state_.events.clear();
+        for (const tracker_workspace& found : workspaces_) {
+            for (const verdict& each : found.verdicts) {
+                if (holding_-- == 0) return;
+                state_.paths.release(each.stop);
+            }
         }
     }
 
-    /// The copy of a value goes with the region's last occupant.
-    void forget_vacated() noexcept {
-        for (std::uint32_t region = first_vacated_; region != none; region = state_.memos[region].next_vacated) {
-            if (state_.occupancy.first_owner(region) != none) continue;
-            state_.values.erase(state_.value_slot(region));
-            state_.memos[region].handle = {};
+    void commit(const tracker_workspace& found) noexcept {
+        const scratch<verdict>& verdicts = found.verdicts;
+        for (std::size_t i = 0; i < verdicts.size(); ++i) {
+            if (i + 12 < verdicts.size()) {
+                const verdict& later = verdicts[i + 12];
+                VICINITY_PREFETCH(&state_.agents[later.agent.index()]);
+                state_.paths.prefetch_move(later.agent.index(), later.old_stop, later.stop);
+                state_.paths.prefetch_neighbors(verdicts[i + 6].agent.index(), verdicts[i + 6].stop);
+            }
+            const verdict& each = verdicts[i];
+            state_.paths.move_agent(each.agent.index(), each.old_stop, each.stop);
+            state_.agents[each.agent.index()] = {each.tag, each.region, each.stop};
+        }
+        for (const auto& [agent, system] : found.sequels) {
+            state_.histories[agent] = {system};
+            if (state_.agents.is_alive(agent)) continue;
+            state_.paths.release(no_regions);
+            state_.agents.recycle(agent);
         }
     }
 
     State& state_;
     const Store& map_;
     bool is_edited_;
-    std::size_t task_count_ = 0;
-    std::uint32_t first_vacated_ = none;
+    std::span<tracker_workspace> workspaces_;
+    std::size_t holding_ = 0;  // How many verdicts hold a stop.
 };
 
 }  // namespace vicinity::detail
