@@ -149,8 +149,18 @@ TEST_CASE("A point that goes to and fro leaves no trail for queries to follow") 
 }
 
 TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {
+    // The table reads one key for each probe.
+    struct counted_key {
+        vc::detail::cell_key<3> cell;
+        std::size_t* reads;
+
+        operator const vc::detail::cell_key<3>&() const {
+            ++*reads;
+            return cell;
+        }
+    };
     struct entry {
-        vc::detail::cell_key<3> key;
+        counted_key key;
     };
     using pattern = std::array<std::int64_t, 3>;
     for (const std::int64_t stride : {1LL, 32LL, 1'000LL, 65'536LL, 1LL << 32, 1LL << 40}) {
@@ -159,13 +169,72 @@ TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {
             vc::detail::key_table<entry, 3> table(std::pmr::new_delete_resource());
             table.clear();
             const std::int64_t count = sides[0] * sides[1] * sides[2];
+            std::size_t probes = 0;
             for (std::int64_t i = 0; i < count; ++i) {
-                table.add(
-                    {{{i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}}});
+                const vc::detail::cell_key<3> cell{
+                    {i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}};
+                table.add({{cell, &probes}});
             }
-            CHECK(table.probes_to_find_all() < static_cast<std::size_t>(2 * count));
+            probes = 0;
+            std::int64_t found = 0;
+            for (const entry& each : table.entries) found += table.find(each.key.cell) == found ? 1 : 0;
+            CHECK(found == count);
+            CHECK(probes < static_cast<std::size_t>(2 * count));
         }
     }
+}
+
+TEST_CASE("A rebuild puts each point in the cell that cell_of names, however large its number") {
+    const auto misplaced_in = [](auto cell_size, double scale) {
+        using S = decltype(cell_size);
+        using point = std::array<S, 3>;
+        std::vector<point> points;
+        for (int i = -100; i <= 100; ++i) {
+            const auto face = static_cast<S>(i * scale * static_cast<double>(cell_size));
+            points.push_back({face, std::nextafter(face, vc::unlimited<S>), std::nextafter(face, -vc::unlimited<S>)});
+        }
+        vc::neighbor_grid<point> index({.cell_size = cell_size});
+        index.rebuild(points);
+        std::size_t misplaced = points.size();
+        index.for_each_cell([&](const vc::grid_cell<point>& cell) {
+            for (const std::uint32_t i : cell.points)
+                misplaced -= *index.cell_of(points[i]) == cell.coordinates ? 1U : 0U;
+        });
+        return misplaced;
+    };
+    for (const double scale : {1.0, 0x1p24, 0x1p25, 0x1p40}) {
+        for (const float cell_size : {1.0F, 0.3F, 49.0F, 1e-30F}) {
+            CHECK(misplaced_in(cell_size, scale) == 0);
+            CHECK(misplaced_in(static_cast<double>(cell_size), scale) == 0);
+        }
+    }
+}
+
+TEST_CASE("Neighborhoods are exact in long rows and crowded cells, at radii of many rows") {
+    using point = std::array<float, 3>;
+    models::choices pick(5);
+    const auto along = [&](double low, double high) { return static_cast<float>(pick.between(low, high)); };
+    std::vector<point> points(401, point{31.5F, 0.5F, 0.5F});
+    while (points.size() < 2'000) points.push_back({along(-70, 70), along(-4, 4), along(-4, 4)});
+    vc::neighbor_grid<point> index;
+    index.rebuild(points);
+    const vc::neighbor_grid<point> copy = index;
+
+    for (const float radius : {0.0F, 1.0F, 2.5F, 3.5F, 20.0F}) {
+        std::size_t right = 0;
+        for (const bool is_own_grid : {true, false}) {
+            const auto compare = [&](std::uint32_t i, std::span<const std::uint32_t> found) {
+                std::vector<std::uint32_t> wanted;
+                copy.query(vc::sphere{points[i], radius}, wanted);
+                if (is_own_grid) std::erase(wanted, i);
+                right += std::ranges::equal(found, wanted) ? 1U : 0U;
+            };
+            index.for_each_neighborhood(is_own_grid ? index : copy, radius, compare);
+        }
+        CHECK(right == 2 * points.size());
+    }
+    index.for_each_neighborhood(vc::neighbor_grid<point>{}, 1.0F,
+                                [](std::uint32_t, auto found) { REQUIRE(found.empty()); });
 }
 
 TEST_CASE("A pair visitor may write to both points, and gets the same sums on any number of threads") {

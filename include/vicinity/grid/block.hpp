@@ -2,8 +2,9 @@
 // the block in one straight loop, which is where the grid spends its time.
 #pragma once
 
-#include <vicinity/core/flow.hpp>
 #include <vicinity/geometry/probes.hpp>
+#include <vicinity/grid/packets.hpp>
+#include <vicinity/grid/point_arrays.hpp>
 #include <vicinity/grid/point_store.hpp>
 
 namespace vicinity::detail {
@@ -23,77 +24,82 @@ template <scalar S, std::size_t N>
 class candidate_block {
 public:
     using position = vec<S, N>;
+    using arrays = point_arrays<S, std::uint32_t, N>;
 
-    explicit candidate_block(memory* resource) noexcept : runs_(resource), coordinates_(resource), words_(resource) {}
-    [[nodiscard]] std::size_t bytes() const noexcept { return runs_.bytes() + coordinates_.bytes() + words_.bytes(); }
+    explicit candidate_block(memory* resource) noexcept
+        : packets_(resource), coordinates_(resource), words_(resource) {}
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return packets_.bytes() + coordinates_.bytes() + words_.bytes();
+    }
 
     /// `first_own` is the slot whose place `own_place` is to give.
-    void start(std::uint32_t first_own = none) noexcept {
-        runs_.clear();
-        size_ = 0;
+    VICINITY_INLINE void start(std::uint32_t first_own = none) noexcept {
+        packets_.clear();
         first_own_ = first_own;
+        own_lane_ = no_lane;
     }
 
     VICINITY_INLINE void add(slot_range run) {
-        size_ += run.end - run.begin;
-        if (run.begin < first_own_ && first_own_ < run.end) {
-            runs_.push_back({std::exchange(run.begin, first_own_), first_own_});
-        }
-        runs_.push_back(run);
+        const std::uint32_t before_own = first_own_ - run.begin;
+        if (before_own < run.end - run.begin) own_lane_ = packets_.size() * lane_count + before_own;
+        packets_.add(run);
     }
 
-    /// Copies the runs that were added. Nearly half of them lie out of every point's reach, in the far corners of the
-    /// cells around. Where dropping lanes is cheap, and enough points will gain by it, those are left out.
+    /// Copies the runs that were added. In 3D nearly half of them lie out of every point's reach, in the far corners of
+    /// the cells around. Where dropping lanes is cheap, and enough points will gain by it, those are left out.
     void fill(const point_store<S, N>& store, const group_reach<S, N>& reach, bool meets_seam) {
-        if (size_ + 2 * lane_count > stride_) grow();
+        if ((packets_.size() + 1) * lane_count > capacity_) grow();
         period_ = meets_seam ? &store.space().period() : nullptr;
-        if (can_permute && sizeof(S) == sizeof(float) && N == 3 && !meets_seam && reach.points >= 3) {
-            copy_runs(store, range_probe<aabb, S, N>(reach.core, reach.radius));
+        const source from = arrays_at<N>(store.coordinates(), store.stride(), store.indices());
+        constexpr bool can_drop_lanes = can_permute && sizeof(S) == sizeof(float);
+        if (can_drop_lanes && N == 3 && !meets_seam && reach.points >= 3 && packets_.size() != 0) {
+            copy_within(from, range_probe<aabb, S, N>(reach.core, reach.radius));
         } else {
-            copy_runs(store, accept_all{});
+            copy_all(from);
+        }
+        if (own_lane_ != no_lane) {
+            const slot_packet own = packets_.begin()[own_lane_ / lane_count];
+            own_place_ = own.first + lanes_in(own.chosen & first_lanes(narrow(own_lane_ % lane_count)));
         }
         VICINITY_UNROLL
-        for (std::size_t a = 0; a < N; ++a) {
-            lanes<S>::all(vacant_point<S, N>[a]).store(&coordinates_[a * stride_ + size_]);
-        }
+        for (std::size_t a = 0; a < N; ++a) lanes<S>::all(vacant_point<S, N>[a]).store(candidates_.axes[a] + size_);
     }
 
-    [[nodiscard]] std::uint32_t own_place() const noexcept { return own_place_; }
+    /// Eight vacant places follow the candidates.
+    [[nodiscard]] VICINITY_INLINE const arrays& candidates() const noexcept { return candidates_; }
+    [[nodiscard]] VICINITY_INLINE std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] VICINITY_INLINE std::uint32_t own_place() const noexcept { return own_place_; }
 
     /// Keeps a point from finding itself.
-    VICINITY_INLINE void hide(std::uint32_t place) noexcept { coordinates_[place] = vacant<S>; }
-    VICINITY_INLINE void show(std::uint32_t place, const position& where) noexcept { coordinates_[place] = where[0]; }
+    VICINITY_INLINE void hide(std::uint32_t place) noexcept { candidates_.axes[0][place] = vacant<S>; }
+    VICINITY_INLINE void show(std::uint32_t place, const position& where) noexcept {
+        candidates_.axes[0][place] = where[0];
+    }
 
-    [[nodiscard]] VICINITY_INLINE std::uint32_t index_at(std::uint32_t place) const noexcept { return words_[place]; }
+    [[nodiscard]] VICINITY_INLINE std::uint32_t index_at(std::uint32_t place) const noexcept {
+        return candidates_.indices[place];
+    }
     [[nodiscard]] VICINITY_INLINE position at(std::uint32_t place) const noexcept {
-        return read_point<N>(coordinates_.data() + place, stride_);
+        return read_point<N>(candidates_.axes[0] + place, capacity_);
+    }
+
+    /// Calls `use(metric)`. Only a block that meets a seam pays for wrapping.
+    template <class Use>
+    VICINITY_INLINE auto with_metric(const Use& use) const {
+        return period_ == nullptr ? use(direct_metric{}) : use(wrapped_metric<S, N>{broadcast(*period_)});
     }
 
     /// Calls `use(first_place, squared_distances, indices)` for every eight candidates from the place `first` on.
     template <class Use>
     VICINITY_INLINE void measure(const position& from, std::uint32_t first, Use&& use) const {
-        const vec<lanes<S>, N> center = broadcast(from);
-        const S* const coordinates = coordinates_.data();
-        const std::uint32_t* const indices = words_.data();
-        const std::size_t stride = stride_;
-        const std::size_t size = size_;
-        if (period_ == nullptr) {
-            for (std::size_t i = first; i < size; i += lane_count) {
-                use(narrow(i), distance_squared(center, load_points<N>(coordinates + i, stride)), indices + i);
-            }
-        } else {
-            const vec<lanes<S>, N> period = broadcast(*period_);
-            for (std::size_t i = first; i < size; i += lane_count) {
-                use(narrow(i), wrapped_distance_squared(center, load_points<N>(coordinates + i, stride), period),
-                    indices + i);
-            }
-        }
+        if (period_ == nullptr) return measure_by(direct_metric{}, from, first, use);
+        measure_by(wrapped_metric<S, N>{broadcast(*period_)}, from, first, use);
     }
 
     /// The places of the candidates within `radius`. The span lasts until the next search.
     VICINITY_INLINE std::span<std::uint32_t> places_within(const position& from, S radius, std::uint32_t first = 0) {
         const lanes<S> limit = lanes<S>::all(radius_squared(radius));
-        std::uint32_t* const hits = words_.data() + stride_;
+        std::uint32_t* const hits = candidates_.indices + capacity_;
         std::uint32_t* end = hits;
         measure(from, first, [&](std::uint32_t place, const lanes<S>& distances, const std::uint32_t* /*indices*/) {
             end = append_positions(end, at_most(distances, limit), place);
@@ -101,88 +107,79 @@ public:
         return {hits, end};
     }
 
-    /// Appends the indices of the candidates within `radius` to the batch, which must have room,
-    /// and returns its new end.
-    VICINITY_INLINE std::uint32_t* append_indices(std::uint32_t* end, const position& from, S radius) {
-        const lanes<S> limit = lanes<S>::all(radius_squared(radius));
-        measure(from, 0,
-                [&]([[maybe_unused]] std::uint32_t place, const lanes<S>& distances,
-                    [[maybe_unused]] const std::uint32_t* indices) {
-                    if constexpr (can_permute) {
-                        end = append_chosen(end, at_most(distances, limit), indices);
-                    } else {
-                        end = append_positions(end, at_most(distances, limit), place);
-                    }
-                });
-        return end;
-    }
-
-    /// Call it before reading a batch.
-    VICINITY_INLINE void finish_batch([[maybe_unused]] const std::uint32_t* end) noexcept {
-        if constexpr (!can_permute) {
-            const std::uint32_t* const indices = words_.data();
-            for (std::uint32_t* hit = batch(); hit != end; ++hit) *hit = indices[*hit];
-        }
-    }
-
-    [[nodiscard]] VICINITY_INLINE std::uint32_t* batch() noexcept { return words_.data() + stride_; }
-    [[nodiscard]] VICINITY_INLINE bool has_room(const std::uint32_t* end) noexcept {
-        return end <= batch() + batch_slack;
-    }
-
 private:
-    static constexpr std::size_t batch_slack = 512;
+    using source = point_arrays<const S, const std::uint32_t, N>;
 
-    /// Eight slots at a time. What one step writes too much, the next overwrites.
-    template <class Test>
-    VICINITY_INLINE void copy_runs(const point_store<S, N>& store, [[maybe_unused]] const Test& is_in_reach) {
-        const std::size_t from_stride = store.stride();
-        const std::size_t to_stride = stride_;
-        const S* const from = store.coordinates();
-        const std::uint32_t* const from_indices = store.indices();
-        S* const to = coordinates_.data();
-        std::uint32_t* const to_indices = words_.data();
-        const std::uint32_t first_own = first_own_;
-        std::size_t own_place = 0;
-        std::size_t size = 0;
-        for (const slot_range run : runs_) {
-            own_place = run.begin == first_own ? size : own_place;
-            for (std::size_t slot = run.begin; slot < run.end; slot += lane_count) {
-                if constexpr (std::same_as<Test, accept_all>) {
-                    VICINITY_UNROLL
-                    for (std::size_t a = 0; a < N; ++a) {
-                        lanes<S>::load(from + a * from_stride + slot).store(to + a * to_stride + size);
-                    }
-                    std::memcpy(to_indices + size, from_indices + slot, lane_count * sizeof(std::uint32_t));
-                    size += lesser<std::size_t>(run.end - slot, lane_count);
-                } else {
-                    const lane_mask kept =
-                        is_in_reach(load_points<N>(from + slot, from_stride)) & first_lanes(narrow(run.end - slot));
-                    VICINITY_UNROLL
-                    for (std::size_t a = 0; a < N; ++a) {
-                        append_chosen(to + a * to_stride + size, kept, from + a * from_stride + slot);
-                    }
-                    append_chosen(to_indices + size, kept, from_indices + slot);
-                    size += lanes_in(kept);
-                }
-            }
+    static constexpr std::size_t no_lane = ~std::size_t{0};
+
+    template <class Metric, class Use>
+    VICINITY_INLINE void measure_by(const Metric& metric, const position& from, std::uint32_t first, Use& use) const {
+        const vec<lanes<S>, N> center = broadcast(from);
+        const arrays points = candidates_;
+        for (std::size_t i = first, size = size_; i < size; i += lane_count) {
+            use(narrow(i), metric(center, load_points(points, i)), points.indices + i);
         }
-        own_place_ = narrow(own_place);
+    }
+
+    /// What one step writes too much, the next overwrites. Both copies leave in each packet the place where it went.
+    VICINITY_INLINE void copy_all(const source from) {
+        const arrays to = candidates_;
+        std::size_t size = 0;
+        for (slot_packet& packet : packets_) {
+            const std::size_t slot = packet.first;
+            const lane_mask kept = packet.chosen;
+            packet.first = narrow(size);
+            VICINITY_UNROLL
+            for (std::size_t a = 0; a < N; ++a) lanes<S>::load(from.axes[a] + slot).store(to.axes[a] + size);
+            std::memcpy(to.indices + size, from.indices + slot, lane_count * sizeof(std::uint32_t));
+            size += lanes_in(kept);
+        }
         size_ = size;
     }
-    VICINITY_NOINLINE void grow() {
-        const std::size_t stride = (size_ + size_ / 2 + 256) / lane_count * lane_count;
-        coordinates_.resize(N * stride);
-        words_.resize(2 * stride + batch_slack);
-        stride_ = stride;
+
+    /// Each packet is tested a step before it is copied, so that the copy does not wait for the answer.
+    template <class Test>
+    VICINITY_INLINE void copy_within(const source from, const Test& is_in_reach) {
+        const arrays to = candidates_;
+        std::size_t size = 0;
+        packets_.pad();
+        lane_mask in_reach = is_in_reach(load_points(from, packets_.begin()->first));
+        for (slot_packet *packet = packets_.begin(), *const end = packets_.end(); packet != end; ++packet) {
+            const std::size_t slot = packet->first;
+            const lane_mask kept = packet->chosen & in_reach;
+            in_reach = is_in_reach(load_points(from, packet[1].first));
+            *packet = {narrow(size), kept};
+            VICINITY_UNROLL
+            for (std::size_t a = 0; a < N; ++a) append_chosen(to.axes[a] + size, kept, from.axes[a] + slot);
+            append_chosen(to.indices + size, kept, from.indices + slot);
+            size += lanes_in(kept);
+        }
+        size_ = size;
     }
 
-    scratch<slot_range> runs_;
-    scratch<S> coordinates_;        // One array per axis.
+    /// A load that straddles two cache lines counts as two.
+    template <class T>
+    static T* aligned_to_lanes(T* first) noexcept {
+        return first + (0 - reinterpret_cast<std::uintptr_t>(first) / sizeof(T)) % lane_count;
+    }
+
+    VICINITY_NOINLINE void grow() {
+        const std::size_t capacity = (packets_.size() + packets_.size() / 4 + 8) * lane_count;
+        capacity_ = 0;  // In case only one of the two can grow.
+        coordinates_.resize(N * capacity + lane_count);
+        words_.resize(2 * capacity + lane_count);
+        candidates_ = arrays_at<N>(aligned_to_lanes(coordinates_.data()), capacity, aligned_to_lanes(words_.data()));
+        capacity_ = capacity;
+    }
+
+    packet_list packets_;
+    scratch<S> coordinates_;
     scratch<std::uint32_t> words_;  // The candidates' indices, then the hits.
+    arrays candidates_{};
     std::size_t size_ = 0;
-    std::size_t stride_ = 0;
+    std::size_t capacity_ = 0;
     const position* period_ = nullptr;
+    std::size_t own_lane_ = no_lane;  // Where `first_own_` is, counting through all packets.
     std::uint32_t first_own_ = none;
     std::uint32_t own_place_ = 0;
 };

@@ -17,15 +17,15 @@ public:
         return allocated_bytes(found_) + places_.bytes() + order_.bytes();
     }
 
-    /// The part that may fail, and that shows nothing in `table`. `cell_at(i, cell)` returns false to skip a point.
-    template <class CellAt, class Executor>
-    void survey(std::uint32_t count, const CellAt& cell_at, cell_table<N>& table, Executor& execute) {
+    /// The part that may fail, and that shows nothing in `table`.
+    template <class Locator, class Executor>
+    void survey(std::uint32_t count, const Locator& points, cell_table<N>& table, Executor& execute) {
         found_.clear();
-        places_.resize(count);
+        places_.assign(count, none);
         if (const task_split split = split_for(execute, count, 4096); split.tasks == 1) {
-            for (std::uint32_t i = 0; i < count; ++i) record(i, cell_at);
+            points.locate(0, count, recorder());
         } else {
-            record_in_parallel(split, cell_at, execute);
+            record_in_parallel(split, points, execute);
         }
         sort_strips();
         cell_count_ = 0;
@@ -38,9 +38,10 @@ public:
         table.starts.reserve(cell_count_ + std::size_t{2});
     }
 
-    /// Fills `table`, and calls `assign(i, slot)` for each point, with `none` for one that was skipped.
+    /// Fills `table`, and `points` with each slot's point. Calls `assign(i, slot)` for each point, with `none` for one
+    /// that was skipped.
     template <class Assign>
-    void commit(cell_table<N>& table, const Assign& assign) {
+    void commit(cell_table<N>& table, std::uint32_t* points, const Assign& assign) {
         const strip<N>* const found = found_.entries.data();
         table.strips.entries.resize(found_.entries.size());
         table.extent = table.no_cells;
@@ -62,42 +63,43 @@ public:
             ++starts[place + 2];
         }
         for (std::uint32_t cell = 0; cell < cell_count_; ++cell) starts[cell + 2] += starts[cell + 1];
-        const std::uint32_t* const cells = places_.data();
-        for (std::uint32_t i = 0, count = narrow(places_.size()); i < count; ++i) {
-            assign(i, cells[i] == none ? none : starts[cells[i] + 1]++);
-        }
+        for (std::uint32_t& place : places_) place = place == none ? none : starts[place + 1]++;
         table.starts.pop_back();
+
+        // Stores that miss the cache are served one by one, unless their lines were asked for in advance.
+        constexpr std::uint32_t lead = 16;
+        const std::uint32_t* const slots = places_.data();
+        for (std::uint32_t i = 0, count = narrow(places_.size()); i < count; ++i) {
+            if (i + lead < count && slots[i + lead] != none) VICINITY_PREFETCH(points + slots[i + lead]);
+            if (slots[i] != none) points[slots[i]] = i;
+            assign(i, slots[i]);
+        }
     }
 
 private:
-    template <class CellAt>
-    VICINITY_INLINE void record(std::uint32_t i, const CellAt& cell_at) {
-        cell_key<N> cell{};
-        if (!cell_at(i, cell)) {
-            places_[i] = none;
-            return;
-        }
-        std::uint32_t number = found_.find(strip_key(cell));
-        if (number == none) number = found_.add({strip_key(cell), 0, 0});
-        found_.entries[number].occupied |= 1U << place_in_strip(cell);
-        places_[i] = number << strip_shift | place_in_strip(cell);
+    auto recorder() noexcept {
+        return [this](std::uint32_t i, const cell_key<N>& cell) {
+            std::uint32_t number = found_.find(strip_key(cell));
+            if (number == none) number = found_.add({strip_key(cell), 0, 0});
+            found_.entries[number].occupied |= 1U << place_in_strip(cell);
+            places_[i] = number << strip_shift | place_in_strip(cell);
+        };
     }
 
     /// A sample finds nearly all the strips. Tasks then only read the table, and the few points that miss come last.
-    template <class CellAt, class Executor>
-    void record_in_parallel(const task_split& split, const CellAt& cell_at, Executor& execute) {
+    template <class Locator, class Executor>
+    void record_in_parallel(const task_split& split, const Locator& points, Executor& execute) {
         const std::uint32_t count = narrow(split.items);
-        for (std::uint32_t i = 0; i < count; i += 16) record(i, cell_at);
+        for (std::uint32_t i = 0; i < count; i += 16) points.locate(i, recorder());
         run_tasks(execute, split.tasks, [&](std::size_t task) {
-            for (std::uint32_t i = split.start(task), end = split.start(task + 1); i < end; ++i) {
-                cell_key<N> cell{};
-                const std::uint32_t number = cell_at(i, cell) ? found_.find(strip_key(cell)) : none;
-                places_[i] = number == none ? none : number << strip_shift | place_in_strip(cell);
-            }
+            points.locate(split.start(task), split.start(task + 1), [&](std::uint32_t i, const cell_key<N>& cell) {
+                const std::uint32_t number = found_.find(strip_key(cell));
+                if (number != none) places_[i] = number << strip_shift | place_in_strip(cell);
+            });
         });
         for (std::uint32_t i = 0; i < count; ++i) {
             if (places_[i] == none) {
-                record(i, cell_at);
+                points.locate(i, recorder());
             } else {
                 found_.entries[places_[i] >> strip_shift].occupied |= 1U << (places_[i] & strip_last_cell);
             }
@@ -135,7 +137,7 @@ private:
     }
 
     key_table<strip<N>, N> found_;  // In order of discovery.
-    buffer<std::uint32_t> places_;  // For each point, its strip and place in it; later, its cell.
+    buffer<std::uint32_t> places_;  // For each point, its strip and place in it; later its cell, and then its slot.
     buffer<std::uint32_t> order_;
     std::uint32_t cell_count_ = 0;
 };

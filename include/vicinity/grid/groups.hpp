@@ -1,20 +1,9 @@
-// What all whole-set passes share: radii, the groups of points that use one block, and each task's workspace.
+// What all whole-set passes share: radii, and the groups of points that use one block.
 #pragma once
 
 #include <vicinity/grid/block.hpp>
 
 namespace vicinity::detail {
-
-template <point Point>
-struct grid_workspace {
-    explicit grid_workspace(memory* resource) noexcept : block(resource), neighbors(resource), indices(resource) {}
-    [[nodiscard]] std::size_t bytes() const noexcept { return block.bytes() + neighbors.bytes() + indices.bytes(); }
-
-    // Apart from other tasks' workspaces, so that no two threads write to one cache line.
-    alignas(128) candidate_block<scalar_of<Point>, dimensions_of<Point>> block;
-    scratch<neighbor<Point>> neighbors;
-    scratch<std::uint32_t> indices;
-};
 
 template <scalar S>
 VICINITY_INLINE S radius_of(const search_radius<S>& radius, std::uint32_t index) noexcept {

@@ -53,15 +53,6 @@ public:
         buckets_.reserve(bucket_count_for(count));
     }
 
-    /// How well the keys are spread.
-    [[nodiscard]] std::size_t probes_to_find_all() const noexcept {
-        std::size_t probes = 0;
-        for (std::size_t b = 0; b < buckets_.size(); ++b) {
-            if (buckets_[b] != none) probes += ((b - home_of(entries[buckets_[b]].key)) & (buckets_.size() - 1)) + 1;
-        }
-        return probes;
-    }
-
     buffer<Entry> entries;
 
 private:

@@ -1,8 +1,9 @@
 // Every point with all of its neighbors, or with its nearest.
 #pragma once
 
-#include <vicinity/grid/groups.hpp>
 #include <vicinity/grid/queries.hpp>
+#include <vicinity/grid/row_cache.hpp>
+#include <vicinity/grid/workspace.hpp>
 
 namespace vicinity::detail {
 inline namespace VICINITY_KERNELS {
@@ -25,21 +26,14 @@ struct neighborhood_pass {
     template <class Visit, class Executor>
     void with_indices(const Visit& visit, Executor& execute) const {
         for_each_block(execute, [&](workspace& own, slot_range group) {
-            constexpr std::uint32_t batch_size = 16;
-            std::uint32_t* ends[batch_size + 1] = {own.block.batch()};
             for (std::uint32_t first = group.begin, count = 0; first < group.end; first += count) {
-                for (count = 0; count < lesser(batch_size, group.end - first) && own.block.has_room(ends[count]);
-                     ++count) {
-                    as_point(own, group, first + count, [&](std::uint32_t index, const position& where) {
-                        ends[count + 1] = own.block.append_indices(ends[count], where, radius_of(radius, index));
-                        return true;
-                    });
-                }
-                own.block.finish_batch(ends[count]);
-                for (std::uint32_t i = 0; i < count; ++i) {
-                    if (!visit(from.indices()[first + i], std::span<const std::uint32_t>(ends[i], ends[i + 1]))) {
-                        return false;
-                    }
+                const std::uint32_t place = place_of(own, group, first);
+                count = own.block.with_metric([&](const auto& metric) {
+                    return own.lists.search(metric, own.block, from, {first, group.end}, radius, place);
+                });
+                const std::uint32_t* const indices = from.indices() + first;
+                for (std::size_t i = 0; i < count; ++i) {
+                    if (!visit(indices[i], own.lists[i])) return false;
                 }
             }
             return true;
@@ -86,26 +80,24 @@ struct neighborhood_pass {
     }
 
 private:
+    /// Where one of a group's points lies in the group's block, or `none` if that is of another grid.
+    VICINITY_INLINE std::uint32_t place_of(const workspace& own, slot_range group, std::uint32_t slot) const noexcept {
+        return &from == &to ? own.block.own_place() + (slot - group.begin) : none;
+    }
+
+    /// Calls `each(workspace, index, position)` for each point, while it is hidden from itself.
     template <class Executor, class Each>
     void run(Executor& execute, const Each& each) const {
         for_each_block(execute, [&](workspace& own, slot_range group) {
-            const auto serve = [&](std::uint32_t index, const position& where) { return each(own, index, where); };
             for (std::uint32_t slot = group.begin; slot < group.end; ++slot) {
-                if (!as_point(own, group, slot, serve)) return false;
+                const position where = from.at(slot);
+                const std::uint32_t place = place_of(own, group, slot);
+                if (place != none) own.block.hide(place);
+                if (!each(own, from.indices()[slot], where)) return false;
+                if (place != none) own.block.show(place, where);
             }
             return true;
         });
-    }
-
-    /// Calls `serve(index, position)` while the point is hidden from itself.
-    template <class Serve>
-    VICINITY_INLINE bool as_point(workspace& own, slot_range group, std::uint32_t slot, const Serve& serve) const {
-        const position where = from.at(slot);
-        const std::uint32_t place = own.block.own_place() + (slot - group.begin);
-        if (&from == &to) own.block.hide(place);
-        const bool proceed = serve(from.indices()[slot], where);
-        if (&from == &to) own.block.show(place, where);
-        return proceed;
     }
 
     template <class Executor, class Each>
@@ -115,20 +107,21 @@ private:
         stop_signal stop;
         run_tasks(execute, split.tasks, [&](std::size_t task) {
             workspace& own = workspaces[task];
-            const auto serve = [&](slot_range group) { return !stop.is_raised() && serve_group(own, group, each); };
+            row_cache rows(to);
+            const auto serve = [&](slot_range group) {
+                return !stop.is_raised() && serve_group(own, rows, group, each);
+            };
             if (!for_each_group(from, {split.start(task), split.start(task + 1)}, serve)) stop.raise();
         });
     }
 
     template <class Each>
-    VICINITY_NOINLINE bool serve_group(workspace& own, slot_range group, const Each& each) const {
+    VICINITY_NOINLINE bool serve_group(workspace& own, row_cache<S, dimensions_of<Point>>& rows, slot_range group,
+                                       const Each& each) const {
         const auto reach = reach_of(from, group, radius);
         const auto window = to.space().window_over(reach.bounds());
-        own.block.start(group.begin);
-        to.for_each_run(window, [&](slot_range run) {
-            own.block.add(run);
-            return true;
-        });
+        own.block.start(&from == &to ? group.begin : none);
+        rows.for_each_run(window, [&](slot_range run) { own.block.add(run); });
         own.block.fill(to, reach, window.meets_seam);
 
         return each(own, group);

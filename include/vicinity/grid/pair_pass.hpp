@@ -5,7 +5,8 @@
 // share, across a seam or from an unusually large radius, are visited last, on one thread.
 #pragma once
 
-#include <vicinity/grid/groups.hpp>
+#include <vicinity/grid/row_cache.hpp>
+#include <vicinity/grid/workspace.hpp>
 
 namespace vicinity::detail {
 
@@ -40,8 +41,9 @@ public:
         provide_workspaces(workspaces, is_serial<Executor> ? 1 : (slab_count_ + 1) / 2 + 1);
         stop_signal stop;
         const auto serve = [&](std::size_t slab, slot_range slots, workspace& own, bool inside_share) {
+            row_cache rows(to_);
             const auto each = [&](slot_range group) {
-                return !stop.is_raised() && serve_group(own.block, slab, group, inside_share, visit);
+                return !stop.is_raised() && serve_group(own.block, rows, slab, group, inside_share, visit);
             };
             if (!for_each_group(from_, slots, each)) stop.raise();
         };
@@ -86,7 +88,8 @@ private:
         shares_[slab_count_] = shares_[slab_count_ + 1] = to_.slot_count();
     }
 
-    void gather(candidate_block<S, N>& block, std::size_t slab, slot_range group, bool inside_share) {
+    void gather(candidate_block<S, N>& block, row_cache<S, N>& rows, std::size_t slab, slot_range group,
+                bool inside_share) {
         const group_reach<S, N> reach = reach_of(from_, group, radius_, scale_);
         cell_window<N> window = to_.space().window_over(reach.bounds());
         if (looks_ahead_only_) {
@@ -95,7 +98,7 @@ private:
         const std::uint32_t floor = looks_ahead_only_ ? group.begin : 0;
         bool is_unfinished = false;
         block.start();
-        to_.for_each_run(window, [&](slot_range run) {
+        rows.for_each_run(window, [&](slot_range run) {
             const std::uint32_t begin = clamped(floor, run.begin, run.end);
             const slot_range shared{clamped(shares_[slab], begin, run.end), clamped(shares_[slab + 2], begin, run.end)};
             if (inside_share) {
@@ -105,7 +108,6 @@ private:
                 block.add({begin, shared.begin});
                 block.add({shared.end, run.end});
             }
-            return true;
         });
         block.fill(to_, reach, window.meets_seam);
         if (!is_unfinished) return;
@@ -114,9 +116,9 @@ private:
     }
 
     template <class Visit>
-    VICINITY_NOINLINE bool serve_group(candidate_block<S, N>& block, std::size_t slab, slot_range group,
-                                       bool inside_share, const Visit& visit) {
-        gather(block, slab, group, inside_share);
+    VICINITY_NOINLINE bool serve_group(candidate_block<S, N>& block, row_cache<S, N>& rows, std::size_t slab,
+                                       slot_range group, bool inside_share, const Visit& visit) {
+        gather(block, rows, slab, group, inside_share);
         // When looking ahead, the block begins with the group itself.
         const std::uint32_t step = looks_ahead_only_ && inside_share ? 1 : 0;
         std::uint32_t first = step;

@@ -4,6 +4,7 @@
 
 #include <vicinity/core/ranges.hpp>
 #include <vicinity/grid/cell_sorter.hpp>
+#include <vicinity/grid/locator.hpp>
 
 namespace vicinity::detail {
 
@@ -123,13 +124,7 @@ private:
     void sort(std::uint32_t count, const PositionAt& position_at, Executor& execute, const OnCommit& on_commit,
               const IndexAt& index_at) {
         provide_workspaces(sorter_, 1);
-        const auto cell_at = [&, space = space_](std::uint32_t i, cell_key<N>& cell) {
-            const position p = position_at(i);
-            if (!is_in_range(p)) return false;
-            cell = space.cell_of(space.folded(p));
-            return true;
-        };
-        sorter_[0].survey(count, cell_at, table_, execute);
+        sorter_[0].survey(count, locator(space_, position_at), table_, execute);
         coordinates_.reserve(N * stride_for(count));
         indices_.reserve(stride_for(count));
 
@@ -139,20 +134,21 @@ private:
         coordinates_.resize(N * stride_for(count));
         indices_.resize(stride_for(count));
         tail_links_.clear();
-        sorter_[0].commit(table_,
-                          [&, slots = slots_.data(), sources = indices_.data()](std::uint32_t i, std::uint32_t slot) {
-                              slots[index_at(i)] = slot;
-                              if (slot != none) sources[slot] = i;
-                          });
+        sorter_[0].commit(table_, indices_.data(), [&, slots = slots_.data()](std::uint32_t i, std::uint32_t slot) {
+            slots[index_at(i)] = slot;
+        });
         sorted_ = size_ = table_.starts.back();
 
         // Reading at random and writing in order is quicker than the reverse, and tasks share no cache line.
         const task_split split = split_for(execute, size_, 4096);
         run_tasks(execute, split.tasks, [&](std::size_t task) {
-            for (std::uint32_t slot = split.start(task), end = split.start(task + 1); slot < end; ++slot) {
-                write(slot, space_.folded(position_at(indices_[slot])));
+            const slot_range own{split.start(task), split.start(task + 1)};
+            for (std::uint32_t slot = own.begin; slot < own.end; ++slot) {
+                write(slot, position_at(indices_[slot]));
                 indices_[slot] = index_at(indices_[slot]);
             }
+            if (!space_.wraps()) return;
+            for (std::uint32_t slot = own.begin; slot < own.end; ++slot) write(slot, space_.folded(at(slot)));
         });
         for (std::uint32_t slot = size_; slot < stride(); ++slot) vacate(slot);
         guard.dismiss();

@@ -70,6 +70,23 @@ VICINITY_INLINE void write_chosen(Word* out, lane_mask mask, const Word* values)
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_permutevar8x32_epi32(all, positions_of(mask)));
 }
 
+VICINITY_INLINE __m256d load_as_doubles(const float* from) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+}
+
+VICINITY_INLINE __m256d load_as_doubles(const double* from) {
+    return _mm256_loadu_pd(from);
+}
+
+template <scalar S>
+VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
+    VICINITY_UNROLL
+    for (std::uint32_t i = 0; i < lane_count; i += 4) {
+        const __m256d quotients = _mm256_div_pd(load_as_doubles(values + i), _mm256_set1_pd(divisor));
+        _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i), _mm256_cvttpd_epi32(_mm256_floor_pd(quotients)));
+    }
+}
+
 }  // namespace VICINITY_KERNELS
 }  // namespace vicinity::detail
 

@@ -47,6 +47,17 @@ VICINITY_INLINE std::uint32_t bits_in(std::uint32_t bits) {
 #endif
 }
 
+/// The same for 64 bits.
+VICINITY_INLINE std::uint32_t wide_bits_in(std::uint64_t bits) {
+#if VICINITY_BACKEND == VICINITY_BACKEND_avx2 || VICINITY_BACKEND == VICINITY_BACKEND_neon
+    return static_cast<std::uint32_t>(std::popcount(bits));
+#else
+    bits -= bits >> 1U & 0x5555'5555'5555'5555U;
+    bits = (bits & 0x3333'3333'3333'3333U) + (bits >> 2U & 0x3333'3333'3333'3333U);
+    return static_cast<std::uint32_t>(((bits + (bits >> 4U)) & 0x0F0F'0F0F'0F0F'0F0FU) * 0x0101'0101'0101'0101U >> 56U);
+#endif
+}
+
 /// Appends `base + lane` for each lane of the mask, with no branch, and returns the new end. It writes eight
 /// elements whatever the mask, so the array needs that much slack.
 VICINITY_INLINE std::uint32_t* append_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {

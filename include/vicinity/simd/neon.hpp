@@ -68,6 +68,15 @@ VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::ui
     vst1q_u32(out + 4, vaddq_u32(vdupq_n_u32(base), vld1q_u32(row + 4)));
 }
 
+template <scalar S>
+VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
+    VICINITY_UNROLL
+    for (std::uint32_t i = 0; i < lane_count; i += 2) {
+        const double pair[2] = {static_cast<double>(values[i]), static_cast<double>(values[i + 1])};
+        vst1_s32(out + i, vmovn_s64(vcvtmq_s64_f64(vdivq_f64(vld1q_f64(pair), vdupq_n_f64(divisor)))));
+    }
+}
+
 }  // namespace VICINITY_KERNELS
 }  // namespace vicinity::detail
 

@@ -34,6 +34,14 @@ VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::ui
     for (std::uint32_t i = 0; i < lane_count; ++i) out[i] = base + mask_bits.positions[mask][i];
 }
 
+/// Divides eight numbers in double, and rounds down. The results must fit.
+template <scalar S>
+VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
+    for (std::uint32_t i = 0; i < lane_count; ++i) {
+        out[i] = static_cast<std::int32_t>(std::floor(static_cast<double>(values[i]) / divisor));
+    }
+}
+
 }  // namespace VICINITY_KERNELS
 }  // namespace vicinity::detail
 
