@@ -6,6 +6,7 @@
 #include "models/choices.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/resource.hpp"
 #include "support/vectors.hpp"
 
 namespace {
@@ -202,12 +203,50 @@ TEST_CASE("A rebuild puts each point in the cell that cell_of names, however lar
         });
         return misplaced;
     };
-    for (const double scale : {1.0, 0x1p24, 0x1p25, 0x1p40}) {
+    for (const double scale : {1.0, 0x1p23, 0x1p25, 0x1p40}) {
         for (const float cell_size : {1.0F, 0.3F, 49.0F, 1e-30F}) {
             CHECK(misplaced_in(cell_size, scale) == 0);
             CHECK(misplaced_in(static_cast<double>(cell_size), scale) == 0);
         }
     }
+}
+
+TEST_CASE("A rebuild does not depend on where the points were before") {
+    const auto follow_crowd = []<std::size_t N>(std::array<float, N> shift, auto executor) {
+        using point = std::array<float, N>;
+        using cells = std::vector<std::pair<vc::cell_coordinates<point>, std::vector<std::uint32_t>>>;
+        const auto cells_of = [](vc::neighbor_grid<point>& index) {
+            cells all;
+            index.for_each_cell([&](const vc::grid_cell<point>& cell) {
+                all.emplace_back(cell.coordinates, std::vector(cell.points.begin(), cell.points.end()));
+            });
+            return all;
+        };
+        models::choices pick(7);
+        support::counting_resource memory;
+        vc::neighbor_grid<point> used({.memory = &memory});
+        std::vector<point> points(9'001);
+        for (const float step : {0.0F, 0.4F, -1.0F, 40.0F, 1e7F, 1e10F, -2e10F}) {
+            for (float& offset : shift) offset += step;
+            for (point& p : points) {
+                for (std::size_t a = 0; a < N; ++a)
+                    p[a] = shift[a] + static_cast<float>(pick.between(0, a == 0 ? 70 : 9));
+                if (p[0] - shift[0] < 32 && p[1] - shift[1] < 3) p[1] += 3;
+            }
+            points[pick.below(9'001)][0] = not_a_number;
+            vc::neighbor_grid<point> fresh;
+            fresh.rebuild(points);
+            for (int round = 0; round < 3; ++round) {
+                const std::size_t allocations = memory.allocations;
+                CHECK(used.rebuild(points, executor).skipped == 1);
+                CHECK(bool(cells_of(used) == cells_of(fresh)));
+                CHECK((round == 0 || memory.allocations == allocations));
+            }
+        }
+    };
+    follow_crowd(std::array<float, 2>{-32, -4}, vc::serial_executor{});
+    follow_crowd(std::array<float, 3>{-32, -4, -4}, vc::serial_executor{});
+    follow_crowd(std::array<float, 3>{-32, -4, -4}, support::thread_executor{2});
 }
 
 TEST_CASE("Neighborhoods are exact in long rows and crowded cells, at radii of many rows") {

@@ -51,6 +51,8 @@ public:
         if ((packets_.size() + 1) * lane_count > capacity_) grow();
         period_ = meets_seam ? &store.space().period() : nullptr;
         const source from = arrays_at<N>(store.coordinates(), store.stride(), store.indices());
+        if (packets_.size() != 0)
+            prefetch(from, lesser<std::size_t>(packets_.end()[-1].first + prefetch_lead, store.size()));
         constexpr bool can_drop_lanes = can_permute && sizeof(S) == sizeof(float);
         if (can_drop_lanes && N == 3 && !meets_seam && reach.points >= 3 && packets_.size() != 0) {
             copy_within(from, range_probe<aabb, S, N>(reach.core, reach.radius));
@@ -111,6 +113,7 @@ private:
     using source = point_arrays<const S, const std::uint32_t, N>;
 
     static constexpr std::size_t no_lane = ~std::size_t{0};
+    static constexpr std::uint32_t prefetch_lead = 48;
 
     template <class Metric, class Use>
     VICINITY_INLINE void measure_by(const Metric& metric, const position& from, std::uint32_t first, Use& use) const {
@@ -119,6 +122,13 @@ private:
         for (std::size_t i = first, size = size_; i < size; i += lane_count) {
             use(narrow(i), metric(center, load_points(points, i)), points.indices + i);
         }
+    }
+
+    /// The last row is one that the pass has not read before, and the next groups will read on in it.
+    VICINITY_INLINE static void prefetch(const source& from, std::size_t slot) noexcept {
+        VICINITY_UNROLL
+        for (std::size_t a = 0; a < N; ++a) VICINITY_PREFETCH(from.axes[a] + slot);
+        VICINITY_PREFETCH(from.indices + slot);
     }
 
     /// What one step writes too much, the next overwrites. Both copies leave in each packet the place where it went.

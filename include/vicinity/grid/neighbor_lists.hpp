@@ -39,7 +39,7 @@ struct seeker {
     lanes<S> distances{};
     lane_mask hits = 0;
 
-    VICINITY_INLINE void judge(std::size_t place) { hits = at_most(distances, limit) & others[place]; }
+    VICINITY_INLINE void judge(std::size_t place) { hits = squares_at_most(distances, limit) & others[place]; }
 
     /// Where lanes cannot be permuted, it lists places, for `look_up` to turn into indices.
     VICINITY_INLINE void list_hits([[maybe_unused]] const std::uint32_t* indices, std::size_t place) {

@@ -4,7 +4,6 @@
 
 #include <vicinity/core/ranges.hpp>
 #include <vicinity/grid/cell_sorter.hpp>
-#include <vicinity/grid/locator.hpp>
 
 namespace vicinity::detail {
 

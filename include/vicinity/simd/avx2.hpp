@@ -70,6 +70,13 @@ VICINITY_INLINE void write_chosen(Word* out, lane_mask mask, const Word* values)
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_permutevar8x32_epi32(all, positions_of(mask)));
 }
 
+/// Squares order as their bits do, and an integer subtraction leaves the floating-point units free.
+VICINITY_INLINE lane_mask squares_at_most(float8 a, float8 b) {
+    const __m256i above = _mm256_add_epi32(_mm256_castps_si256(b.value), _mm256_set1_epi32(1));
+    const __m256i excess = _mm256_sub_epi32(_mm256_castps_si256(a.value), above);
+    return static_cast<lane_mask>(_mm256_movemask_ps(_mm256_castsi256_ps(excess)));
+}
+
 VICINITY_INLINE __m256d load_as_doubles(const float* from) {
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
 }

@@ -28,6 +28,12 @@ inline namespace VICINITY_KERNELS {
 template <scalar S>
 using lanes = std::conditional_t<std::same_as<S, float>, float_lanes, double_lanes>;
 
+/// `at_most` for numbers whose sign bits are clear, and that are not NaN. A back end may have a quicker overload.
+template <class Lanes>
+VICINITY_INLINE lane_mask squares_at_most(const Lanes& a, const Lanes& b) {
+    return at_most(a, b);
+}
+
 VICINITY_INLINE std::uint32_t lanes_in(lane_mask mask) {
 #if VICINITY_BACKEND == VICINITY_BACKEND_avx2
     return count_bits(mask);
