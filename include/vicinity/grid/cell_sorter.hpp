@@ -177,7 +177,7 @@ private:
                     return static_cast<std::uint8_t>((found[i].key[axis] - keys.lower[axis]) >> shift);
                 };
                 std::uint32_t next[257] = {};
-                for (std::uint32_t i = 0; i < count; ++i) ++next[digit(i) + 1];
+                for (std::uint32_t i = 0; i < count; ++i) ++next[digit(from[i]) + 1];
                 for (std::size_t d = 1; d < 256; ++d) next[d] += next[d - 1];
                 for (std::size_t i = 0; i < count; ++i) to[next[digit(from[i])]++] = from[i];
                 std::swap(from, to);
