@@ -79,8 +79,7 @@ public:
         // How deep the leaf is cannot be predicted, so every step is taken, and a leaf's go nowhere.
         VICINITY_UNROLL
         for (std::uint32_t level = 1; level < lead.levels; ++level) {
-            const std::uint32_t child = opaque(all[number].first + lead.turn(level));
-            number = all[number].is_leaf() ? number : child;
+            number = either(all[number].is_leaf(), number, all[number].first + lead.turn(level));
         }
         return holds(sites_[number].cell, p) ? number : none;
     }
