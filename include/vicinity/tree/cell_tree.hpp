@@ -171,12 +171,13 @@ private:
             ++counts[old.child_toward(center_of(this->key_at(slot)))];
         }
         const auto heir = static_cast<std::uint32_t>(std::max_element(counts.begin(), counts.end()) - counts.begin());
-        this->reserve_packets(2 * packets_for(old.count()) + node::child_count);
+        this->reserve_packets(4 * packets_for(old.count()) + node::child_count);
 
         sprout(number);
         const std::uint32_t first = nodes_[number].first;
+        // A leaf that divides is filling up, so its children get room to do the same.
         for (std::uint32_t child = 0; child < node::child_count; ++child) {
-            if (child != heir) this->furnish(nodes_[first + child], base::capacity_for(counts[child]));
+            if (child != heir) this->furnish(nodes_[first + child], base::capacity_for(2 * counts[child]));
         }
         nodes_[first + heir].become_leaf(old.first, old.capacity(), 0);
         for (std::uint32_t slot = old.first_slot(); slot < old.end_slot(); ++slot) {
