@@ -84,9 +84,11 @@ void enter(const std::string& workload, const std::string& scalar, std::size_t s
         for ([[maybe_unused]] auto iteration : state) {
             ++round;
             const bool wants_percentile = !is_quick && size < 10 * headline_size;
-            state.SetIterationTime(records[0].take_turn(
-                match.sides[0], wants_percentile ? round * (frames_for_percentile / rounds + 1) : round));
-            for (std::size_t i = 1; i < records.size(); ++i) records[i].take_turn(match.sides[i], round);
+            const std::size_t own_frames = wants_percentile ? round * (frames_for_percentile / rounds + 1) : round;
+            state.SetIterationTime(records[0].take_turn(match.sides[0], own_frames));
+            for (std::size_t i = 1; i < records.size(); ++i) {
+                records[i].take_turn(match.sides[i], match.sides[i].name.starts_with("vicinity") ? own_frames : round);
+            }
         }
         report(state, match, records);
     };

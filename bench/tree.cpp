@@ -2,6 +2,10 @@
 #include <vicinity/octree.hpp>
 #include <vicinity/quadtree.hpp>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "contest.hpp"
 #include "rivals/hash_grid.hpp"
 #include "support/data.hpp"
@@ -264,6 +268,16 @@ contest build(std::size_t count) {
     return match;
 }
 
+#ifdef __GLIBC__
+/// When an index is freed, glibc gives large arrays back to the system, and keeps small nodes. So in `towns-insert`
+/// only Vicinity has page faults. Here no side has. The setting lasts for the process.
+contest insert_on_warm_heap(std::size_t count) {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+    return build<float, false>(count);
+}
+#endif
+
 }  // namespace
 
 void enter_tree_workloads() {
@@ -272,6 +286,9 @@ void enter_tree_workloads() {
     enter_at_all_sizes("towns-nearest", nearest<float>, nearest<double>);
     enter_at_all_sizes("towns-move", move_all<float>, move_all<double>);
     enter_at_all_sizes("towns-insert", build<float, false>, build<double, false>);
+#ifdef __GLIBC__
+    enter("towns-insert-warm", "float", headline_size, insert_on_warm_heap);
+#endif
     enter_at_all_sizes("towns-bulk", build<float, true>, build<double, true>);
     enter_at_all_sizes("towns-of-boxes", box_of_boxes<float>, box_of_boxes<double>);
     if (support::has_data()) {

@@ -195,6 +195,20 @@ TEST_CASE("A sweep into 100,000 nested regions, or out of as many siblings, take
     }
 }
 
+TEST_CASE("An edit to every region of a chain 100,000 deep takes near-linear time to follow", "[large]") {
+    vc::region_tree<vec2, int, vc::box<vec2>> map;
+    std::vector<vc::region_handle> chain{map.root()};
+    for (int i = 0; i < 100'000; ++i) chain.push_back(*map.add(chain.back(), square(0, 1), i));
+    vc::region_tracker<vec2, int> tracker;
+    tracker.add({0, 0});
+    CHECK(tracker.update(map).size() == 100'000);
+    for (std::size_t i = 1; i < chain.size(); ++i) map.set_value(chain[i], -1);
+    CHECK(tracker.update(map).empty());
+    map.remove(chain[1]);
+    const auto leaves = tracker.update(map);
+    CHECK(std::count_if(leaves.begin(), leaves.end(), [](const auto& each) { return each.value == -1; }) == 100'000);
+}
+
 TEST_CASE("Agents well inside a region, or away from one that moves, are not tested again") {
     struct counted : vc::sphere<vec2> {
         int* questions;

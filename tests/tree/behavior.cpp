@@ -212,6 +212,37 @@ TEST_CASE("A cast's visitor can do the exact test and shorten the ray") {
     CHECK(!index.cast_any(vc::ray{vec2{0}, vec2{0}}));
 }
 
+TEST_CASE("Dense towns give the same leaves and answers, whether built in bulk or one by one") {
+    // With no offset, many points lie on the lines between cells, and may be put on either side.
+    for (const float offset : {0.0F, 3.0F}) {
+        models::choices pick(9);
+        std::vector<vec2> places;
+        for (const vec2 town : {vec2{0, 0}, vec2{-500'000, 250'000}, vec2{3e6F, -1e6F}}) {
+            for (int i = 0; i < 1'500; ++i) {
+                const auto x = static_cast<float>(pick.below(128));
+                places.push_back(town + (vec2(x, pick.below(128)) - 64.0F) * (1e6F / 65'536) + offset);
+            }
+        }
+        const auto number_of = [&](const vec2& p) { return static_cast<int>(&p - places.data()); };
+        tree single({.max_objects = 8});
+        for (const vec2& p : places) single.insert(p, number_of(p));
+        tree bulk({.max_objects = 8});
+        bulk.insert_all(places, std::identity{}, number_of);
+        models::inspect_invariants(single);
+        models::inspect_invariants(bulk);
+        if (offset != 0) CHECK(bulk.stats().leaves == single.stats().leaves);
+
+        for (std::size_t i = 0; i < places.size(); i += 31) {
+            const vc::box area{places[i], places[i] + static_cast<float>(i % 5) * (1e6F / 32'768)};
+            values wanted;
+            for (const vec2& p : places) {
+                if (area.contains(p)) wanted.push_back(number_of(p));
+            }
+            REQUIRE((found_in(single, area) == wanted && found_in(bulk, area) == wanted));
+        }
+    }
+}
+
 TEST_CASE("A bulk build takes a range whose elements are temporaries") {
     struct numbers {
         struct iterator {

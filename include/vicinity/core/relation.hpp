@@ -1,4 +1,4 @@
-// Who sees what, and who is where: a many-to-many relation that can be read from both ends.
+// Who sees what: a many-to-many relation that can be read from both ends.
 #pragma once
 
 #include <vicinity/core/list_pool.hpp>

@@ -3,16 +3,6 @@
 
 #include <vicinity/debug/svg_text.hpp>
 
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef min
-#undef max
-
-#include <vector>
-
-#pragma pop_macro("min")
-#pragma pop_macro("max")
-
 namespace vicinity::detail {
 
 class svg_page {

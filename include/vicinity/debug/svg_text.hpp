@@ -10,6 +10,7 @@
 #undef max
 
 #include <string>
+#include <vector>
 
 #pragma pop_macro("min")
 #pragma pop_macro("max")

@@ -34,7 +34,8 @@ public:
         sort_strips(keys);
         // A box that is mostly empty, or has few points a strip, would cost more than it saves.
         box_ = strip_box<N>(keys, lesser(2 * strip_count_, count / 4));
-        found_.reserve(box_.size());  // So that the next rebuild of the same points allocates nothing.
+        // So that the next rebuild of the same points allocates nothing.
+        found_.reserve(greater<std::size_t>(box_.size(), found_.entries.size()));
         order_.reserve(2 * std::size_t{box_.size()});
         cell_count_ = 0;
         for (std::size_t i = 0; i < strip_count_; ++i) {
@@ -98,8 +99,10 @@ private:
             std::uint32_t* const places = places_.data() + first;
             if (points.locate(first, count, cells)) {
                 if (box_.size() != 0) box_.find_places(cells, in_box);
-                for (std::size_t i = 0; i < count; ++i)
-                    note(places[i] = in_box[i] != none ? in_box[i] : place_of(cells[i]));
+                for (std::size_t i = 0; i < count; ++i) {
+                    places[i] = in_box[i] != none ? in_box[i] : place_of(cells[i]);
+                    note(places[i]);
+                }
             } else {
                 for (std::uint32_t i = 0; i < count; ++i) {
                     const std::optional<cell_key<N>> cell = points.locate(first + i);

@@ -35,7 +35,8 @@ public:
         state_.values.emplace(detail::root_index, std::move(root_value));
     }
 
-    // Editing. Each takes time logarithmic in the number of regions, for each region that it touches.
+    // Editing. Each takes amortized time that follows the logarithm of the tree's size, for each region that it
+    // touches.
 
     /// The shape is copied into the tree's memory. It may overlap its siblings and overhang its parent.
     template <std::convertible_to<Shape> Kind>
