@@ -3,6 +3,9 @@ vicinity_program(vicinity_hostile_macros hostile_macros.cpp)
 target_compile_options(vicinity_hostile_macros PRIVATE -O2 -fno-exceptions -fno-rtti -ffast-math)
 add_test(NAME builds/hostile_macros COMMAND vicinity_hostile_macros)
 
+vicinity_program(vicinity_unchecked unchecked.cpp)
+add_test(NAME builds/unchecked COMMAND vicinity_unchecked)
+
 include(CheckCXXSourceRuns)
 check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" vicinity_host_has_avx2)
 add_library(vicinity_second_file OBJECT two_back_ends.cpp)

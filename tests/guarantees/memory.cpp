@@ -102,6 +102,20 @@ TEST_CASE("All memory comes from the user's resource, and warmed-up frames and r
     CHECK(memory.bytes == 0);
 }
 
+TEST_CASE("A wide zone that is streamed in and out stops allocating") {
+    support::counting_resource memory;
+    vc::region_tree<vec2, int> map({.memory = &memory});
+    const auto stream = [&] {
+        const vc::region_handle zone = *map.add(map.root(), vc::universe{}, 0);
+        for (int i = 0; i < 100; ++i) map.add(zone, vc::sphere{vec2(3 * i, 0), 1}, i);
+        map.remove(zone);
+        return memory.allocations;
+    };
+    stream();
+    const std::size_t warmed_up = stream();
+    for (int i = 0; i < 5; ++i) CHECK(stream() == warmed_up);
+}
+
 TEST_CASE("memory_bytes is what the resource has handed out") {
     support::counting_resource memory;
     game play(&memory);

@@ -82,7 +82,7 @@ public:
         tree_.query(area, note_entry);
         tree_.nearest(from, 9, note_entry);
         tree_.cast(vc::swept_sphere<point>{from, places_[0], 1}, note_entry);
-        world_.for_each_observer(entities_[1], [&](const auto& observer) { mix(answers, observer.tag); });
+        world_.for_each_perceiver_of(entities_[1], [&](const auto& perceiver) { mix(answers, perceiver.tag); });
         map_.for_each_descendant_within(map_.root(), from, 9, note_handle);
         tracker_.for_each_occupant(map_.best_container(from), note_handle);
         return answers;

@@ -51,7 +51,8 @@ TEST_CASE_METHOD(scene, "Changes of radius and mask reach a world that stands st
     const vc::entity_handle wolf = *world.insert({8, 0}, "wolf", {.layers = 1});
     CHECK(tick(world).empty());
     world.set_radius(eye, 10);
-    CHECK(*world.explain(eye, wolf) == vc::visibility::pending);
+    CHECK(world.explain(eye, wolf) == vc::visibility::pending);
+    CHECK(world.explain(eye, {}) != vc::visibility::in_range);
     CHECK(tick(world) == "+wolf:edited");
     world.set_layers(eye, 2);
     CHECK(tick(world) == "-wolf:filtered");
@@ -124,7 +125,7 @@ TEST_CASE_METHOD(scene, "Reach, pins, the rule, the cap and the budget each give
     world.move(bat, {3.5F, 0});
     world.unpin(eye, ally);
     CHECK(tick(world) == "-rat:capped -ally:pinned +bat:moved");
-    world.set_rule([](const auto& /*observer*/, const manager::entry& seen) { return seen.value() != "bat"; });
+    world.set_rule([](const auto& /*perceiver*/, const manager::entry& seen) { return seen.value() != "bat"; });
     CHECK(tick(world) == "-bat:filtered +rat:filtered");
     CHECK(world.sees(eye, rat));
 }

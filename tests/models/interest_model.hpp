@@ -289,7 +289,7 @@ private:
         }
         for (const auto& [handle, each] : now_.entities) {
             std::vector<vc::perceiver_handle> found;
-            world_.for_each_observer(handle, found);
+            world_.for_each_perceiver_of(handle, found);
             expect(sorted(found) == observers[handle], "who sees an entity");
         }
         std::erase_if(now_.clients, [&](const auto& each) {

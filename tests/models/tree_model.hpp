@@ -217,7 +217,7 @@ private:
     /// The geometry tests hold `distance_to` itself to sampling.
     template <class Path>
     void cast(const Path& path) {
-        const vc::query_options options{any_layers()};
+        const vc::tree_query_options options{any_layers()};
         const auto sweep = vc::detail::sweep_of(path);
         std::vector<std::pair<S, vc::entity_handle>> all;
         for (const auto& [handle, known] : entities_) {

@@ -209,6 +209,23 @@ TEST_CASE("An edit to every region of a chain 100,000 deep takes near-linear tim
     CHECK(std::count_if(leaves.begin(), leaves.end(), [](const auto& each) { return each.value == -1; }) == 100'000);
 }
 
+TEST_CASE("A door that moves in each of 30,000 copies of a dungeon concerns only the agents there", "[large]") {
+    vc::region_tree<vec2, int, vc::box<vec2>> map;
+    vc::region_tracker<vec2, int> tracker;
+    std::vector<vc::region_handle> doors;
+    std::vector<vc::agent_handle> visitors;
+    for (int i = 0; i < 30'000; ++i) {
+        const vc::region_handle dungeon = *map.add(map.root(), square(0, 100), i, {.coordinate_system = true});
+        doors.push_back(*map.add(dungeon, square(10, 12), i));
+        tracker.add(vec2{i % 3 == 0 ? 13.0F : 50.0F}, {.system = dungeon});
+        visitors.push_back(*tracker.add({0, 0}));
+    }
+    for (const vc::agent_handle each : visitors) tracker.remove(each);
+    tracker.update(map);
+    for (const vc::region_handle door : doors) map.translate(door, vec2{2});
+    CHECK(tracker.update(map).size() == 10'000);
+}
+
 TEST_CASE("Agents well inside a region, or away from one that moves, are not tested again") {
     struct counted : vc::sphere<vec2> {
         int* questions;

@@ -40,6 +40,9 @@ struct entity_kind;
 struct perceiver_kind;
 struct region_kind;
 struct agent_kind;
+
+template <class Kind>
+inline constexpr bool is_handle<handle<Kind>> = true;
 }  // namespace detail
 
 using entity_handle = handle<detail::entity_kind>;

@@ -49,7 +49,7 @@ enum class errc : std::uint8_t {
         case errc::unknown_index: return "The grid has no point with this index.";
         case errc::own_entity: return "A perceiver never sees its own entity.";
         case errc::not_fixed: return "The perceiver follows an entity, so it cannot be moved by itself.";
-        case errc::is_root: return "The root region cannot be removed, reshaped, moved, ranked or disabled.";
+        case errc::is_root: return "The root region cannot be removed, reshaped, moved, ranked, named or disabled.";
         case errc::cycle: return "A region cannot go under itself or one of its descendants.";
         case errc::different_system: return "The new parent is in another coordinate system.";
         case errc::unsupported_shape: return "The shape lacks a member function that this call needs.";
@@ -57,6 +57,11 @@ enum class errc : std::uint8_t {
     }
     return "The error code is unknown.";
 }
+
+namespace detail {
+template <class T>
+inline constexpr bool is_handle = false;
+}  // namespace detail
 
 /// A value or an error, shaped like `std::expected`. It may be ignored.
 template <class T>
@@ -79,9 +84,9 @@ public:
     }
     [[nodiscard]] constexpr T value_or(T fallback) const { return value_.value_or(fallback); }
 
-    /// As `value()`, but with the checks off an error gives `T{}`: a null handle.
+    /// As `value()`, but with the checks off a handle is null on an error. Any other default could pass for an answer.
     T operator*() const {
-        if constexpr (std::default_initializable<T> && !VICINITY_CHECKS) {
+        if constexpr (detail::is_handle<T> && !VICINITY_CHECKS) {
             return value_or(T{});
         } else {
             return value();
@@ -119,6 +124,12 @@ private:
 template <class T>
 constexpr bool operator==(const result<T>& outcome, errc error) noexcept {
     return outcome.error() == error;
+}
+
+/// False on an error.
+template <std::equality_comparable T>
+bool operator==(const result<T>& outcome, const std::type_identity_t<T>& value) {
+    return outcome.has_value() && outcome.value() == value;
 }
 
 /// The outcome of a call that takes many items, skips the bad ones and serves the rest.

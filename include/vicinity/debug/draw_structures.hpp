@@ -115,7 +115,7 @@ template <point Point, std::copy_constructible Value>
 void draw(debug_canvas<Point>& canvas, const interest_manager<Point, Value>& world, const draw_options& options = {}) {
     vicinity::draw(canvas, world.tree(), options);
     world.for_each_perceiver(
-        [&](const observer<Value>& each) { vicinity::draw(canvas, world, each.perceiver, options); });
+        [&](const perceiver_info<Value>& each) { vicinity::draw(canvas, world, each.perceiver, options); });
 }
 
 /// The enabled regions of one coordinate system, parents first, and then their names.

@@ -135,10 +135,10 @@ public:
 
     // The rule
 
-    /// `rule(observer, entry)` says whether an entity that is otherwise visible may be seen. With an executor it is
+    /// `rule(perceiver, entry)` says whether an entity that is otherwise visible may be seen. With an executor it is
     /// called from several threads. It is copied with the manager, and so must be small and trivially copyable.
     template <class Rule>
-        requires std::predicate<const Rule&, const observer<Value>&, const entry&>
+        requires std::predicate<const Rule&, const perceiver_info<Value>&, const entry&>
     void set_rule(Rule rule) {
         refresh_all();
         state_.rule = decltype(state_.rule)(rule);
@@ -214,12 +214,12 @@ public:
     }
 
     /// Who sees an entity: those to tell when it changes.
-    template <sink<observer<Value>> Sink>
-    flow for_each_observer(entity_handle entity, Sink&& sink) const {
+    template <sink<perceiver_info<Value>> Sink>
+    flow for_each_perceiver_of(entity_handle entity, Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
         return detail::flow_of(!contains(entity) ||
                                state_.views.for_each_owner(entity.index(), [&](std::uint32_t index) {
-                                   return !state_.perceivers.is_alive(index) || out(state_.observer_of(index));
+                                   return !state_.perceivers.is_alive(index) || out(state_.info_of(index));
                                }));
     }
 
@@ -234,11 +234,11 @@ public:
             [&](const auto& /*leaf*/, const auto& site) { return out(detail::chunk_of<Point>(site)); }));
     }
 
-    template <sink<observer<Value>> Sink>
+    template <sink<perceiver_info<Value>> Sink>
     flow for_each_perceiver(Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
         for (std::uint32_t index = 0; index < state_.perceivers.slot_count(); ++index) {
-            if (state_.perceivers.is_alive(index) && !out(state_.observer_of(index))) return flow::stop;
+            if (state_.perceivers.is_alive(index) && !out(state_.info_of(index))) return flow::stop;
         }
         return flow::proceed;
     }

@@ -61,7 +61,7 @@ struct chunk_event {
 
 /// A perceiver, as rules and look-ups are told of it. It converts to its handle.
 template <class Value>
-struct observer {
+struct perceiver_info {
     perceiver_handle perceiver;
     std::uint64_t tag = 0;
     entity_handle entity;          ///< The one that it follows; null if it is fixed.

@@ -53,7 +53,7 @@ struct interest_world {
         return eye.entity == none ? eye.core : hull(position_of(eye.entity));
     }
 
-    [[nodiscard]] observer<Value> observer_of(std::uint32_t index) const noexcept {
+    [[nodiscard]] perceiver_info<Value> info_of(std::uint32_t index) const noexcept {
         const perceiver& eye = perceivers[index];
         if (eye.entity == none) return {perceivers.handle_of(index), eye.options.tag, {}, nullptr};
         return {perceivers.handle_of(index), eye.options.tag, entities().records.handle_of(eye.entity),
@@ -61,7 +61,7 @@ struct interest_world {
     }
 
     [[nodiscard]] bool rule_allows(std::uint32_t index, std::uint32_t entity) const {
-        return !rule || rule(observer_of(index), tree_entry<Point, Value>(entities(), entity));
+        return !rule || rule(info_of(index), tree_entry<Point, Value>(entities(), entity));
     }
 
     /// What a perceiver in this mode measures its distance to. The overflow list is no chunk.
@@ -159,7 +159,7 @@ struct interest_world {
 
     spatial_tree<Point, Value> tree;  // First, since its assignment is the only one here that can fail.
     tree_options<Point> options;
-    stored_rule<observer<Value>, tree_entry<Point, Value>> rule;
+    stored_rule<perceiver_info<Value>, tree_entry<Point, Value>> rule;
 
     buffer<entity_interest<S>> interests;
     change_list changed;

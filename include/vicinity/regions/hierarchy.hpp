@@ -3,6 +3,7 @@
 
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/list_pool.hpp>
+#include <vicinity/core/scratch.hpp>
 #include <vicinity/regions/box_forest.hpp>
 
 namespace vicinity::detail {
@@ -41,10 +42,15 @@ class hierarchy {
 public:
     using node = region_node<S, N>;
     explicit hierarchy(memory* resource) noexcept
-        : nodes(resource), links(resource), children(resource), child_forest(resource), member_forest(resource) {}
+        : nodes(resource),
+          links(resource),
+          children(resource),
+          child_forest(resource),
+          member_forest(resource),
+          entries_(resource) {}
     static void parts(auto list) {
         list(&hierarchy::nodes, &hierarchy::links, &hierarchy::children, &hierarchy::child_forest,
-             &hierarchy::member_forest);
+             &hierarchy::member_forest, &hierarchy::entries_);
     }
 
     [[nodiscard]] VICINITY_INLINE bool is_system(std::uint32_t region) const noexcept {
@@ -222,13 +228,13 @@ private:
     }
 
     void repack(std::uint32_t parent) {
-        buffer<typename box_forest<S, N>::entry> items(links.resource());
-        items.reserve(nodes[parent].children.size);
+        entries_.clear();
+        entries_.reserve(nodes[parent].children.size);
         for (std::uint32_t place = 0; place < nodes[parent].children.size; ++place) {
             const std::uint32_t child = child_of(parent, place);
-            if (can_be_entered(child)) items.append(nodes[child].bounds, child, links[child].rank);
+            if (can_be_entered(child)) entries_.append(nodes[child].bounds, child, links[child].rank);
         }
-        child_forest.repack(nodes[parent].child_index, items);
+        child_forest.repack(nodes[parent].child_index, entries_);
         links[parent].packed_width = nodes[parent].children.size;
     }
 
@@ -267,6 +273,8 @@ private:
         child_forest.remove(nodes[nodes[region].parent].child_index, region);
         member_forest.remove(links[nodes[region].system].member_index, region);
     }
+
+    scratch<typename box_forest<S, N>::entry> entries_;
 };
 
 }  // namespace vicinity::detail

@@ -110,7 +110,7 @@ public:
         return detail::flow_of(std::all_of(path.begin(), path.end(), out));
     }
 
-    /// The agents that are in a region, or in one below it. It takes time in proportion to their number.
+    /// The agents for which `is_in` is true. It takes time in proportion to their number.
     template <sink<agent_handle> Sink>
     flow for_each_occupant(region_handle region, Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);

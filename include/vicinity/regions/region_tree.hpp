@@ -12,7 +12,7 @@ struct region_access;
 /// Regions that contain each other, under a root that is all of space. `Shape` is any built-in shape by default;
 /// `any_shape<Point, yours>` adds your own, and a single kind, such as `box<Point>`, saves memory.
 ///
-/// Searches skip disabled regions, and never go into another coordinate system.
+/// Searches by position skip disabled regions, and never go into another coordinate system.
 template <point Point, std::move_constructible Value, shape<Point> Shape = any_shape<Point>>
     requires std::copy_constructible<Shape> && std::is_nothrow_move_constructible_v<Shape>
 class region_tree {

@@ -78,9 +78,9 @@ private:
             if (!stays_clear(agent, areas) && state_.agents.is_alive(agent)) list(agent);
         }
         for (const sweep_leg<S, N>& leg : state_.legs) {
-            if (!areas.search(hull(hull(leg.from), hull(leg.to)), [](const auto&... /*any*/) { return false; })) {
+            const aabb<S, N> way = hull(hull(leg.from), hull(leg.to));
+            if (!areas.search(leg.system.handle, way, [](const aabb<S, N>& /*area*/) { return false; }))
                 list(leg.agent);
-            }
         }
         return true;
     }
@@ -89,9 +89,8 @@ private:
     VICINITY_INLINE bool stays_clear(std::uint32_t agent, const edited_areas<S, N>& areas) {
         const vec<S, N> p = state_.places.position_of(agent);
         aabb<S, N> safe = state_.places.safe_box(agent);
-        return holds(safe, p) && areas.search(safe, [&](std::uint32_t edited_system, const aabb<S, N>& area) {
-            const region_handle system = state_.histories[agent].system.handle;
-            if (!system || system.index() != edited_system) return true;
+        if (!holds(safe, p)) return false;
+        return areas.search(state_.histories[agent].system.handle, safe, [&](const aabb<S, N>& area) {
             if (holds(area, p)) return false;
             keep_clear(safe, area, p);
             state_.places.set_safe_box(agent, safe);

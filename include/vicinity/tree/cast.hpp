@@ -15,7 +15,7 @@ class caster {
     static constexpr std::size_t N = dimensions_of<Point>;
 
 public:
-    caster(const entity_store<Point, Value>& entities, const sweep<N>& path, const query_options& options)
+    caster(const entity_store<Point, Value>& entities, const sweep<N>& path, const tree_query_options& options)
         : entities_(entities),
           path_(path),
           layers_(options.layers),

@@ -156,7 +156,7 @@ public:
 
     /// Each point in the shape, and each box that overlaps it. If the tree has boxes, the shape must have `overlaps`.
     template <shape<Point> Shape, sink<entry> Sink>
-    flow query(const Shape& shape, Sink&& sink, const query_options& options = {}) const {
+    flow query(const Shape& shape, Sink&& sink, const tree_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
         const auto probe = detail::probe_of<Point>(shape);
         if (!probe) return flow::proceed;
@@ -204,7 +204,7 @@ public:
     /// Gives `(entry, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in
     /// an entity hits it at zero. A visitor that returns a distance shortens the path to it.
     template <cast_path<Point> Path, cast_sink<entry, scalar_type> Sink>
-    flow cast(const Path& path, Sink&& sink, const query_options& options = {}) const {
+    flow cast(const Path& path, Sink&& sink, const tree_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
         const auto sweep = detail::sweep_of(path);
         if (!sweep) return flow::proceed;
@@ -223,7 +223,8 @@ public:
 
     /// The nearest hit. With an exact test, the nearest by that test's distances.
     template <cast_path<Point> Path, exact_test<entry, scalar_type> Test = detail::accept_all>
-    [[nodiscard]] std::optional<cast_hit<scalar_type>> cast_first(const Path& path, const query_options& options = {},
+    [[nodiscard]] std::optional<cast_hit<scalar_type>> cast_first(const Path& path,
+                                                                  const tree_query_options& options = {},
                                                                   Test test = {}) const {
         std::optional<cast_hit<scalar_type>> first;
         const auto keep_nearest = [&](const entry& each, scalar_type distance) {
@@ -237,7 +238,7 @@ public:
 
     /// Whether there is any hit: a line of sight. It ends at the first that the test confirms.
     template <cast_path<Point> Path, exact_test<entry, scalar_type> Test = detail::accept_all>
-    [[nodiscard]] bool cast_any(const Path& path, const query_options& options = {}, Test test = {}) const {
+    [[nodiscard]] bool cast_any(const Path& path, const tree_query_options& options = {}, Test test = {}) const {
         const auto until_hit = [&](const entry& each, scalar_type distance) {
             return detail::flow_of(!detail::confirmed_hit(path, distance, test(each, distance)));
         };

@@ -32,7 +32,7 @@ struct entity_options {
     layer_mask layers = all_layers;
 };
 
-struct query_options {
+struct tree_query_options {
     layer_mask layers = all_layers;
     std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
 };
