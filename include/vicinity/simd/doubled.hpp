@@ -26,18 +26,23 @@ struct doubled {
         high.store(to + Half::width);
     }
 
-    VICINITY_INLINE friend doubled operator+(doubled a, doubled b) { return {a.low + b.low, a.high + b.high}; }
-    VICINITY_INLINE friend doubled operator-(doubled a, doubled b) { return {a.low - b.low, a.high - b.high}; }
-    VICINITY_INLINE friend doubled product(doubled a, doubled b) {
+    // By reference, since an unoptimized build would really make the copies.
+    VICINITY_INLINE friend doubled operator+(const doubled& a, const doubled& b) {
+        return {a.low + b.low, a.high + b.high};
+    }
+    VICINITY_INLINE friend doubled operator-(const doubled& a, const doubled& b) {
+        return {a.low - b.low, a.high - b.high};
+    }
+    VICINITY_INLINE friend doubled product(const doubled& a, const doubled& b) {
         return {product(a.low, b.low), product(a.high, b.high)};
     }
-    VICINITY_INLINE friend doubled lesser(doubled a, doubled b) {
+    VICINITY_INLINE friend doubled lesser(const doubled& a, const doubled& b) {
         return {lesser(a.low, b.low), lesser(a.high, b.high)};
     }
-    VICINITY_INLINE friend doubled greater(doubled a, doubled b) {
+    VICINITY_INLINE friend doubled greater(const doubled& a, const doubled& b) {
         return {greater(a.low, b.low), greater(a.high, b.high)};
     }
-    VICINITY_INLINE friend lane_mask at_most(doubled a, doubled b) {
+    VICINITY_INLINE friend lane_mask at_most(const doubled& a, const doubled& b) {
         if constexpr (requires { Half::both_at_most(a.low, a.high, b.low, b.high); }) {
             return Half::both_at_most(a.low, a.high, b.low, b.high);
         } else {
