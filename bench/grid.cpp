@@ -151,16 +151,21 @@ contest boids(std::size_t count) {
     return frames.match;
 }
 
-/// Few points at the cube's density. The all-pairs loop is written so that the compiler vectorizes it.
+/// Few points at the cube's density. The all-pairs loop reads one array per axis, so that the compiler vectorizes it.
 contest few(std::size_t count) {
     frame_contest<float, 3, sum_of_indices> frames(uniform_points<float, 3>(count), 1, sum_of_indices(count));
-    frames.add("all pairs", [](const std::vector<glm::vec3>& points, sum_of_indices& work) {
+    frames.add("all pairs", [axes = shared(std::vector<float>(3 * count))](const auto& points, sum_of_indices& work) {
         const auto size = static_cast<std::uint32_t>(points.size());
+        float* const x = axes->data();
+        float* const y = x + size;
+        float* const z = y + size;
+        for (std::uint32_t i = 0; i < size; ++i)
+            std::tie(x[i], y[i], z[i]) = std::tie(points[i].x, points[i].y, points[i].z);
         for (std::uint32_t i = 0; i < size; ++i) {
             std::uint32_t sum = 0;
-            for (std::size_t j = 0; j < size; ++j) {
-                const glm::vec3 offset = points[j] - points[i];
-                sum += glm::dot(offset, offset) <= 1 ? static_cast<std::uint32_t>(j) + 1 : 0;
+            for (std::uint32_t j = 0; j < size; ++j) {
+                const glm::vec3 offset = glm::vec3(x[j], y[j], z[j]) - points[i];
+                sum += glm::dot(offset, offset) <= 1 ? j + 1 : 0;
             }
             work.sums[i] = sum - (i + 1);
         }

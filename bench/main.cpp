@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <numeric>
 
 #include "contest.hpp"
 
@@ -12,9 +13,10 @@ namespace {
 
 /// With VICINITY_BENCH_ONCE set, each side runs just enough to compare hits.
 const bool is_quick = std::getenv("VICINITY_BENCH_ONCE") != nullptr;
-constexpr int rounds = 3;
-constexpr double seconds_a_turn = 0.06;
-constexpr double slow_frame_seconds = 0.5;  // A side this slow is timed once.
+constexpr int rounds = 9;
+constexpr double seconds_a_turn = 0.015;
+constexpr double seconds_a_side = 0.4;  // A side that has had this long sits out the other rounds.
+constexpr double slow_frame_seconds = 1;
 constexpr std::size_t frames_for_percentile = 100;
 bool hits_differ = false;
 
@@ -22,8 +24,14 @@ double seconds_now() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+double median_of(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
 struct record {
     std::vector<double> seconds;
+    std::vector<double> turns;  // The median of each.
     std::vector<std::uint64_t> digests;
 
     double play(const side& player) {
@@ -33,20 +41,37 @@ struct record {
         const std::uint64_t hits = player.run(frame);
         const double elapsed = seconds_now() - start;
         digests.push_back(player.digest ? player.digest() : hits);
-        if (frame != 0) seconds.push_back(elapsed);  // The first frame warms up.
         return elapsed;
     }
 
-    double take_turn(const side& player, std::size_t fewest_frames) {
-        if (!seconds.empty() && seconds.back() > slow_frame_seconds) return seconds.back();
-        const double start = seconds_now();
-        double elapsed = 0;
-        while (seconds.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn)) {
-            elapsed = play(player);
+    /// The other sides have had the cache, so a turn begins with a frame that is not timed, unless frames are so long
+    /// that it makes no difference.
+    void take_turn(const side& player, std::size_t fewest_frames) {
+        std::vector<double> own;
+        if (turns.empty() || turns.back() < 2 * seconds_a_turn) {
+            const double warm_up = play(player);
+            // A side with a `before` has a state, and may do more in its first frame than in any other.
+            if (warm_up > slow_frame_seconds && !player.before) own.push_back(warm_up);
         }
-        return elapsed;
+        const double start = seconds_now() - (own.empty() ? 0 : own[0]);
+        while (own.size() < fewest_frames || (!is_quick && seconds_now() - start < seconds_a_turn)) {
+            own.push_back(play(player));
+        }
+        seconds.insert(seconds.end(), own.begin(), own.end());
+        turns.push_back(median_of(own));
+    }
+
+    [[nodiscard]] bool has_had_enough() const {
+        return std::accumulate(turns.begin(), turns.end(), 0.0) > seconds_a_side;
     }
 };
+
+/// A shared machine changes speed from one second to the next, so each turn is compared with Vicinity's just before it.
+double ratio_of(const record& own, const record& ours) {
+    std::vector<double> ratios(own.turns.size());
+    std::transform(own.turns.begin(), own.turns.end(), ours.turns.begin(), ratios.begin(), std::divides{});
+    return median_of(ratios);
+}
 
 void report(benchmark::State& state, const contest& match, std::vector<record>& records) {
     for (std::size_t i = 0; i < records.size(); ++i) {
@@ -55,6 +80,7 @@ void report(benchmark::State& state, const contest& match, std::vector<record>& 
         std::sort(seconds.begin(), seconds.end());
         const double to_nanoseconds = 1e9 / static_cast<double>(match.work_per_frame);
         state.counters["median:" + player.name] = seconds[seconds.size() / 2] * to_nanoseconds;
+        state.counters["ratio:" + player.name] = ratio_of(records[i], records[0]);
         if (seconds.size() >= frames_for_percentile) {
             state.counters["p99:" + player.name] = seconds[seconds.size() * 99 / 100] * to_nanoseconds;
         }
@@ -80,14 +106,14 @@ void enter(const std::string& workload, const std::string& scalar, std::size_t s
     const auto run = [=](benchmark::State& state) {
         const contest match = set_up(size);
         std::vector<record> records(match.sides.size());
-        std::size_t round = 0;
+        const bool wants_percentile = !is_quick && size < 10 * headline_size;
+        const std::size_t own_frames = wants_percentile ? frames_for_percentile / rounds + 1 : 1;
         for ([[maybe_unused]] auto iteration : state) {
-            ++round;
-            const bool wants_percentile = !is_quick && size < 10 * headline_size;
-            const std::size_t own_frames = wants_percentile ? round * (frames_for_percentile / rounds + 1) : round;
-            state.SetIterationTime(records[0].take_turn(match.sides[0], own_frames));
+            if (!wants_percentile && records[0].turns.size() >= 3 && records[0].has_had_enough()) continue;
+            records[0].take_turn(match.sides[0], own_frames);
+            state.SetIterationTime(records[0].turns.back());
             for (std::size_t i = 1; i < records.size(); ++i) {
-                records[i].take_turn(match.sides[i], match.sides[i].name.starts_with("vicinity") ? own_frames : round);
+                if (!records[i].has_had_enough()) records[i].take_turn(match.sides[i], 1);
             }
         }
         report(state, match, records);

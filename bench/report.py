@@ -42,6 +42,10 @@ class Result:
     def median(self, side: str = "vicinity") -> float:
         return self.counters[f"median:{side}"]
 
+    def ratio(self, side: str) -> float:
+        """How many times as long as Vicinity the side takes."""
+        return self.counters[f"ratio:{side}"]
+
     def other_sides(self) -> list[str]:
         sides = [key.removeprefix("median:") for key in self.counters if key.startswith("median:")]
         return [side for side in sides if side != "vicinity"]
@@ -49,7 +53,7 @@ class Result:
     def row(self) -> str:
         others = [
             f"{side.removeprefix('vicinity ')} {duration(self.median(side))}, "
-            + ratio(self.median() / self.median(side) if side.startswith("vicinity") else self.median(side) / self.median())
+            + times_as_fast(1 / self.ratio(side) if side.startswith("vicinity") else self.ratio(side))
             for side in self.other_sides()
         ]
         slowest = self.counters.get("p99:vicinity")
@@ -64,7 +68,7 @@ def duration(nanoseconds: float) -> str:
     return f"{nanoseconds:.3g} ns"
 
 
-def ratio(times: float) -> str:
+def times_as_fast(times: float) -> str:
     return f"**{times:,.0f}×**" if times >= 100 else f"**{times:.3g}×**" if times >= 1 else f"**{times:.2f}×**"
 
 
@@ -113,7 +117,7 @@ def main() -> None:
         print("| Benchmark | Median | 99th percentile | Bytes an item | Others, and how many times as fast Vicinity is |")
         print("|---|--:|--:|--:|---|", *(result.row() for result in results), sep="\n", flush=True)
         if options.chart and build == "native":
-            found = {(each.name, side): each.median(side) / each.median() for each in results for side in each.other_sides()}
+            found = {(each.name, side): each.ratio(side) for each in results for side in each.other_sides()}
             bars = [Bar(label, rival, found[name, rival]) for name, rival, label in CHART if (name, rival) in found]
             options.chart.write_text(draw_chart(bars), encoding="utf-8")
 
