@@ -29,8 +29,9 @@ template <class S, int N = 2>
 using tree = vc::spatial_tree<vec<S, N>, std::uint32_t>;
 
 template <class Tree, class Key>
-std::vector<vc::entity_handle> insert_each(Tree& into, const std::vector<Key>& keys) {
-    std::vector<vc::entity_handle> handles(keys.size());
+std::vector<vc::entity_handle> insert_each(Tree& into, const std::vector<Key>& keys,
+                                           std::vector<vc::entity_handle> handles = {}) {
+    handles.resize(keys.size());
     for (std::uint32_t i = 0; i < keys.size(); ++i) handles[i] = *into.insert(keys[i], i);
     return handles;
 }
@@ -253,11 +254,14 @@ template <class S, bool InBulk>
 contest build(std::size_t count) {
     const auto positions = shared(towns<S>(count).positions);
     contest match{count, InBulk ? 1 : count, {}};
-    match.sides.push_back(building<tree<S>, S>("vicinity", positions, [positions](tree<S>& index) {
-        const auto number_of = [&](const vec<S, 2>& p) { return static_cast<std::uint32_t>(&p - positions->data()); };
-        if (InBulk) index.insert_all(*positions, std::identity{}, number_of);
-        if (!InBulk) insert_each(index, *positions);
-    }));
+    match.sides.push_back(building<tree<S>, S>(
+        "vicinity", positions, [positions, handles = shared(std::vector<vc::entity_handle>{})](tree<S>& index) {
+            const auto number_of = [&](const vec<S, 2>& p) {
+                return static_cast<std::uint32_t>(&p - positions->data());
+            };
+            if (InBulk) index.insert_all(*positions, std::identity{}, number_of);
+            if (!InBulk) *handles = insert_each(index, *positions, std::move(*handles));
+        }));
 #if VICINITY_HAS_BOOST
     using rival = r_tree<bg_point<S>>;
     match.sides.push_back(building<rival, S>("Boost", positions, [values = boost_values(*positions)](rival& index) {
@@ -269,12 +273,16 @@ contest build(std::size_t count) {
 }
 
 #ifdef __GLIBC__
-/// When an index is freed, glibc gives large arrays back to the system, and keeps small nodes. So in `towns-insert`
-/// only Vicinity has page faults. Here no side has. The setting lasts for the process.
-contest insert_on_warm_heap(std::size_t count) {
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, -1);
-    return build<float, false>(count);
+/// In `towns-insert` a frame mostly reuses the pages of the last. Here each side gets new ones from the system.
+contest insert_on_fresh_pages(std::size_t count) {
+    contest match = build<float, false>(count);
+    for (side& each : match.sides) {
+        each.before = [free_index = each.before](int frame) {
+            free_index(frame);
+            malloc_trim(0);
+        };
+    }
+    return match;
 }
 #endif
 
@@ -287,7 +295,7 @@ void enter_tree_workloads() {
     enter_at_all_sizes("towns-move", move_all<float>, move_all<double>);
     enter_at_all_sizes("towns-insert", build<float, false>, build<double, false>);
 #ifdef __GLIBC__
-    enter("towns-insert-warm", "float", headline_size, insert_on_warm_heap);
+    enter("towns-insert-cold", "float", headline_size, insert_on_fresh_pages);
 #endif
     enter_at_all_sizes("towns-bulk", build<float, true>, build<double, true>);
     enter_at_all_sizes("towns-of-boxes", box_of_boxes<float>, box_of_boxes<double>);

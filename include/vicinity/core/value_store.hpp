@@ -105,8 +105,9 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept { return live_.bytes() + staged_.bytes(); }
 
     template <class... Arguments>
-    void emplace(std::size_t slot, Arguments&&... arguments) {
-        while (live_.size() <= slot) live_.emplace_back();
+    VICINITY_INLINE void emplace(std::size_t slot, Arguments&&... arguments) {
+        if (live_.size() < slot) pad_to(slot);
+        if (live_.size() == slot) live_.emplace_back();
         live_[slot].emplace(std::forward<Arguments>(arguments)...);
     }
 
@@ -131,6 +132,10 @@ private:
             slot_type& slot = to.emplace_back();
             if (value) slot.emplace(clone(*value, to.resource()));
         }
+    }
+
+    VICINITY_COLD void pad_to(std::size_t size) {
+        while (live_.size() < size) live_.emplace_back();
     }
 
     void adopt_staged() noexcept {

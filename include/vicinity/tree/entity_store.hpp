@@ -144,7 +144,11 @@ struct entity_store {
     VICINITY_INLINE result<entity_handle> insert(const Key& key, Source&& value, layer_mask layers) {
         if (const errc error = validate_key(key); error != errc::ok) return error;
         if (records.is_full()) return errc::limit_reached;
-        return add(key, std::forward<Source>(value), layers);
+        auto& tree = choose<Key>(points, boxes);
+        const std::uint32_t leaf = tree.make_room_for(key, records);
+        const std::uint32_t index = create<Key>(std::forward<Source>(value), layers);
+        tree.insert_into(leaf, key, index, records);
+        return records.handle_of(index);
     }
 
     /// For a bulk move: starts loading a point's leaf and slot. The handle may be stale, or a box's, at no harm.
@@ -270,15 +274,6 @@ struct entity_store {
     scratch<pair_workspace> workspaces;
 
 private:
-    /// A `result` would come back through memory, and the caller would wait there for all the stores before it.
-    template <class Key, class Source>
-    entity_handle add(Key key, Source&& value, layer_mask layers) {
-        auto& tree = choose<Key>(points, boxes);
-        const std::uint32_t leaf = tree.make_room_for(key, records);
-        const std::uint32_t index = create<Key>(std::forward<Source>(value), layers);
-        tree.insert_into(leaf, key, index, records);
-        return records.handle_of(index);
-    }
     VICINITY_NOINLINE errc recenter(std::uint32_t index, position center) {
         const extent old = bounds_of(index);
         if (center == center_of(old)) return errc::ok;
