@@ -31,11 +31,13 @@ void enter(const std::string& workload, const std::string& scalar, std::size_t s
 
 inline constexpr std::size_t headline_size = 100'000;
 
-/// In float at every size, and in double at the smallest and the headline size.
+/// In float at every size, and in double at the smallest and the headline size. Without doubles it builds far sooner.
 template <class InFloat, class InDouble>
-void enter_at_all_sizes(const std::string& workload, InFloat in_float, InDouble in_double) {
+void enter_at_all_sizes(const std::string& workload, InFloat in_float, [[maybe_unused]] InDouble in_double) {
     for (const std::size_t size : {1'000U, 10'000U, 100'000U, 1'000'000U}) enter(workload, "float", size, in_float);
+#ifndef VICINITY_BENCH_NO_DOUBLES
     for (const std::size_t size : {std::size_t{1'000}, headline_size}) enter(workload, "double", size, in_double);
+#endif
 }
 
 void enter_grid_workloads();
