@@ -106,11 +106,12 @@ void enter(const std::string& workload, const std::string& scalar, std::size_t s
     const auto run = [=](benchmark::State& state) {
         const contest match = set_up(size);
         std::vector<record> records(match.sides.size());
-        const bool wants_percentile = !is_quick && size < 10 * headline_size;
-        const std::size_t own_frames = wants_percentile ? frames_for_percentile / rounds + 1 : 1;
+        const std::vector<double>& own_turns = records[0].turns;
         for ([[maybe_unused]] auto iteration : state) {
-            if (!wants_percentile && records[0].turns.size() >= 3 && records[0].has_had_enough()) continue;
-            records[0].take_turn(match.sides[0], own_frames);
+            if (own_turns.size() >= 3 && records[0].has_had_enough()) continue;
+            const bool wants_percentile =
+                !is_quick && size < 10 * headline_size && !own_turns.empty() && own_turns[0] < 3 * seconds_a_turn;
+            records[0].take_turn(match.sides[0], wants_percentile ? frames_for_percentile / (rounds - 1) + 1 : 1);
             state.SetIterationTime(records[0].turns.back());
             for (std::size_t i = 1; i < records.size(); ++i) {
                 if (!records[i].has_had_enough()) records[i].take_turn(match.sides[i], 1);

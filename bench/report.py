@@ -94,7 +94,7 @@ def run_build(program: Path, wanted: list[str]) -> tuple[list[Result], dict[str,
 def compile_seconds(root: Path, header: str) -> float:
     command = [os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", f"-I{root}/include", "-x", "c++", "-"]
     times: list[float] = []
-    for _ in range(3):
+    for _ in range(2):
         start = time.perf_counter()
         subprocess.run(command, input=f"#include <{header}>", text=True, check=True)
         times.append(time.perf_counter() - start)

@@ -12,6 +12,7 @@ inline constexpr std::size_t cache_line = 64;
 
 VICINITY_INLINE void prefetch_bytes(const void* first, std::size_t count) noexcept {
     for (std::size_t i = 0; i < count; i += cache_line) VICINITY_PREFETCH(static_cast<const char*>(first) + i);
+    if (count != 0) VICINITY_PREFETCH(static_cast<const char*>(first) + (count - 1));
 }
 
 inline memory* or_default(memory* resource) noexcept {

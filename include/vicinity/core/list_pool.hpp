@@ -55,8 +55,10 @@ public:
         if (capacity != 0) write_free_link(&elements_[first], std::exchange(free_[class_of(capacity)], first));
     }
 
+    static std::uint32_t capacity_for(std::size_t count) noexcept { return std::bit_ceil(greater(narrow(count), 4U)); }
+
     VICINITY_INLINE void reserve(list_ref& list, std::size_t count) {
-        if (count > list.capacity) relocate(list, std::bit_ceil(greater(narrow(count), 4U)));
+        if (count > list.capacity) relocate(list, capacity_for(count));
     }
 
     void push_back(list_ref& list, const T& element) {

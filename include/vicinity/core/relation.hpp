@@ -5,38 +5,33 @@
 
 namespace vicinity::detail {
 
-/// One of an owner's targets. The link is `none` until the relation has recorded it.
-struct tie {
-    std::uint32_t target;
-    std::uint32_t link;
-};
-
-/// Each owner has an array of ties, in an order of its choosing. Each target has a linked list of its owners.
+/// Each owner has a sorted array of targets. Each target has a linked list of its owners.
 class relation {
 public:
-    explicit relation(memory* resource) noexcept : ties_(resource), links_(resource), heads_(resource) {}
-    static void parts(auto list) { list(&relation::ties_, &relation::links_, &relation::heads_); }
+    explicit relation(memory* resource) noexcept
+        : targets_(resource), link_of_(resource), links_(resource), heads_(resource) {}
+    static void parts(auto list) {
+        list(&relation::targets_, &relation::link_of_, &relation::links_, &relation::heads_);
+    }
 
-    [[nodiscard]] std::span<const tie> ties(const list_ref& list) const noexcept { return ties_[list]; }
+    [[nodiscard]] std::span<const std::uint32_t> targets(const list_ref& list) const noexcept { return targets_[list]; }
 
-    /// Starts loading a list that will soon be read.
+    /// Starts loading targets that will soon be read.
     VICINITY_INLINE void prefetch(const list_ref& list) const noexcept {
-        constexpr std::uint32_t per_line = 64 / sizeof(tie);
-        for (std::uint32_t i = 0; i < lesser(list.size, 8 * per_line); i += per_line) {
-            VICINITY_PREFETCH(&ties_[list.first + i]);
-        }
+        prefetch_bytes(targets_.data() + list.first, lesser(targets(list).size_bytes(), 8 * cache_line));
     }
 
-    /// The same for a tie that will soon be cut, or linked.
-    VICINITY_INLINE void prefetch(const tie& each) const noexcept {
-        if (each.link != none) VICINITY_PREFETCH(&links_[each.link]);
-        if (each.target < heads_.size()) VICINITY_PREFETCH(&heads_[each.target]);
+    /// The same for a list that will soon be changed, and for a target that it will gain or lose.
+    VICINITY_INLINE void prefetch_links(const list_ref& list) const noexcept {
+        prefetch_bytes(link_of_.data() + list.first, lesser(targets(list).size_bytes(), 8 * cache_line));
+    }
+    VICINITY_INLINE void prefetch_owners(std::uint32_t target) const noexcept {
+        if (target < heads_.size()) VICINITY_PREFETCH(&heads_[target]);
     }
 
-    /// For a list that is sorted by target.
     [[nodiscard]] bool has(const list_ref& list, std::uint32_t target) const noexcept {
         const std::size_t place = lower_bound(list, target);
-        return place != list.size && ties_[list][place].target == target;
+        return place != list.size && targets(list)[place] == target;
     }
 
     template <class Visit>
@@ -53,49 +48,56 @@ public:
     }
 
     // What can fail is kept apart from the changes, so that an update can be all or nothing.
-    void reserve(list_ref& list, std::size_t count) { ties_.reserve(list, count); }
+    void reserve(list_ref& list, std::size_t count) {
+        if (count <= list.capacity) return;
+        link_of_.resize(targets_.extent() + targets_.capacity_for(count));
+        const std::uint32_t old_first = list.first;
+        targets_.reserve(list, count);
+        std::copy_n(link_of_.data() + old_first, list.size, link_of_.data() + list.first);
+    }
     void reserve_links(std::size_t count, std::size_t target_count) {
         links_.reserve_more(count);
         heads_.extend(target_count, none);
     }
 
-    /// Replaces an owner's ties and links the new ones. Those that it dropped must have been cut.
-    void replace(std::uint32_t owner, list_ref& list, std::span<const tie> next) {
-        ties_.assign(list, next);
-        for (tie& each : ties_[list]) {
-            if (each.link == none) each.link = link(owner, each.target);
+    /// Adds targets that the list lacks and has room for. They are sorted.
+    void insert_all(std::uint32_t owner, list_ref& list, std::span<const std::uint32_t> added) {
+        list_ref unmoved = list;
+        for (std::size_t i = added.size(); i-- > 0;) {
+            const std::size_t place = lower_bound(unmoved, added[i]);
+            shift(list, place, unmoved.size, place + i + 1);
+            targets_[list.first + place + i] = added[i];
+            link_of_[list.first + place + i] = link(owner, added[i]);
+            unmoved.size = narrow(place);
         }
+        list.size += narrow(added.size());
     }
 
-    void cut(const tie& dropped) noexcept {
-        const node gone = links_[dropped.link];
-        (gone.previous == none ? heads_[dropped.target] : links_[gone.previous].next) = gone.next;
-        if (gone.next != none) links_[gone.next].previous = gone.previous;
-        links_.remove(dropped.link);
+    /// Takes out the targets at some places in the list. The places are sorted.
+    void erase_all(list_ref& list, std::span<const std::uint32_t> places) noexcept {
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            cut(list.first + places[i]);
+            shift(list, places[i] + 1, i + 1 < places.size() ? places[i + 1] : list.size, places[i] - i);
+        }
+        list.size -= narrow(places.size());
     }
 
-    /// Adds to a sorted list a target that it lacks.
+    /// For a target that the list lacks.
     void insert(std::uint32_t owner, list_ref& list, std::uint32_t target) {
         reserve(list, list.size + std::size_t{1});
         reserve_links(1, target + std::size_t{1});
-        const auto place = static_cast<std::ptrdiff_t>(lower_bound(list, target));
-        ties_.push_back(list, {target, link(owner, target)});
-        const std::span<tie> all = ties_[list];
-        std::rotate(all.begin() + place, all.end() - 1, all.end());
+        insert_all(owner, list, {&target, 1});
     }
 
-    /// Takes from a sorted list a target that it has.
+    /// For a target that the list has.
     void erase(list_ref& list, std::uint32_t target) noexcept {
-        const std::span<tie> all = ties_[list];
-        const auto place = all.begin() + static_cast<std::ptrdiff_t>(lower_bound(list, target));
-        cut(*place);
-        std::copy(place + 1, all.end(), place);
-        --list.size;
+        const std::uint32_t place = narrow(lower_bound(list, target));
+        erase_all(list, {&place, 1});
     }
 
     void release(list_ref& list) noexcept {
-        for (const tie& each : ties_[list]) cut(each);
-        ties_.release(list);
+        for (std::uint32_t i = 0; i < list.size; ++i) cut(list.first + i);
+        targets_.release(list);
     }
 
 private:
@@ -110,9 +112,21 @@ private:
     }
 
     [[nodiscard]] std::size_t lower_bound(const list_ref& list, std::uint32_t target) const noexcept {
-        const std::span<const tie> all = ties_[list];
-        const auto is_before = [target](const tie& each) { return each.target < target; };
-        return static_cast<std::size_t>(std::partition_point(all.begin(), all.end(), is_before) - all.begin());
+        const std::span<const std::uint32_t> all = targets(list);
+        return static_cast<std::size_t>(std::lower_bound(all.begin(), all.end(), target) - all.begin());
+    }
+
+    void shift(const list_ref& list, std::size_t begin, std::size_t end, std::size_t to) noexcept {
+        for (std::uint32_t* const first : {&targets_[list.first], &link_of_[list.first]}) {
+            std::memmove(first + to, first + begin, (end - begin) * sizeof *first);
+        }
+    }
+
+    void cut(std::uint32_t element) noexcept {
+        const node gone = links_[link_of_[element]];
+        (gone.previous == none ? heads_[targets_[element]] : links_[gone.previous].next) = gone.next;
+        if (gone.next != none) links_[gone.next].previous = gone.previous;
+        links_.remove(link_of_[element]);
     }
 
     std::uint32_t link(std::uint32_t owner, std::uint32_t target) {
@@ -122,7 +136,8 @@ private:
         return heads_[target] = added;
     }
 
-    list_pool<tie> ties_;
+    list_pool<std::uint32_t> targets_;
+    buffer<std::uint32_t> link_of_;  // Beside each target, and apart because it is read far less often.
     record_pool<node> links_;
     buffer<std::uint32_t> heads_;
 };

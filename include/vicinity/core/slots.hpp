@@ -90,6 +90,7 @@ public:
         return handle.index() < slots_.size() && slots_[handle.index()].generation == handle.generation() &&
                (handle.generation() & 1U) != 0;
     }
+    VICINITY_INLINE void prefetch(std::uint32_t index) const noexcept { prefetch_bytes(&slots_[index], sizeof(slot)); }
     [[nodiscard]] bool is_alive(std::uint32_t index) const noexcept { return (slots_[index].generation & 1U) != 0; }
 
     /// The handle of the slot's owner, or of its last owner.

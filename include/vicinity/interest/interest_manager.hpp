@@ -205,10 +205,8 @@ public:
     flow for_each_visible(perceiver_handle perceiver, Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
         if (!contains(perceiver)) return flow::proceed;
-        for (const detail::tie& each : state_.views.ties(state_.perceivers[perceiver.index()].view)) {
-            if (state_.entities().records.is_alive(each.target) && !out(entry(state_.entities(), each.target))) {
-                return flow::stop;
-            }
+        for (const std::uint32_t index : state_.views.targets(state_.perceivers[perceiver.index()].view)) {
+            if (state_.entities().records.is_alive(index) && !out(entry(state_.entities(), index))) return flow::stop;
         }
         return flow::proceed;
     }

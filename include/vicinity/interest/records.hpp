@@ -86,7 +86,7 @@ struct interest_workspace {
     using S = scalar_of<Point>;
 
     struct change {
-        tie entity;
+        std::uint32_t entity;
         transition kind;
         cause why;
     };
@@ -96,7 +96,8 @@ struct interest_workspace {
     };
     struct extents {
         std::size_t changes;
-        std::size_t ties;
+        std::size_t departures;
+        std::size_t arrivals;
         std::size_t chunk_changes;
         std::size_t chunks;
     };
@@ -116,7 +117,8 @@ struct interest_workspace {
     explicit interest_workspace(memory* resource) noexcept
         : verdicts(resource),
           changes(resource),
-          ties(resource),
+          departures(resource),
+          arrivals(resource),
           chunk_changes(resource),
           chunks(resource),
           marks(resource),
@@ -124,19 +126,20 @@ struct interest_workspace {
           ranks(resource) {}
 
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return verdicts.bytes() + changes.bytes() + ties.bytes() + chunk_changes.bytes() + chunks.bytes() +
-               marks.bytes() + newcomers.bytes() + ranks.bytes();
+        return verdicts.bytes() + changes.bytes() + departures.bytes() + arrivals.bytes() + chunk_changes.bytes() +
+               chunks.bytes() + marks.bytes() + newcomers.bytes() + ranks.bytes();
     }
 
     [[nodiscard]] extents ends() const noexcept {
-        return {changes.size(), ties.size(), chunk_changes.size(), chunks.size()};
+        return {changes.size(), departures.size(), arrivals.size(), chunk_changes.size(), chunks.size()};
     }
 
     alignas(128) scratch<verdict> verdicts;
     scratch<change> changes;
-    scratch<tie> ties;  // The whole new view, if it changed.
+    scratch<std::uint32_t> departures;  // Places in the view, sorted.
+    scratch<std::uint32_t> arrivals;    // Entities, sorted.
     scratch<chunk_change> chunk_changes;
-    scratch<loaded_chunk<Point>> chunks;  // Likewise.
+    scratch<loaded_chunk<Point>> chunks;  // All that are loaded, if they changed.
 
     scratch<std::uint64_t> marks;  // A bit an entity. All clear between two perceivers.
     scratch<newcomer> newcomers;

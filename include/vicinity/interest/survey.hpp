@@ -23,22 +23,23 @@ public:
         : world_(world),
           index_(index),
           eye_(world.perceivers[index]),
-          view_(world.views.ties(eye_.view)),
+          view_(world.views.targets(eye_.view)),
           out_(out),
           marks_(out.marks.data()) {}
 
     view_limits<S> run() {
         if (!world_.perceivers.is_alive(index_)) {
-            for (const tie& each : view_) out_.changes.push_back({each, transition::leave, cause::removed});
+            for (std::uint32_t place = 0; place < view_.size(); ++place) write_leave(place, cause::removed);
             return {};
         }
         out_.newcomers.clear();
-        for (const tie& each : view_) flip(each.target);
+        for (const std::uint32_t entity : view_) flip(entity);
         marked_ = view_.size();
         scan_range();
         scan_exceptions();
         if (eye_.options.cap != no_limit) apply_cap();
-        if (marked_ != 0 || !out_.newcomers.empty()) write_changes();
+        if (marked_ != 0) write_leaves();
+        if (!out_.newcomers.empty()) write_enters();
         return limits_;
     }
 
@@ -124,16 +125,16 @@ private:
     /// Pinned and far-reaching entities, which the range query does not find.
     void scan_exceptions() {
         if (eye_.pins.size == 0 && world_.reaches.empty()) return;
-        for (const tie& each : marked_ != 0 ? view_ : std::span<const tie>{}) {
-            if (!is_marked(each.target) || !is_alive(each.target) || !is_seen(judge(each.target, true))) continue;
-            flip(each.target);
+        for (const std::uint32_t entity : view_.first(marked_ != 0 ? view_.size() : 0)) {
+            if (!is_marked(entity) || !is_alive(entity) || !is_seen(judge(entity, true))) continue;
+            flip(entity);
             --marked_;
         }
         const auto consider_if_new = [&](std::uint32_t entity, std::uint32_t /*slot*/) {
             if (is_alive(entity) && !world_.views.has(eye_.view, entity)) consider(entity);
             return true;
         };
-        for (const tie& pin : world_.pins.ties(eye_.pins)) consider_if_new(pin.target, 0);
+        for (const std::uint32_t pinned : world_.pins.targets(eye_.pins)) consider_if_new(pinned, 0);
         for_each_hit(world_.reaches, box_probe<S, N>(eye_.core), consider_if_new);
         sort_newcomers();
         const auto is_same = [](const newcomer& a, const newcomer& b) { return a.entity == b.entity; };
@@ -144,9 +145,9 @@ private:
         if (view_.size() - marked_ + out_.newcomers.size() <= eye_.options.cap) return;
         scratch<view_rank<S>>& ranks = out_.ranks;
         ranks.clear();
-        for (const tie& each : view_) {
-            if (!is_marked(each.target) && !world_.pins.has(eye_.pins, each.target)) {
-                ranks.push_back(world_.rank_of(eye_, each.target, true));
+        for (const std::uint32_t entity : view_) {
+            if (!is_marked(entity) && !world_.pins.has(eye_.pins, entity)) {
+                ranks.push_back(world_.rank_of(eye_, entity, true));
             }
         }
         for (const newcomer& each : out_.newcomers) {
@@ -166,45 +167,35 @@ private:
         }));
     }
 
-    void write_changes() {
-        const std::size_t first_change = out_.changes.size();
-        const std::size_t first_tie = out_.ties.size();
-        out_.ties.resize(first_tie + view_.size() + out_.newcomers.size());
-        tie* kept_end = out_.ties.begin() + first_tie;
-        for (const tie& each : view_) {
-            if (!is_marked(each.target)) {
-                *kept_end++ = each;
-                continue;
-            }
-            flip(each.target);
-            out_.changes.push_back({each, transition::leave, cause_of_leave(each.target)});
-        }
+    void write_leave(std::uint32_t place, cause why) {
+        out_.changes.append(view_[place], transition::leave, why);
+        out_.departures.push_back(place);
+    }
 
+    /// Those that are still marked.
+    void write_leaves() {
+        for (std::uint32_t place = 0; marked_ != 0; --marked_) {
+            while (!is_marked(view_[place])) ++place;
+            flip(view_[place]);
+            write_leave(place, cause_of_leave(view_[place]));
+        }
+    }
+
+    void write_enters() {
         sort_newcomers();
+        const std::size_t first = out_.arrivals.size();
         std::size_t budget = eye_.options.budget;
-        newcomer* admitted_end = out_.newcomers.begin();
-        for (const newcomer each : out_.newcomers) {
+        for (const newcomer& each : out_.newcomers) {
             if (!each.is_pinned && budget == 0) {
                 limits_.has_backlog = true;
                 continue;
             }
             budget -= static_cast<std::size_t>(!each.is_pinned);
-            out_.changes.push_back(
-                {{each.entity, none}, transition::enter, each.is_pinned ? cause::pinned : cause_of_enter(each.entity)});
-            *admitted_end++ = each;
+            out_.changes.append(each.entity, transition::enter,
+                                each.is_pinned ? cause::pinned : cause_of_enter(each.entity));
+            out_.arrivals.push_back(each.entity);
         }
-
-        // The view stays sorted by entity: the newcomers are merged in from the back.
-        std::sort(out_.newcomers.begin(), admitted_end,
-                  [](const newcomer& a, const newcomer& b) { return a.entity < b.entity; });
-        tie* const begin = out_.ties.begin() + first_tie;
-        tie* const end = kept_end + (admitted_end - out_.newcomers.begin());
-        for (tie* place = end; admitted_end != out_.newcomers.begin();) {
-            const bool is_kept_last = kept_end != begin && kept_end[-1].target > admitted_end[-1].entity;
-            *--place = is_kept_last ? *--kept_end : tie{(--admitted_end)->entity, none};
-        }
-        out_.ties.truncate(out_.changes.size() == first_change ? first_tie
-                                                               : first_tie + static_cast<std::size_t>(end - begin));
+        std::sort(out_.arrivals.begin() + first, out_.arrivals.end());
     }
 
     [[nodiscard]] bool is_alive(std::uint32_t entity) const noexcept {
@@ -254,7 +245,7 @@ private:
     const interest_world<Point, Value>& world_;
     std::uint32_t index_;
     const perceiver_record<Point>& eye_;
-    std::span<const tie> view_;
+    std::span<const std::uint32_t> view_;
     workspace& out_;
     std::uint64_t* marks_;
     std::size_t marked_ = 0;

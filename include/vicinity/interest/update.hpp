@@ -45,14 +45,16 @@ private:
             : index(of.perceiver),
               limits(of.limits),
               changes(part(of.source->changes, of.begin.changes, of.end.changes)),
-              ties(part(of.source->ties, of.begin.ties, of.end.ties)),
+              departures(part(of.source->departures, of.begin.departures, of.end.departures)),
+              arrivals(part(of.source->arrivals, of.begin.arrivals, of.end.arrivals)),
               chunk_changes(part(of.source->chunk_changes, of.begin.chunk_changes, of.end.chunk_changes)),
               chunks(part(of.source->chunks, of.begin.chunks, of.end.chunks)) {}
 
         std::uint32_t index;
         view_limits<scalar_of<Point>> limits;
         std::span<const typename workspace::change> changes;
-        std::span<const tie> ties;
+        std::span<const std::uint32_t> departures;
+        std::span<const std::uint32_t> arrivals;
         std::span<const typename workspace::chunk_change> chunk_changes;
         std::span<const loaded_chunk<Point>> chunks;
     };
@@ -70,13 +72,14 @@ private:
     void survey(std::span<const std::uint32_t> perceivers, workspace& out) const {
         out.verdicts.clear();
         out.changes.clear();
-        out.ties.clear();
+        out.departures.clear();
+        out.arrivals.clear();
         out.chunk_changes.clear();
         out.chunks.clear();
         if (std::exchange(out.was_interrupted, true)) out.marks.clear();
         out.marks.extend(world_.entities().records.slot_count() / 64 + 1, 0);
         for (std::size_t i = 0; i < perceivers.size(); ++i) {
-            if (i + 4 < perceivers.size()) prefetch(world_.perceivers[perceivers[i + 4]]);
+            if (i + 4 < perceivers.size()) world_.perceivers.prefetch(perceivers[i + 4]);
             if (i + 2 < perceivers.size()) world_.views.prefetch(world_.perceivers[perceivers[i + 2]].view);
             const std::uint32_t index = perceivers[i];
             const auto& eye = world_.perceivers[index];
@@ -95,17 +98,12 @@ private:
 
     // Perceivers, views and entities lie far apart in memory, so each loop asks ahead for what it will need.
 
-    template <class Record>
-    VICINITY_INLINE static void prefetch(const Record& record) noexcept {
-        prefetch_bytes(&record, sizeof record);
-    }
-
     /// Calls `look_ahead` for each finding a little before `visit`.
     template <class LookAhead, class Visit>
     void for_each_finding(const LookAhead& look_ahead, const Visit& visit) const {
         const auto& all = world_.verdicts;
         for (std::size_t i = 0; i < all.size(); ++i) {
-            if (i + 8 < all.size()) prefetch(world_.perceivers[all[i + 8].first]);
+            if (i + 8 < all.size()) world_.perceivers.prefetch(all[i + 8].first);
             if (i + 4 < all.size()) look_ahead(finding(*all[i + 4].second));
             visit(finding(*all[i].second));
         }
@@ -125,17 +123,16 @@ private:
         std::size_t enters = 0;
         const auto fetch_entities = [&](const finding& found) {
             for (const auto& change : found.changes.first(lesser<std::size_t>(found.changes.size(), 4))) {
-                prefetch(entities.records[change.entity.target]);
-                VICINITY_PREFETCH(std::addressof(entities.values[change.entity.target]));
+                entities.records.prefetch(change.entity);
+                VICINITY_PREFETCH(std::addressof(entities.values[change.entity]));
             }
         };
         for_each_finding(fetch_entities, [&](const finding& found) {
             auto& eye = world_.perceivers[found.index];
             const perceiver_handle perceiver = world_.perceivers.handle_of(found.index);
             for (const auto& [entity, kind, why] : found.changes) {
-                world_.events.append(kind, why, perceiver, eye.options.tag, entities.records.handle_of(entity.target),
-                                     entities.values[entity.target]);
-                enters += static_cast<std::size_t>(kind == transition::enter);
+                world_.events.append(kind, why, perceiver, eye.options.tag, entities.records.handle_of(entity),
+                                     entities.values[entity]);
             }
             for (const auto& [loaded, kind] : found.chunk_changes) {
                 world_.chunk_events.push_back({kind,
@@ -144,7 +141,8 @@ private:
                                                eye.options.tag,
                                                {loaded.id, to_box<Point>(loaded.cell), loaded.depth}});
             }
-            world_.views.reserve(eye.view, found.ties.size());
+            enters += found.arrivals.size();
+            world_.views.reserve(eye.view, eye.view.size - found.departures.size() + found.arrivals.size());
             world_.chunks.reserve(eye.chunks, found.chunks.size());
         });
         world_.views.reserve_links(enters, entities.records.slot_count());
@@ -160,16 +158,15 @@ private:
     void commit() {
         const auto fetch_links = [&](const finding& found) {
             world_.views.prefetch(world_.perceivers[found.index].view);
+            world_.views.prefetch_links(world_.perceivers[found.index].view);
             for (const auto& change : found.changes.first(lesser<std::size_t>(found.changes.size(), 4))) {
-                world_.views.prefetch(change.entity);
+                world_.views.prefetch_owners(change.entity);
             }
         };
         for_each_finding(fetch_links, [&](const finding& found) {
             auto& eye = world_.perceivers[found.index];
-            for (const auto& change : found.changes) {
-                if (change.kind == transition::leave) world_.views.cut(change.entity);
-            }
-            if (!found.changes.empty()) world_.views.replace(found.index, eye.view, found.ties);
+            world_.views.erase_all(eye.view, found.departures);
+            world_.views.insert_all(found.index, eye.view, found.arrivals);
             if (!found.chunk_changes.empty()) world_.chunks.assign(eye.chunks, found.chunks);
             eye.limits = found.limits;
         });
