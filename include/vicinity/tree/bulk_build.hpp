@@ -132,7 +132,7 @@ private:
 
     void play(const round& own) {
         // A cell that the root has grown by is not divided midway, so its children's lines do not make a grid.
-        const auto affordable = static_cast<std::uint32_t>(std::bit_width((own.end - own.begin) / 2) / N);
+        const auto affordable = static_cast<std::uint32_t>(std::bit_width((own.end - own.begin) / 2)) / narrow(N);
         const std::uint32_t levels = tree_.sites()[own.branch].depth < 0 ? 1 : clamped(affordable, 1U, most_levels);
         sort(own, levels);
         hand_down(own.branch, 0, levels, !own.is_in_spare);
