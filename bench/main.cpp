@@ -13,7 +13,7 @@ namespace {
 
 /// With VICINITY_BENCH_ONCE set, each side runs just enough to compare hits.
 const bool is_quick = std::getenv("VICINITY_BENCH_ONCE") != nullptr;
-constexpr int rounds = 9;
+const std::size_t rounds = is_quick ? 2 : 9;
 constexpr double seconds_a_turn = 0.015;
 constexpr double seconds_a_side = 0.4;  // A side that has had this long sits out the other rounds.
 constexpr double slow_frame_seconds = 1;
@@ -120,7 +120,7 @@ void enter(const std::string& workload, const std::string& scalar, std::size_t s
         report(state, match, records);
     };
     benchmark::RegisterBenchmark((workload + "/" + scalar + "/" + std::to_string(size)).c_str(), run)
-        ->Iterations(rounds)
+        ->Iterations(static_cast<benchmark::IterationCount>(rounds))
         ->UseManualTime();
 }
 

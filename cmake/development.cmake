@@ -10,6 +10,10 @@ if(MSVC)
 else()
     set(vicinity_warnings -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror)
 endif()
+# Newer Clangs object to the __COUNTER__ in Catch2's and Google Benchmark's macros.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+    list(APPEND vicinity_warnings -Wno-c2y-extensions)
+endif()
 
 # An executable that uses the library, with warnings as errors.
 function(vicinity_program name)

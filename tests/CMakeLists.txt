@@ -14,6 +14,9 @@ foreach(folder IN LISTS folders)
     list(APPEND sources ${found})
 endforeach()
 
+# It configures GLM in its own way.
+set_source_files_properties(guarantees/point_types.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 vicinity_program(vicinity_tests ${sources})
 target_include_directories(vicinity_tests PRIVATE .)
 target_link_libraries(vicinity_tests PRIVATE Catch2::Catch2WithMain glm::glm Threads::Threads)

@@ -5,15 +5,11 @@
 
 namespace {
 
-using map_type = vc::region_tree<vec2, std::string>;
+using named_map = vc::region_tree<vec2, std::string>;
 using tracker_type = vc::region_tracker<vec2, std::string>;
 
-vc::box<vec2> square(float low, float high) {
-    return {vec2{low}, vec2{high}};
-}
-
-struct scene {
-    map_type map;
+struct traveler {
+    named_map map;
     tracker_type tracker;
     vc::agent_handle agent = *tracker.add({-900, -900});
 
@@ -23,7 +19,7 @@ struct scene {
     }
 
     template <class Shape>
-    vc::region_handle zone(const char* name, const Shape& shape, vc::region_handle parent = map_type::root()) {
+    vc::region_handle zone(const char* name, const Shape& shape, vc::region_handle parent = named_map::root()) {
         return *map.add(parent, shape, name);
     }
 
@@ -49,7 +45,7 @@ struct scene {
 
 }  // namespace
 
-TEST_CASE_METHOD(scene, "Events follow the whole path: leaves from the inside out, enters from the outside in") {
+TEST_CASE_METHOD(traveler, "Events follow the whole path: leaves from the inside out, enters from the outside in") {
     zone("H", square(20, 25), zone("V", square(10, 40), zone("K", square(0, 100))));
     CHECK(jump(5, 5) == "+K");
     CHECK(jump(22, 22) == "+V+H");
@@ -61,7 +57,7 @@ TEST_CASE_METHOD(scene, "Events follow the whole path: leaves from the inside ou
     CHECK(tick().empty());
 }
 
-TEST_CASE_METHOD(scene, "Removing a zone yields one leave, with its value and its cause") {
+TEST_CASE_METHOD(traveler, "Removing a zone yields one leave, with its value and its cause") {
     const vc::region_handle inner = zone("inner", square(10, 20), zone("outer", square(0, 100)));
     jump(15, 15);
     map.remove(inner);
@@ -71,7 +67,7 @@ TEST_CASE_METHOD(scene, "Removing a zone yields one leave, with its value and it
     CHECK((tick() == "+new" && tracker.events()[0].cause == vc::cause::added));
 }
 
-TEST_CASE_METHOD(scene, "Jumps are a net change, and crossing a wide parent's gaps is none for the parent") {
+TEST_CASE_METHOD(traveler, "Jumps are a net change, and crossing a wide parent's gaps is none for the parent") {
     const vc::region_handle a = zone("A", square(0, 10));
     jump(5, 5);
     for (const float at : {50.0F, 5.0F}) tracker.move(agent, vec2{at});
@@ -85,7 +81,7 @@ TEST_CASE_METHOD(scene, "Jumps are a net change, and crossing a wide parent's ga
 
 TEST_CASE("A leave comes before the next enter, whichever zone was added first") {
     for (const bool is_a_first : {true, false}) {
-        scene both;
+        traveler both;
         if (is_a_first) both.zone("A", square(0, 10));
         both.zone("B", vc::box{vec2{11, 0}, vec2{20, 10}});
         if (!is_a_first) both.zone("A", square(0, 10));
@@ -95,7 +91,7 @@ TEST_CASE("A leave comes before the next enter, whichever zone was added first")
     }
 }
 
-TEST_CASE_METHOD(scene, "Handlers may remove a zone or teleport the agent") {
+TEST_CASE_METHOD(traveler, "Handlers may remove a zone or teleport the agent") {
     const vc::region_handle b = zone("B", square(2, 8), zone("A", square(0, 10)));
     tracker.move(agent, {5, 5});
     const std::span<const tracker_type::event> events = tracker.update(map);
@@ -105,7 +101,7 @@ TEST_CASE_METHOD(scene, "Handlers may remove a zone or teleport the agent") {
     CHECK(jump(99, 99) == "-A");
 }
 
-TEST_CASE_METHOD(scene, "A swept move cannot skip a thin trigger, and a jump can") {
+TEST_CASE_METHOD(traveler, "A swept move cannot skip a thin trigger, and a jump can") {
     zone("wall", vc::box{vec2{1, 0}, vec2{2, 20}});
     jump(7, 4);
     CHECK(jump(-4, 4).empty());
@@ -116,7 +112,7 @@ TEST_CASE_METHOD(scene, "A swept move cannot skip a thin trigger, and a jump can
     CHECK(sweep(1.5F, 4) == "+wire20-wire20+wall50-wall60+wall89");
 }
 
-TEST_CASE_METHOD(scene, "A sweep crosses each arm of a polygon, and lingers by the margin") {
+TEST_CASE_METHOD(traveler, "A sweep crosses each arm of a polygon, and lingers by the margin") {
     use({.margin = 1});
     zone("U", vc::polygon<vec2>{{10, 0}, {60, 0}, {60, 30}, {50, 30}, {50, 5}, {20, 5}, {20, 30}, {10, 30}});
     jump(0, 20);
@@ -126,7 +122,7 @@ TEST_CASE_METHOD(scene, "A sweep crosses each arm of a polygon, and lingers by t
     CHECK(tick() == "+late40-late70");
 }
 
-TEST_CASE_METHOD(scene, "The three policies differ where siblings overlap") {
+TEST_CASE_METHOD(traveler, "The three policies differ where siblings overlap") {
     zone("A", square(0, 10));
     zone("B", square(5, 15));
     const auto walk = [&](vc::overlap_policy policy) {
@@ -139,7 +135,7 @@ TEST_CASE_METHOD(scene, "The three policies differ where siblings overlap") {
     CHECK(walk(vc::overlap_policy::all) == "+A");
 }
 
-TEST_CASE_METHOD(scene, "A margin stops flicker on a border") {
+TEST_CASE_METHOD(traveler, "A margin stops flicker on a border") {
     use({.margin = 5});
     zone("Z", vc::sphere{vec2{0}, 50.0F});
     std::string log;
@@ -147,7 +143,7 @@ TEST_CASE_METHOD(scene, "A margin stops flicker on a border") {
     CHECK(log == "+Z||||-Z||");
 }
 
-TEST_CASE_METHOD(scene, "An agent whose coordinate system is disabled has no region until it is transferred") {
+TEST_CASE_METHOD(traveler, "An agent whose coordinate system is disabled has no region until it is transferred") {
     const vc::region_handle crypt =
         *map.add(zone("city", square(0, 100)), square(500, 600), "crypt", {.coordinate_system = true});
     jump(5, 5);
@@ -161,17 +157,17 @@ TEST_CASE_METHOD(scene, "An agent whose coordinate system is disabled has no reg
     CHECK(tick() == "+city");
 }
 
-TEST_CASE_METHOD(scene, "A tracker notices a different tree, even one with the same handles") {
+TEST_CASE_METHOD(traveler, "A tracker notices a different tree, even one with the same handles") {
     zone("old", square(0, 10));
     jump(5, 5);
-    const map_type same = map;
+    const named_map same = map;
     CHECK(tracker.update(same).empty());
-    map = map_type();
+    map = named_map();
     zone("new", square(0, 10));
     CHECK(tick() == "-old+new");
 }
 
-TEST_CASE_METHOD(scene, "The tracker refuses bad input by name") {
+TEST_CASE_METHOD(traveler, "The tracker refuses bad input by name") {
     CHECK(tracker.add({infinite, 0}).error() == vc::errc::not_finite);
     CHECK(tracker.add({0, 0}, {.system = vc::region_handle{}}).error() == vc::errc::stale_handle);
     CHECK(tracker.sweep(agent, {2e18F, 0}).error() == vc::errc::out_of_range);
@@ -229,6 +225,7 @@ TEST_CASE("A door that moves in each of 30,000 copies of a dungeon concerns only
 TEST_CASE("Agents well inside a region, or away from one that moves, are not tested again") {
     struct counted : vc::sphere<vec2> {
         int* questions;
+        // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): shapes are called by their static type.
         [[nodiscard]] bool contains(const vec2& p) const { return ++*questions != 0 && vc::sphere<vec2>::contains(p); }
     };
     int questions = 0;

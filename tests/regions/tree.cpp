@@ -10,10 +10,6 @@ namespace {
 
 using map_type = vc::region_tree<vec2, int>;
 
-vc::box<vec2> square(float low, float high) {
-    return {vec2{low}, vec2{high}};
-}
-
 struct town {
     map_type map;
     vc::region_handle west = *map.add(map.root(), square(0, 100), 1, {.name = "west"});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vicinity/geometry/box.hpp>
+
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
@@ -12,3 +14,7 @@ using glm::vec3;
 
 inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 inline constexpr float infinite = std::numeric_limits<float>::infinity();
+
+inline vicinity::box<vec2> square(float low, float high) {
+    return {vec2{low}, vec2{high}};
+}
