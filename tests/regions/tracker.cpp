@@ -225,7 +225,6 @@ TEST_CASE("A door that moves in each of 30,000 copies of a dungeon concerns only
 TEST_CASE("Agents well inside a region, or away from one that moves, are not tested again") {
     struct counted : vc::sphere<vec2> {
         int* questions;
-        // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): shapes are called by their static type.
         [[nodiscard]] bool contains(const vec2& p) const { return ++*questions != 0 && vc::sphere<vec2>::contains(p); }
     };
     int questions = 0;

@@ -53,7 +53,7 @@ using agent_handle = handle<detail::agent_kind>;
 }  // namespace vicinity
 
 template <class Kind>
-struct std::hash<vicinity::handle<Kind>> {  // NOLINT(bugprone-std-namespace-modification): the standard allows it.
+struct std::hash<vicinity::handle<Kind>> {
     std::size_t operator()(vicinity::handle<Kind> handle) const noexcept {
         return static_cast<std::size_t>(vicinity::detail::scrambled(handle.to_bits()));
     }

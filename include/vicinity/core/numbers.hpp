@@ -54,7 +54,7 @@ VICINITY_INLINE constexpr T clamped(T value, T low, T high) {
 template <class T>
 VICINITY_INLINE T opaque(T value) {
 #if VICINITY_GNU
-    if constexpr (std::is_integral_v<T>) {  // NOLINT(bugprone-branch-clone): the registers differ.
+    if constexpr (std::is_integral_v<T>) {
         __asm__("" : "+r"(value));
     } else {
 #if defined(__SSE2__)

@@ -181,11 +181,9 @@ private:
         };
         double within = start;
         double beyond = start;
-        double room = room_at(start);
-        while (room >= 0 && within < 1) {
+        for (double room = room_at(start); room >= 0 && within < 1; room = room_at(beyond)) {
             within = beyond;
             beyond = lesser(1.0, within + greater(room / length(path_.step), 1.0 / 1024));
-            room = room_at(beyond);
         }
         if (beyond == start) return;
         for (int step = 0; step < 32 && within < beyond; ++step) {
