@@ -10,6 +10,7 @@ namespace models {
 template <class S, std::size_t N>
 class tree_inspector {
     using node_index = vc::detail::node_index;
+    using map = vc::detail::shortcut_map<N>;
 
 public:
     tree_inspector(const vc::detail::tree_engine<S, N>& engine, vc::detail::body_kind kind, vc::detail::tree_index tree)
@@ -30,12 +31,10 @@ private:
         const auto& site = trees_.site_of(index);
         const auto& root = trees_[tree_];
         expect(site.root == tree_ && site.depth <= trees_.rule().max_depth, "no node is below max_depth");
+        const int map_level = static_cast<int>(root.grid.level()) - static_cast<int>(map::levels);
         if (root.grid.level() != 0 && index != root.overflow &&
-            site.depth - trees_.site_of(root.top()).depth == static_cast<int>(root.grid.level())) {
-            const node_index found =
-                trees_.shortcuts().branch_at(tree_, root.grid.key_of(root.grid.steps_to(node.middle)));
-            expect(found == (node.is_leaf() ? vc::detail::none : index), "the shortcuts are the branches of one level");
-        }
+            site.depth - trees_.site_of(root.top()).depth == map_level)
+            inspect_map(index);
         if (node.is_leaf()) return inspect_leaf(index);
 
         std::size_t total = 0;
@@ -57,6 +56,32 @@ private:
         const bool has_grown = site.depth < 0 && holds(site.cell, trees_.rule().first_cell);
         expect(total > trees_.rule().max_objects / 2 || has_grown, "siblings that fall to half have merged");
         return total;
+    }
+
+    void inspect_map(node_index top) {
+        const auto& grid = trees_[tree_].grid;
+        const std::uint32_t found = trees_.shortcuts().find(tree_, grid.key_of(grid.plot_at(trees_[top].middle)));
+        expect((found == vc::detail::none) == trees_[top].is_leaf(), "the branches of one level have maps");
+        if (found == vc::detail::none) return;
+        const map& own = trees_.shortcuts()[found];
+        expect(own.top == top, "a map knows its branch");
+        for (std::uint32_t place = 0; place < map::plot_count; ++place) {
+            const auto coordinate = [&](std::size_t a) { return (place >> map::levels * a) % map::side; };
+            node_index index = top;
+            std::uint32_t width = map::side;
+            while (width != 1 && !trees_[index].is_leaf()) {
+                width /= 2;
+                std::uint32_t child = 0;
+                for (std::size_t a = 0; a < N; ++a) child |= coordinate(a) / width % 2 << a;
+                index = trees_[index].child(child);
+            }
+            expect(own.nodes[place] == index && ((own.branches >> place & 1) == 0) == trees_[index].is_leaf(),
+                   "a map has the node of each plot");
+            for (std::size_t a = 0; a < N; ++a) {
+                expect(((own.starts[a] >> place & 1) != 0) == (coordinate(a) % width == 0),
+                       "a map knows where each node starts");
+            }
+        }
     }
 
     std::size_t inspect_leaf(node_index index) {

@@ -31,6 +31,7 @@ public:
 
     /// Every element, in use or free.
     [[nodiscard]] VICINITY_INLINE const T* data() const noexcept { return elements_.data(); }
+    [[nodiscard]] VICINITY_INLINE T* data() noexcept { return elements_.data(); }
     [[nodiscard]] VICINITY_INLINE std::size_t extent() const noexcept { return elements_.size(); }
     [[nodiscard]] std::size_t capacity() const noexcept { return elements_.capacity(); }
 

@@ -85,7 +85,33 @@ private:
 /// never used again, so no handle ever comes back to life. The limits are parameters so that tests can reach them.
 template <class Handle, class Record, std::size_t SlotLimit = count_limit, std::uint32_t LastGeneration = none - 2>
 class slot_table {
+    struct slot {
+        std::uint32_t generation;
+        Record record;
+    };
+
 public:
+    /// The table as it is now, for a hot loop. A compiler keeps this in registers, where it would read the table's own
+    /// members again after each store.
+    class reader {
+    public:
+        VICINITY_INLINE explicit reader(const slot_table& table) noexcept
+            : slots_(table.slots_.data(), table.slots_.size()) {}
+
+        [[nodiscard]] VICINITY_INLINE const Record& operator[](std::uint32_t index) const noexcept {
+            return slots_[index].record;
+        }
+        [[nodiscard]] VICINITY_INLINE bool is_alive(std::uint32_t index) const noexcept {
+            return index < slots_.size() && (slots_[index].generation & 1U) != 0;
+        }
+        [[nodiscard]] VICINITY_INLINE bool contains(Handle handle) const noexcept {
+            return is_alive(handle.index()) && slots_[handle.index()].generation == handle.generation();
+        }
+
+    private:
+        slice<const slot> slots_;
+    };
+
     explicit slot_table(memory* resource) noexcept : slots_(resource) {}
     static void parts(auto list) { list(&slot_table::slots_); }
 
@@ -126,11 +152,6 @@ public:
     void reserve(std::size_t count) { slots_.reserve(count); }
     void reserve_exactly(std::size_t count) { slots_.reserve_exactly(count); }
     [[nodiscard]] std::size_t room() const noexcept { return slots_.capacity(); }
-
-    /// Whether `add` cannot fail.
-    [[nodiscard]] VICINITY_INLINE bool has_room() const noexcept {
-        return free_ != none || slots_.size() < slots_.capacity();
-    }
 
     VICINITY_INLINE Handle add(const Record& record) {
         VICINITY_ASSERT(!is_full());
@@ -183,11 +204,6 @@ public:
     }
 
 private:
-    struct slot {
-        std::uint32_t generation;
-        Record record;
-    };
-
     buffer<slot> slots_;
     std::uint32_t free_ = none;
     std::size_t alive_ = 0;

@@ -52,9 +52,20 @@ public:
         indices_.resize(size_ + lane_count);
         S all[lane_count];
         distances.store(all);
-        append_chosen(&distances_[size_], mask, all);
-        append_chosen(&indices_[size_], mask, indices);
-        size_ += lanes_in(mask);
+        size_ = append(size_, mask, all, indices);
+    }
+
+    /// Offers all that is within the cutoff, of some packets of an array of indices.
+    VICINITY_INLINE void offer_all(const lanes<S>* distances, const std::uint32_t* indices,
+                                   slice<const std::uint32_t> packets) {
+        distances_.resize(size_ + (packets.size() + 1) * lane_count);
+        indices_.resize(size_ + packets.size() * lane_count);
+        for (std::size_t i = 0; i < packets.size(); ++i) {
+            S all[lane_count];
+            distances[i].store(all);
+            size_ = append(size_, within_cutoff(distances[i]), all, indices + std::size_t{packets[i]} * lane_count);
+        }
+        make_room();
     }
 
     /// With k at one, this can take the place of `offer` for a whole search. The distance is within the cutoff.
@@ -91,6 +102,14 @@ private:
                                                             : a.index < b.index;
         }
     };
+
+    /// Writes the chosen ones from a place on, and returns the new end.
+    VICINITY_INLINE std::size_t append(std::size_t end, lane_mask mask, const S* distances,
+                                       const std::uint32_t* indices) noexcept {
+        append_chosen(&distances_[end], mask, distances);
+        append_chosen(&indices_[end], mask, indices);
+        return end + lanes_in(mask);
+    }
 
     VICINITY_NOINLINE void keep_best() {
         sorted_.resize(size_);

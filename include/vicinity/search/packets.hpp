@@ -1,6 +1,7 @@
 // Eight points or boxes with one array for each coordinate, so that a search tests them all at once.
 #pragma once
 
+#include <vicinity/containers/buffer.hpp>
 #include <vicinity/geometry/predicates.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -22,6 +23,12 @@ struct point_packet {
     VICINITY_INLINE void set(std::uint32_t lane, const vec<S, N>& point) noexcept {
         VICINITY_ASSERT(lane < Width);
         write_point(coordinates + lane, Width, point);
+    }
+
+    VICINITY_INLINE void prefetch(std::uint32_t lane) const noexcept {
+        constexpr bool is_one_line = sizeof coordinates == cache_line;
+        VICINITY_PREFETCH(coordinates + (is_one_line ? 0 : lane));
+        if constexpr (!is_one_line) VICINITY_PREFETCH(coordinates + (N - 1) * Width + lane);
     }
 
     /// After this, no test finds the lane.

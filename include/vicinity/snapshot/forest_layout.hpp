@@ -243,13 +243,7 @@ private:
         const node_index top = trees_[tree].top();
         const aabb<S, N> cell = trees_.site_of(top).cell;
         if (level == 0 || !in_.require(level <= grid::deepest_level && grid::can_serve(cell, level))) return;
-        trees_.roots_[tree].grid = {cell, level};
-        trees_.shortcuts_.reserve_more(0);
-        trees_.for_each_node(top, [&](node_index index) {
-            if (trees_[index].is_leaf() || trees_.level_of(index) != level) return;
-            trees_.shortcuts_.reserve_more(1);
-            trees_.set_shortcut(index, true);
-        });
+        trees_.set_shortcuts(tree, level);
     }
 
     byte_reader& in_;

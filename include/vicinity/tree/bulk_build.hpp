@@ -7,6 +7,18 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// A step's bits, with room between them for those of the other axes. Interleaved, they make a Morton code, in which
+/// each group of `N` bits is the child to take on one level.
+template <std::size_t N>
+inline constexpr auto spread_bits = [] {
+    struct {
+        std::uint16_t of[64];
+    } table{};
+    for (std::uint32_t i = 1; i < 64; ++i)
+        table.of[i] = static_cast<std::uint16_t>(std::uint32_t{table.of[i / 2]} << N | i % 2);
+    return table;
+}();
+
 template <scalar S, std::size_t N>
 class bulk_build {
     using item = batch_item<S, N>;

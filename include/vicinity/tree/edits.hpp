@@ -44,12 +44,11 @@ entity_handle tree_engine<S, N>::insert_point(const position& given, layer_mask 
     // The caller has just stored these one by one. A wider load would wait until all earlier stores reached the cache.
     const position where = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA { return opaque(given.at[a]); });
     const space_trees& zero = spaces_[0];
-    const tree_index tree = zero.trees[0];
-    const bool is_ready = zero.has(0) && points_.is_ready_for(layers) && entities_.has_room() &&
-                          log_.is_ready_for(entities_.slot_count() + std::size_t{1});
-    const node_index leaf = is_ready ? points_.leaf_with_room(tree, where) : node_index{none};
-    if (leaf == none) [[unlikely]]
+    if (!zero.has(0) || !log_.is_ready_for(entities_.slot_count() + std::size_t{1})) [[unlikely]]
         return insert(detail::body_of(where), {layers});
+    const tree_index tree = zero.trees[0];
+    points_.provide_for(layers);
+    const node_index leaf = points_.make_room_inline(tree, where, entities_);
     const entity_handle added = entities_.add({});
     log_.note_edit(added.index());
     points_.insert_inline(tree, leaf, {detail::body_of(where), layers, added.index()}, entities_);
@@ -210,13 +209,27 @@ VICINITY_COLD void tree_engine<S, N>::thin(forest<S, N>& trees) {
 // Bulk calls
 
 template <scalar S, std::size_t N>
+bool are_in_range(slice<const vec<S, N>> positions) noexcept {
+    constexpr std::size_t at_a_time = 16;
+    std::size_t done = 0;
+    for (; done + at_a_time <= positions.size(); done += at_a_time) {
+        S coordinates[at_a_time * N];
+        std::memcpy(coordinates, &positions[done], sizeof coordinates);
+        if (!are_in_range(coordinates)) return false;
+    }
+    while (done != positions.size() && is_in_range(positions[done])) ++done;
+    return done == positions.size();
+}
+
+template <scalar S, std::size_t N>
 void tree_engine<S, N>::move_points(slice<const entity_handle> handles, std::size_t first, slice<const position> to,
                                     batch_report& report) {
     const bool is_logged = handles.size() <= log_.capacity();
     if (!is_logged) log_.note_all_moved();
+    const bool are_valid = are_in_range(to);
     for (std::size_t i = first, end = first + to.size(); i != end; ++i) {
         const std::size_t start = i;
-        i += points_.move_within_leaves(handles.subspan(i), to.subspan(i - first), entities_);
+        if (are_valid) i += points_.move_within_leaves(handles.subspan(i), to.subspan(i - first), entities_);
         for (std::size_t moved = start; is_logged && moved != i; ++moved) log_.note(handles[moved].index());
         if (i == end) break;
         const errc error =

@@ -82,7 +82,7 @@ public:
     [[nodiscard]] VICINITY_INLINE std::uint32_t size() const noexcept { return size_; }
     [[nodiscard]] const dividing_rule<S, N>& rule() const noexcept { return rule_; }
     [[nodiscard]] VICINITY_INLINE const slot_store<S, N>& store() const noexcept { return store_; }
-    [[nodiscard]] VICINITY_INLINE const shortcut_table& shortcuts() const noexcept { return shortcuts_; }
+    [[nodiscard]] VICINITY_INLINE const shortcut_table<N>& shortcuts() const noexcept { return shortcuts_; }
     [[nodiscard]] VICINITY_INLINE const root& operator[](tree_index index) const noexcept { return roots_[index]; }
     [[nodiscard]] VICINITY_INLINE const node& operator[](node_index index) const noexcept { return nodes_[index]; }
     [[nodiscard]] VICINITY_INLINE const site& site_of(node_index index) const noexcept { return sites_[index]; }
@@ -134,13 +134,9 @@ public:
 
     /// The half of an insertion that can fail. Returns the leaf for `insert`.
     node_index make_room(tree_index tree, const vec<S, N>& center, entity_table& entities);
+    VICINITY_INLINE node_index make_room_inline(tree_index tree, const vec<S, N>& center, entity_table& entities);
     VICINITY_INLINE void provide_for(layer_mask layers);
 
-    /// The same two where they have nothing to do. The leaf is `none` if they have.
-    [[nodiscard]] VICINITY_INLINE node_index leaf_with_room(tree_index tree, const vec<S, N>& center) const noexcept;
-    [[nodiscard]] VICINITY_INLINE bool is_ready_for(layer_mask layers) const noexcept {
-        return layers == all_layers || store_.has_layers();
-    }
     void insert(tree_index tree, node_index leaf, const stored_entity<S, N>& entity, entity_table& entities) noexcept;
     VICINITY_INLINE void insert_inline(tree_index tree, node_index leaf, const stored_entity<S, N>& entity,
                                        entity_table& entities) noexcept;
@@ -164,7 +160,7 @@ public:
     void move(std::uint32_t entity, const body<S, N>& to, entity_table& entities);
 
     /// Moves points in turn, up to the first that is stale or leaves its leaf, and returns how many. Handles beyond the
-    /// last position are looked ahead to. All the entities must be points.
+    /// last position are looked ahead to. All the entities must be points, and the positions in range.
     std::size_t move_within_leaves(slice<const entity_handle> handles, slice<const vec<S, N>> to,
                                    const entity_table& entities) noexcept;
 
@@ -208,9 +204,9 @@ private:
     [[nodiscard]] VICINITY_INLINE node_index shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept;
     [[nodiscard]] VICINITY_INLINE bool must_divide(node_index leaf, std::uint32_t count) const noexcept;
     [[nodiscard]] bool can_merge(node_index branch) const noexcept;
-    VICINITY_INLINE node_index make_room_below(node_index above, const vec<S, N>& center, entity_table& entities);
-    node_index top_for(tree_index tree, const vec<S, N>& p, entity_table& entities);
-    bool grow_to(tree_index tree, const vec<S, N>& p, entity_table& entities);
+    node_index make_room_below(node_index above, vec<S, N> center, entity_table& entities);
+    VICINITY_INLINE node_index top_for(tree_index tree, const vec<S, N>& p, entity_table& entities);
+    bool grow_to(tree_index tree, vec<S, N> p, entity_table& entities);
     void reserve_nodes(std::size_t count);
     [[nodiscard]] VICINITY_INLINE bool may_add_nodes(std::size_t count) const noexcept {
         return node_extent() + count <= most_nodes_;
@@ -238,6 +234,7 @@ private:
     // forest_upkeep.hpp
     void provide_layers();
     VICINITY_INLINE void add_layers(node_index leaf, layer_mask layers) noexcept;
+    [[nodiscard]] layer_mask layers_in(const node& leaf) const noexcept;
     void refit_layers(node_index leaf) noexcept;
     void set_bounds(node_index leaf, const aabb<S, N>& bounds) noexcept;
     void grow_bounds(node_index leaf, const aabb<S, N>& added) noexcept;
@@ -246,7 +243,10 @@ private:
     [[nodiscard]] aabb<S, N> hull_of_children(const node& branch) const noexcept;
     [[nodiscard]] S overhang_of(node_index leaf) const noexcept;
     [[nodiscard]] std::uint32_t level_of(node_index index) const noexcept;
-    void set_shortcut(node_index index, bool is_branch) noexcept;
+    void redraw_map(node_index index) noexcept;
+    void draw(shortcut_map<N>& map, node_index index, plot<N> first, std::uint32_t width) noexcept;
+    void for_each_branch_below(node_index index, std::uint32_t levels, function_ref<void(node_index)> visit) const;
+    void set_shortcuts(tree_index tree, std::uint32_t level);
     void remove_shortcuts(tree_index tree) noexcept;
     void measure(tree_index tree) noexcept;
 
@@ -256,7 +256,7 @@ private:
     buffer<family_bounds> bounds_;
     buffer<layer_mask, node_index> layers_;
     record_pool<root, tree_index> roots_;
-    shortcut_table shortcuts_;
+    shortcut_table<N> shortcuts_;
     dividing_rule<S, N> rule_;
     std::size_t most_nodes_ = SIZE_MAX;
     std::uint32_t size_ = 0;

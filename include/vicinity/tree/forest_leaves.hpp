@@ -1,6 +1,7 @@
 // The entities within a leaf, and the blocks of packets that hold them.
 #pragma once
 
+#include <vicinity/simd/gather.hpp>
 #include <vicinity/tree/forest_upkeep.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -56,6 +57,19 @@ VICINITY_INLINE void forest<S, N>::insert_inline(tree_index tree, node_index lea
     if (entity.shape.kind != body_kind::point && !are_bounds_stale_) grow_bounds(leaf, entity.shape.outer_bounds());
 }
 
+/// `holds` for a point that is in memory. A rectangle of floats fills one register, and with its upper sides mirrored
+/// it takes one comparison.
+template <scalar S, std::size_t N>
+VICINITY_INLINE bool holds_by_lanes(const aabb<S, N>& box, const vec<S, N>& p) noexcept {
+    if constexpr (std::same_as<aabb<S, N>, aabb<float, 2>>) {
+        const float4 mirror = four_lanes<float>(1, 1, -1, -1);
+        const float4 sides = four_lanes(box.lower[0], box.lower[1], box.upper[0], box.upper[1]);
+        return at_most(product(sides, mirror), product(four_lanes(p[0], p[1], p[0], p[1]), mirror)) == first_lanes(4);
+    } else {
+        return holds(box, p);
+    }
+}
+
 /// Each point's cell and slot lie anywhere in memory. They are asked for well ahead, so that the waits overlap. The
 /// loop calls nothing, so all that it needs stays in registers.
 template <scalar S, std::size_t N>
@@ -63,17 +77,22 @@ VICINITY_NOINLINE std::size_t forest<S, N>::move_within_leaves(slice<const entit
                                                                slice<const vec<S, N>> to,
                                                                const entity_table& entities) noexcept {
     constexpr std::size_t ahead = 16;
+    const entity_table::reader placements(entities);
+    const site* const sites = sites_.data();
+    point_packet<S, N>* const packets = store_.positions();
     for (std::size_t i = 0; i != to.size(); ++i) {
-        if (i + ahead < handles.size() && entities.contains(handles[i + ahead])) {
-            const placement later = entities[handles[i + ahead].index()];
-            VICINITY_PREFETCH(&sites_[later.leaf()]);
-            store_.prefetch(later.slot);
+        if (i + ahead < handles.size() && placements.is_alive(handles[i + ahead].index())) [[likely]] {
+            const placement later = placements[handles[i + ahead].index()];
+            VICINITY_PREFETCH(sites + later.leaf_of_point());
+            packets[later.slot / lane_count].prefetch(later.slot % lane_count);
         }
+        if (!placements.contains(handles[i])) [[unlikely]]
+            return i;
+        const placement place = placements[handles[i].index()];
         const vec<S, N> position = to[i];
-        if (!entities.contains(handles[i]) || !is_in_range(position)) return i;
-        const placement place = entities[handles[i].index()];
-        if (!holds(sites_[place.leaf()].cell, position)) return i;
-        store_.set_position(place.slot, position);
+        if (!holds_by_lanes(sites[place.leaf_of_point()].cell, to[i])) [[unlikely]]
+            return i;
+        packets[place.slot / lane_count].set(place.slot % lane_count, position);
     }
     return to.size();
 }
@@ -86,7 +105,7 @@ VICINITY_NOINLINE void forest<S, N>::remove(placement place, entity_table& entit
     const std::uint32_t count = nodes_[leaf].count();
     const slot_index last = nodes_[leaf].slot(count);
     if (last != place.slot) {
-        store_.set(place.slot, store_.at(last));
+        store_.copy_slot(place.slot, last);
         entities[store_.entity_at(last)] = place;
     }
     store_.vacate(last);

@@ -18,19 +18,11 @@ template <scalar S, std::size_t N>
 VICINITY_INLINE node_index forest<S, N>::shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept {
     const shortcut_grid<S, N>& grid = roots_[tree].grid;
     if (grid.level() == 0) return node_index{none};
-    const auto steps = grid.steps_to(p);
-    std::uint32_t index = shortcuts_.branch_at(tree, grid.key_of(steps));
-    if (index == none) return node_index{none};
-
-    // How deep the leaf is cannot be predicted. So every turn is taken with no branch, and a leaf stays where it is.
-    const node* const all = nodes();
-    const std::uint32_t turns = grid.turns_of(steps);
-    VICINITY_UNROLL
-    for (std::uint32_t level = 1; level <= grid.turn_levels; ++level) {
-        const std::uint32_t child = all[index].first + (turns >> N * (grid.turn_levels - level)) % child_count;
-        index = choose_without_branch(all[index].is_leaf(), index, child);
-    }
-    return node_index{holds(sites_[node_index{index}].cell, p) ? index : none};
+    const plot<N> where = grid.plot_at(p);
+    const std::uint32_t map = shortcuts_.find(tree, grid.key_of(where));
+    if (map == none) return node_index{none};
+    const node_index index = shortcuts_[map].at(where);
+    return holds(sites_[index].cell, p) ? index : node_index{none};
 }
 
 template <scalar S, std::size_t N>
@@ -70,26 +62,21 @@ void forest<S, N>::uproot(tree_index tree) noexcept {
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE node_index forest<S, N>::make_room(tree_index tree, const vec<S, N>& center, entity_table& entities) {
-    const node_index known = shortcut_to(tree, center);
-    return make_room_below(known != none ? known : top_for(tree, center, entities), center, entities);
+    return make_room_inline(tree, center, entities);
 }
 
 template <scalar S, std::size_t N>
-VICINITY_INLINE node_index forest<S, N>::leaf_with_room(tree_index tree, const vec<S, N>& center) const noexcept {
-    node_index above = shortcut_to(tree, center);
-    if (above == none) {
-        above = roots_[tree].top();
-        if (!holds(sites_[above].cell, center)) return node_index{none};
-    }
-    const node_index leaf = descend(above, center);
-    return nodes_[leaf].count() < lesser(rule_.max_objects, nodes_[leaf].capacity() * lane_count) ? leaf
-                                                                                                  : node_index{none};
+VICINITY_INLINE node_index forest<S, N>::make_room_inline(tree_index tree, const vec<S, N>& center,
+                                                          entity_table& entities) {
+    const node_index known = shortcut_to(tree, center);
+    const node_index leaf = descend(known != none ? known : top_for(tree, center, entities), center);
+    const bool has_room = nodes_[leaf].count() < lesser(rule_.max_objects, nodes_[leaf].capacity() * lane_count);
+    return has_room ? leaf : make_room_below(leaf, center, entities);
 }
 
 /// The leaf for a center, divided as far as one more entity calls for, and with a free slot.
 template <scalar S, std::size_t N>
-VICINITY_INLINE node_index forest<S, N>::make_room_below(node_index above, const vec<S, N>& center,
-                                                         entity_table& entities) {
+VICINITY_NOINLINE node_index forest<S, N>::make_room_below(node_index above, vec<S, N> center, entity_table& entities) {
     node_index leaf = descend(above, center);
     while (must_divide(leaf, nodes_[leaf].count() + 1)) {
         if (!may_add_nodes(child_count)) [[unlikely]] {
@@ -196,20 +183,24 @@ VICINITY_NOINLINE void forest<S, N>::divide(node_index leaf, entity_table& entit
 
     add_children(leaf);
     const node branch = nodes_[leaf];
-    nodes_[branch.child(fullest)].become_leaf(old.first, old.capacity(), 0);
+    std::uint32_t next_slots[child_count];
     for (std::uint32_t i = 0; i < child_count; ++i) {
         // A leaf that divides is filling up, so its children get room to do the same.
-        if (i != fullest && counts[i] != 0) change_block(branch.child(i), capacity_for(2 * counts[i]), entities);
+        const std::uint32_t capacity = i == fullest ? old.capacity() : capacity_for(2 * counts[i]);
+        const std::uint32_t first = i == fullest ? old.first : (capacity != 0 ? store_.take_block(capacity) : 0);
+        nodes_[branch.child(i)].become_leaf(first, capacity, counts[i]);
+        nodes_[leaf].describe_child(i, nodes_[branch.child(i)]);
+        next_slots[i] = first * lane_count;
     }
     for (std::uint32_t i = 0; i < old.count(); ++i) {
-        const stored_entity<S, N> entity = store_.at(old.slot(i));
-        store_.vacate(old.slot(i));
-        const node_index child = branch.child(old.child_toward(entity.shape.center()));
-        append(child, entity, entities);
-        if (store_.has_layers()) layers_[child] |= entity.layers;
+        const std::uint32_t child = old.child_toward(store_.center_at(old.slot(i)));
+        const slot_index slot{next_slots[child]++};
+        entities[store_.entity_at(old.slot(i))] = {kind(), branch.child(child), slot};
+        store_.copy_slot(slot, old.slot(i));
     }
+    store_.vacate_from(old.slot(counts[fullest]), old.end_packet());
     for (std::uint32_t i = 0; i < child_count; ++i) {
-        describe_to_parent(branch.child(i));
+        if (store_.has_layers()) layers_[branch.child(i)] = layers_in(nodes_[branch.child(i)]);
         if (has_bounds() && counts[i] != 0) refit_bounds(branch.child(i));
     }
 }
@@ -250,8 +241,7 @@ VICINITY_NOINLINE void forest<S, N>::merge(node_index branch, entity_table& enti
     for (std::uint32_t turn = 0; turn < child_count; ++turn) {
         const std::uint32_t which = turn ^ largest;
         const node& child = nodes_[old.child(which)];
-        for (std::uint32_t i = child.count(); i-- != 0;)
-            store_.set(leaf.slot(starts[which] + i), store_.at(child.slot(i)));
+        for (std::uint32_t i = child.count(); i-- != 0;) store_.copy_slot(leaf.slot(starts[which] + i), child.slot(i));
         if (which != largest) store_.give_back(child.first, child.capacity());
     }
     nodes_.give_back(old.first, child_count);
@@ -266,18 +256,18 @@ VICINITY_NOINLINE void forest<S, N>::merge(node_index branch, entity_table& enti
 template <scalar S, std::size_t N>
 void forest<S, N>::note_leaf_or_branch(node_index index) noexcept {
     describe_to_parent(index);
-    set_shortcut(index, !nodes_[index].is_leaf());
+    redraw_map(index);
 }
 
 /// The top node, grown to hold `p`, or the overflow list if it cannot grow that far.
 template <scalar S, std::size_t N>
-node_index forest<S, N>::top_for(tree_index tree, const vec<S, N>& p, entity_table& entities) {
+VICINITY_INLINE node_index forest<S, N>::top_for(tree_index tree, const vec<S, N>& p, entity_table& entities) {
     const bool is_held = holds(sites_[roots_[tree].top()].cell, p) || grow_to(tree, p, entities);
     return is_held ? roots_[tree].top() : roots_[tree].overflow;
 }
 
 template <scalar S, std::size_t N>
-VICINITY_COLD bool forest<S, N>::grow_to(tree_index tree, const vec<S, N>& p, entity_table& entities) {
+VICINITY_COLD bool forest<S, N>::grow_to(tree_index tree, vec<S, N> p, entity_table& entities) {
     struct extent {
         aabb<S, N> cell;
         vec<S, N> middle;

@@ -31,7 +31,7 @@ void forest<S, N>::for_each_root(function_ref<void(tree_index)> visit) const {
 
 template <scalar S, std::size_t N>
 VICINITY_INLINE void forest<S, N>::provide_for(layer_mask layers) {
-    if (!is_ready_for(layers)) provide_layers();
+    if (layers != all_layers && !store_.has_layers()) provide_layers();
 }
 
 template <scalar S, std::size_t N>
@@ -60,14 +60,20 @@ VICINITY_INLINE void forest<S, N>::add_layers(node_index leaf, layer_mask layers
     }
 }
 
+VICINITY_INLINE layer_mask union_of(const layer_mask* masks, std::uint32_t count) noexcept {
+    layer_mask all = 0;
+    for (std::uint32_t i = 0; i < count; ++i) all |= masks[i];
+    return all;
+}
+
+template <scalar S, std::size_t N>
+layer_mask forest<S, N>::layers_in(const node& leaf) const noexcept {
+    return union_of(store_.layers() + leaf.slot(0), packets_for(leaf.count()) * lane_count);
+}
+
 template <scalar S, std::size_t N>
 void forest<S, N>::refit_layers(node_index leaf) noexcept {
-    const auto union_of = [](const layer_mask* masks, std::uint32_t count) {
-        layer_mask all = 0;
-        for (std::uint32_t i = 0; i < count; ++i) all |= masks[i];
-        return all;
-    };
-    layer_mask below = union_of(store_.layers() + nodes_[leaf].slot(0), packets_for(nodes_[leaf].count()) * lane_count);
+    layer_mask below = layers_in(nodes_[leaf]);
     for (node_index index = leaf; std::exchange(layers_[index], below) != below && sites_[index].parent != none;) {
         index = sites_[index].parent;
         below = union_of(&layers_[nodes_[index].child(0)], child_count);
@@ -182,24 +188,65 @@ std::uint32_t forest<S, N>::level_of(node_index index) const noexcept {
     return static_cast<std::uint32_t>(sites_[index].depth - sites_[roots_[sites_[index].root].top()].depth);
 }
 
-/// Does nothing for a node that is not on the level of its tree's shortcuts.
+/// For a node that has become a leaf or a branch. Does nothing if no map has it.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void forest<S, N>::set_shortcut(node_index index, bool is_branch) noexcept {
+VICINITY_NOINLINE void forest<S, N>::redraw_map(node_index index) noexcept {
     const tree_index tree = sites_[index].root;
     const shortcut_grid<S, N>& grid = roots_[tree].grid;
-    if (grid.level() == 0 || level_of(index) != grid.level()) return;
-    const std::uint64_t key = grid.key_of(grid.steps_to(nodes_[index].middle));
-    is_branch ? shortcuts_.add(tree, key, index) : shortcuts_.remove(tree, key);
+    const std::uint32_t height = grid.level() - level_of(index);
+    if (grid.level() == 0 || height > shortcut_map<N>::levels) return;
+    plot<N> first = grid.plot_at(nodes_[index].middle);
+    for (std::uint32_t& coordinate : first.at) coordinate = coordinate >> height << height;
+    const std::uint64_t key = grid.key_of(first);
+    const bool is_top = height == shortcut_map<N>::levels;
+    if (is_top && nodes_[index].is_leaf()) return shortcuts_.remove(tree, key);
+    draw(shortcuts_[is_top ? shortcuts_.add(tree, key, index) : shortcuts_.find(tree, key)], index, first,
+         1U << height);
+}
+
+/// The node's cell is the cube of plots that starts at `first`.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE void forest<S, N>::draw(shortcut_map<N>& map, node_index index, plot<N> first,
+                                          std::uint32_t width) noexcept {
+    const node& own = nodes_[index];
+    if (own.is_leaf() || width == 1) return map.assign(first, width, index, !own.is_leaf());
+    for (std::uint32_t i = 0; i < child_count; ++i) {
+        draw(map, own.child(i), per_axis<N>([&](std::size_t a) { return first[a] + (i >> a & 1U) * (width / 2); }),
+             width / 2);
+    }
+}
+
+/// Calls `visit(index)` for the branches that are so many levels below a node.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE void forest<S, N>::for_each_branch_below(node_index index, std::uint32_t levels,
+                                                           function_ref<void(node_index)> visit) const {
+    if (nodes_[index].is_leaf()) return;
+    if (levels == 0) return visit(index);
+    for (std::uint32_t i = 0; i < child_count; ++i) for_each_branch_below(nodes_[index].child(i), levels - 1, visit);
 }
 
 template <scalar S, std::size_t N>
 void forest<S, N>::remove_shortcuts(tree_index tree) noexcept {
-    roots_[tree].divisions_to_review = 0;
-    if (roots_[tree].grid.level() == 0) return;
-    for_each_node(roots_[tree].top(), [&](node_index index) {
-        if (!nodes_[index].is_leaf()) set_shortcut(index, false);
+    root& own = roots_[tree];
+    own.divisions_to_review = 0;
+    if (own.grid.level() == 0) return;
+    for_each_branch_below(own.top(), own.grid.level() - shortcut_map<N>::levels, [&](node_index index) {
+        shortcuts_.remove(tree, own.grid.key_of(own.grid.plot_at(nodes_[index].middle)));
     });
-    roots_[tree].grid = {};
+    own.grid = {};
+}
+
+/// A level that is too near the root for a map stands for none.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE void forest<S, N>::set_shortcuts(tree_index tree, std::uint32_t level) {
+    if (level < shortcut_map<N>::levels) return remove_shortcuts(tree);
+    const node_index top = roots_[tree].top();
+    std::size_t count = 0;
+    for_each_branch_below(top, level - shortcut_map<N>::levels, [&](node_index /*index*/) { ++count; });
+    shortcuts_.reserve_more(count);
+    remove_shortcuts(tree);
+    roots_[tree].grid = {sites_[top].cell, level};
+    for_each_branch_below(top, level - shortcut_map<N>::levels, [&](node_index index) { redraw_map(index); });
 }
 
 /// A review takes time in proportion to the number of nodes. The next comes after as many divisions as the tree now has
@@ -209,35 +256,28 @@ template <scalar S, std::size_t N>
 VICINITY_NOINLINE void forest<S, N>::review(tree_index tree) {
     using grid = shortcut_grid<S, N>;
     constexpr std::size_t few_branches = 128;
-    std::size_t branches_on[grid::deepest_level + 1]{};
-    std::size_t entities_on[grid::deepest_level + 2]{};
+    std::uint64_t entities_on[grid::deepest_level + 1]{};
     std::size_t branch_count = 0;
     root& own = roots_[tree];
     for_each_node(own.top(), [&](node_index index) {
-        if (nodes_[index].is_leaf()) {
-            entities_on[lesser(level_of(index), grid::deepest_level + 1)] += nodes_[index].count();
-        } else if (++branch_count; level_of(index) <= grid::deepest_level) {
-            ++branches_on[level_of(index)];
+        if (!nodes_[index].is_leaf()) {
+            ++branch_count;
+        } else {
+            entities_on[lesser(level_of(index), grid::deepest_level)] += nodes_[index].count();
         }
     });
-    // A shortcut to a level saves that many steps for each entity below it.
+    // A shortcut saves each entity on a map the steps down to its leaf, or to its plot if that comes first.
     std::uint32_t best = 0;
     std::uint64_t best_saving = 0;
-    for (std::uint32_t level = grid::deepest_level, served = 0; level != 0; --level) {
-        served += narrow(entities_on[level + 1]);
-        const std::uint64_t saving = std::uint64_t{level} * served;
+    for (std::uint32_t level = shortcut_map<N>::levels; level <= grid::deepest_level; ++level) {
+        std::uint64_t saving = 0;
+        for (std::uint32_t below = level + 1 - shortcut_map<N>::levels; below <= grid::deepest_level; ++below)
+            saving += entities_on[below] * lesser(below, level);
         if (saving <= best_saving || !grid::can_serve(sites_[own.top()].cell, level)) continue;
         best = level;
         best_saving = saving;
     }
-    if (best != own.grid.level()) {
-        shortcuts_.reserve_more(branches_on[best]);
-        remove_shortcuts(tree);
-        own.grid = {sites_[own.top()].cell, best};
-        for_each_node(own.top(), [&](node_index index) {
-            if (!nodes_[index].is_leaf()) set_shortcut(index, true);
-        });
-    }
+    if (best != own.grid.level()) set_shortcuts(tree, best);
     own.divisions_to_review = narrow(branch_count < few_branches ? branch_count / 8 : branch_count) + 1;
     measure(tree);
 }

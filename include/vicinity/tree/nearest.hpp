@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/search/nearest_set.hpp>
-#include <vicinity/tree/walk.hpp>
+#include <vicinity/tree/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -20,6 +20,7 @@ public:
     VICINITY_INLINE void start(const body<S, N>& from, S max_distance) noexcept {
         from_ = to_center_ ? body_of(from.center()) : from;
         best_.restart(radius_squared(max_distance));
+        least_ = lanes<S>::all(unlimited<S>);
     }
 
     VICINITY_NOINLINE void search(const tree_view<S, N>& tree) {
@@ -30,9 +31,9 @@ public:
 
         node_index index = trees.locate(tree.index, from_.center());
         if (tree.may_hold(index)) scan_leaf(tree, index);
-        best_.tighten();
-        const bool is_done = holds_all_nearer(trees.site_of(index).cell, overhang);
-        if (!is_done && best_.cutoff() <= square(lesser(tree.root().typical_cell, farthest<S>)))
+        const S few_leaves = square(lesser(tree.root().typical_cell, farthest<S>));
+        if (best_.cutoff() > few_leaves) best_.tighten();
+        if (best_.cutoff() <= few_leaves && !holds_all_nearer(trees.site_of(index).cell, overhang))
             return search_within_cutoff(tree, index);
 
         for (; index != top && !holds_all_nearer(trees.site_of(index).cell, overhang);
@@ -45,27 +46,13 @@ public:
         if (tree.has_overflow()) scan_leaf(tree, tree.root().overflow);
     }
 
-    /// Offers the bodies of some packets. `tree` says which are on the layers.
-    VICINITY_NOINLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities, std::uint32_t first,
-                                std::uint32_t end, const tree_view<S, N>& tree) {
-        constexpr std::uint32_t packets_at_a_time = 8;
-        for (; first < end; first += packets_at_a_time) {
-            const std::uint32_t count = lesser(end - first, packets_at_a_time);
-            lanes<S> distances[packets_at_a_time];
-            const lanes<S> least = measure(bodies, tree, first, count, distances);
-            if (best_.within_cutoff(least) == 0) continue;
-            if (wants_only_one()) {
-                offer_least({distances, count}, least_lane(least), entities + std::size_t{first} * lane_count);
-                continue;
-            }
-            // The least of each lane are distinct entities, so they bound the k nearest before any is offered.
-            if (!accepts_ && k_ <= lane_count) best_.lower_cutoff(greatest_lane(least));
-            for (std::uint32_t i = 0; i < count; ++i) {
-                const std::uint32_t* const own = entities + std::size_t{first + i} * lane_count;
-                const lane_mask close = best_.within_cutoff(distances[i]);
-                best_.offer(accepts_ ? filtered(close, own, accepts_) : close, distances[i], own);
-                best_.make_room();
-            }
+    /// Offers the bodies of some packets that follow each other. `tree` says which are on the layers.
+    VICINITY_INLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities, std::uint32_t first,
+                              std::uint32_t end, const tree_view<S, N>& tree) {
+        for (; first < end; first += lane_count) {
+            std::uint32_t packets[lane_count];
+            write_positions(packets, first_lanes(lane_count), first);
+            scan(bodies, entities, {packets, lesser(end - first, lane_count)}, tree);
         }
     }
 
@@ -81,17 +68,38 @@ private:
         node_index index;
     };
 
+    static constexpr std::size_t packets_at_a_time = 32;
+
+    VICINITY_NOINLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities,
+                                slice<const std::uint32_t> packets, const tree_view<S, N>& tree) {
+        VICINITY_ASSERT(packets.size() <= packets_at_a_time);
+        lanes<S> distances[packets_at_a_time];
+        const lanes<S> least = measure(bodies, tree, packets, distances);
+        if (best_.within_cutoff(least) == 0) return;
+        if (wants_only_one()) return offer_least(distances, least_lane(least), entities, packets);
+
+        // The least of each lane are distinct entities, so they bound the k nearest before any is offered.
+        least_ = lesser(least_, least);
+        if (!accepts_ && k_ <= lane_count) best_.lower_cutoff(greatest_lane(least_));
+        if (!accepts_) return best_.offer_all(distances, entities, packets);
+        for (std::size_t i = 0; i < packets.size(); ++i) {
+            const std::uint32_t* const own = entities + std::size_t{packets[i]} * lane_count;
+            best_.offer(filtered(best_.within_cutoff(distances[i]), own, accepts_), distances[i], own);
+            best_.make_room();
+        }
+    }
+
     /// Writes the squared distance to each body, and returns the least in each lane. What is not on the layers is put
     /// beyond any cutoff.
-    VICINITY_INLINE lanes<S> measure(const body_packets<S, N>& bodies, const tree_view<S, N>& tree, std::uint32_t first,
-                                     std::uint32_t count, lanes<S>* distances) const noexcept {
+    VICINITY_INLINE lanes<S> measure(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
+                                     slice<const std::uint32_t> packets, lanes<S>* distances) const noexcept {
         const aabb<lanes<S>, N> from = broadcast(from_.core);
         lanes<S> least = lanes<S>::all(unlimited<S>);
         const auto measure_by = [&](const auto& distances_in) VICINITY_INLINE_LAMBDA {
-            for (std::uint32_t i = 0; i < count; ++i) {
-                distances[i] = distances_in(first + i);
+            for (std::size_t i = 0; i < packets.size(); ++i) {
+                distances[i] = distances_in(packets[i]);
                 if (tree.tested_layers != 0)
-                    distances[i] = greater(distances[i], unlimited_outside<S>(tree.lanes_on_layers(first + i)));
+                    distances[i] = greater(distances[i], unlimited_outside<S>(tree.lanes_on_layers(packets[i])));
                 least = lesser(least, distances[i]);
             }
             return least;
@@ -125,25 +133,33 @@ private:
 
     [[nodiscard]] VICINITY_INLINE bool wants_only_one() const noexcept { return k_ == 1 && !accepts_; }
 
-    /// Offers what is at the least distance in up to eight packets. That is nearly always one entity.
-    VICINITY_INLINE void offer_least(slice<const lanes<S>> distances, S least, const std::uint32_t* entities) noexcept {
-        std::uint64_t at_least = 0;
-        for (std::size_t i = 0; i < distances.size(); ++i)
-            at_least |= std::uint64_t{at_most(distances[i], lanes<S>::all(least))} << i * lane_count;
-        for (; at_least != 0; at_least &= at_least - 1)
-            best_.offer_as_only(least, entities[std::countr_zero(at_least)]);
+    /// Offers what is at the least distance. That is nearly always one entity.
+    VICINITY_INLINE void offer_least(const lanes<S>* distances, S least, const std::uint32_t* entities,
+                                     slice<const std::uint32_t> packets) noexcept {
+        std::uint32_t slots[(packets_at_a_time + 1) * lane_count];
+        std::uint32_t* end = slots;
+        for (std::size_t i = 0; i < packets.size(); ++i)
+            end = append_positions(end, at_most(distances[i], lanes<S>::all(least)), packets[i] * lane_count);
+        for (const std::uint32_t slot : slice(slots, end)) best_.offer_as_only(least, entities[slot]);
     }
 
-    /// Once the cutoff reaches only a few leaves, it is quicker to list them all than to choose among them.
+    /// Once the cutoff reaches only a few leaves, it is quicker to scan them all in one go than to choose among them.
     VICINITY_INLINE void search_within_cutoff(const tree_view<S, N>& tree, node_index scanned) {
-        leaf_walk<S, N> walk(tree, inflated(from_.core, padded(square_root(node_cutoff()))));
-        while (const std::uint32_t count = walk.next()) {
-            for (std::uint32_t i = 0; i < count; ++i)
-                tree.trees->store().prefetch_leaf(tree[node_index{walk.leaves[i]}]);
-            for (std::uint32_t i = 0; i < count; ++i) {
-                if (walk.leaves[i] != scanned) scan_leaf(tree, node_index{walk.leaves[i]});
+        const slot_store<S, N>& store = tree.trees->store();
+        const std::uint32_t first_scanned = tree[scanned].first;
+        const std::uint32_t count_scanned = packets_for(tree[scanned].count());
+        const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* others) {
+            std::size_t count = 0;
+            for (const std::uint32_t packet : packets) {
+                VICINITY_PREFETCH(store.entities() + std::size_t{packet} * lane_count);
+                others[count] = packet;
+                count += static_cast<std::size_t>(packet - first_scanned >= count_scanned);
             }
-        }
+            for (std::size_t done = 0; done < count; done += packets_at_a_time)
+                scan(store.bodies(), store.entities(), {others + done, lesser(count - done, packets_at_a_time)}, tree);
+            return others;
+        };
+        search_by_bounds<S, N>(tree, inflated(from_.core, padded(square_root(node_cutoff()))), kernel, {});
     }
 
     /// No node whose squared distance from the origin's core is greater can hold one of the k.
@@ -198,6 +214,7 @@ private:
     bool to_center_;
     bool is_rounded_ = false;  // Distances to a sphere's surface go through a square root, so nodes need some slack.
     body<S, N> from_;
+    lanes<S> least_;  // Of all that has been scanned.
     std::uint32_t waiting_ = 0;
     waiting_node stack_[walk_capacity<N>];
 };

@@ -117,6 +117,10 @@ struct placement {
     [[nodiscard]] VICINITY_INLINE node_index leaf() const noexcept {
         return node_index{kind_and_leaf & ((1U << leaf_bits) - 1)};
     }
+    [[nodiscard]] VICINITY_INLINE node_index leaf_of_point() const noexcept {
+        VICINITY_ASSERT(kind() == body_kind::point);
+        return node_index{kind_and_leaf};
+    }
     [[nodiscard]] bool is_set() const noexcept { return kind_and_leaf != none; }
 
     std::uint32_t kind_and_leaf = none;

@@ -32,10 +32,7 @@ public:
             return meet(own.first, own.end_packet(), {nearby.begin, nearby.end}, false);
         };
         hit_collector<S, N> visitors(pairing_.other, select_near, meet_all);
-        for (const std::uint32_t other : others) {
-            if (!visitors.add(pairing_.other[node_index{other}])) return false;
-        }
-        return visitors.finish() && (!pairing_.is_symmetric || pair_within(own));
+        return visitors.add(others) && visitors.finish() && (!pairing_.is_symmetric || pair_within(own));
     }
 
     /// Hands on the pairs that are still held.

@@ -35,18 +35,31 @@ public:
     VICINITY_INLINE hit_collector(const tree_view<S, N>& tree, packet_kernel kernel, hit_sink sink) noexcept
         : tree_(tree), kernel_(kernel), sink_(sink) {}
 
-    /// A leaf whose entities are to be tested.
-    VICINITY_INLINE bool add(const tree_node<S, N>& leaf) {
-        std::uint32_t first = leaf.first;
-        std::uint32_t left = packets_for(leaf.count());
-        do {
-            const std::uint32_t count = lesser(left, lane_count);
-            write_positions(packets_ + packet_count_, first_lanes(lane_count), first);
-            packet_count_ += count;
-            first += count;
-            left -= count;
-            if (packet_count_ > most_packets - lane_count && !finish()) return false;
-        } while (left != 0);
+    /// Leaves whose entities are to be tested.
+    VICINITY_INLINE bool add(slice<const std::uint32_t> leaves) {
+        const tree_node<S, N>* const nodes = tree_.trees->nodes();
+        const point_packet<S, N>* const bodies = tree_.trees->store().bodies().lower;
+        std::uint32_t* end = packets_ + packet_count_;
+        for (const std::uint32_t index : leaves) {
+            const tree_node<S, N>& leaf = nodes[index];
+            std::uint32_t first = leaf.first;
+            std::uint32_t left = packets_for(leaf.count());
+            VICINITY_PREFETCH(bodies + first);
+            VICINITY_PREFETCH(bodies + first + (left > 1 ? 1 : 0));
+            while (left > lane_count || end + left > packets_ + most_packets) [[unlikely]] {
+                const std::uint32_t count = lesser(left, lane_count);
+                write_positions(end, first_lanes(lane_count), first);
+                end += count;
+                first += count;
+                left -= count;
+                if (end <= packets_ + most_packets) continue;
+                packet_count_ = static_cast<std::size_t>(std::exchange(end, packets_) - packets_);
+                if (!finish()) return false;
+            }
+            write_positions(end, first_lanes(lane_count), first);
+            end += left;
+        }
+        packet_count_ = static_cast<std::size_t>(end - packets_);
         return true;
     }
 
@@ -79,8 +92,8 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_packets = 96;
-    static constexpr std::size_t most_hits = most_packets * lane_count;
+    static constexpr std::size_t most_packets = 88;  // Before the last eight.
+    static constexpr std::size_t most_hits = (most_packets + lane_count) * lane_count;
 
     VICINITY_NOINLINE bool report() {
         return sink_(
@@ -92,7 +105,7 @@ private:
     hit_sink sink_;
     std::size_t packet_count_ = 0;
     std::size_t hit_count_ = 0;
-    std::uint32_t packets_[most_packets];
+    std::uint32_t packets_[most_packets + lane_count];
     std::uint32_t hits_[most_hits];
 };
 
@@ -102,11 +115,8 @@ VICINITY_NOINLINE bool search_by_bounds(const tree_view<S, N>& tree, const aabb<
                                         hit_sink sink) {
     hit_collector<S, N> hits(tree, kernel, sink);
     leaf_walk<S, N> walk(tree, bounds);
-    const tree_node<S, N>* const nodes = tree.trees->nodes();
     while (const std::uint32_t count = walk.next()) {
-        for (std::uint32_t i = 0; i < count; ++i) {
-            if (!hits.add(nodes[walk.leaves[i]])) return false;
-        }
+        if (!hits.add({walk.leaves, count})) return false;
     }
     return hits.finish();
 }
@@ -124,7 +134,8 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
     constexpr std::uint32_t enclosed_mark = 1U << 31U;  // No node's index is this high.
     hit_collector<S, N> hits(tree, kernel, sink);
     sides = ~0U;
-    if (tree.has_overflow() && !(hits.add(tree[tree.root().overflow]) && hits.finish())) return false;
+    const std::uint32_t overflow = tree.root().overflow;
+    if (tree.has_overflow() && !(hits.add({&overflow, 1}) && hits.finish())) return false;
 
     // Branches wait on a stack, and leaves in two lists, from which they go on some at a time.
     constexpr std::ptrdiff_t leaves_at_a_time = 32;
@@ -133,7 +144,7 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
     std::uint32_t whole[leaves_at_a_time + lane_count];
     std::uint32_t* top = branches + tree.nodes_around(tree.centers_touching(bounds), branches);
     const node* const nodes = tree.trees->nodes();
-    if (nodes[branches[0]].is_leaf()) return hits.add(nodes[branches[0]]) && hits.finish();
+    if (nodes[branches[0]].is_leaf()) return hits.add({branches, 1}) && hits.finish();
 
     while (top != branches) {
         std::uint32_t* cut_end = cut;
@@ -160,10 +171,7 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
                            3 * lane_count * sizeof(std::uint32_t));
             if (!hits.add_whole(nodes[*leaf])) return false;
         }
-        for (const std::uint32_t* leaf = cut; leaf != cut_end; ++leaf) {
-            if (!hits.add(nodes[*leaf])) return false;
-        }
-        if (!hits.finish()) return false;
+        if (!hits.add({cut, cut_end}) || !hits.finish()) return false;
     }
     return true;
 }

@@ -1,5 +1,6 @@
-// A hash table of the branches on one level of a tree, by the integer coordinates of their cells. A search that starts
-// from there skips all the levels above. One that finds no branch there starts from the root.
+// Shortcuts lead from a position straight to a node near the leaves. The cells on one level of a tree are its *plots*.
+// Each branch a few levels above those has a *map* of its 64 plots, and a hash table finds the map by its integer
+// coordinates. A search that finds no map starts from the root.
 #pragma once
 
 #include <vicinity/containers/hash_table.hpp>
@@ -25,37 +26,82 @@ private:
     S scale_ = 0;
 };
 
-/// A step's bits, with room between them for those of the other axes. Interleaved, they make a Morton code, in which
-/// each group of `N` bits is the child to take on one level.
+/// The integer coordinates of a plot.
 template <std::size_t N>
-inline constexpr auto spread_bits = [] {
-    struct {
-        std::uint16_t of[64];
-    } table{};
-    for (std::uint32_t i = 1; i < 64; ++i)
-        table.of[i] = static_cast<std::uint16_t>(std::uint32_t{table.of[i / 2]} << N | i % 2);
-    return table;
-}();
+using plot = vec<std::uint32_t, N>;
 
-/// The grid of the cells on one level of one tree, which turns a position into a key.
+/// One bit for each plot of a map, with x running fastest.
+using plot_mask = std::uint64_t;
+
+/// The node that each plot of one branch lies in: a leaf, which may cover many, or a branch of the plot's own size.
+template <std::size_t N>
+struct shortcut_map {
+    static constexpr std::uint32_t plot_count = 64;
+    static constexpr std::uint32_t levels = 6 / N;
+    static constexpr std::uint32_t side = 1U << levels;
+
+    [[nodiscard]] VICINITY_INLINE node_index at(const plot<N>& where) const noexcept {
+        std::uint32_t place = 0;
+        VICINITY_UNROLL
+        for (std::size_t a = 0; a < N; ++a) place += where[a] % side << levels * a;
+        return node_index{nodes[place]};
+    }
+
+    /// One plot for each node that has any between two corners: the lowest of those that it has there.
+    [[nodiscard]] VICINITY_INLINE plot_mask one_plot_a_node(const plot<N>& first, const plot<N>& last) const noexcept {
+        plot_mask chosen = ~plot_mask{0};
+        VICINITY_UNROLL
+        for (std::size_t a = 0; a < N; ++a)
+            chosen &= plots_from(a, first[a], last[a]) & (starts[a] | plots_from(a, first[a], first[a]));
+        return chosen;
+    }
+
+    /// Returns the new end.
+    VICINITY_INLINE std::uint32_t* append_nodes(std::uint32_t* out, plot_mask plots) const noexcept {
+        for (; plots != 0; plots &= plots - 1) *out++ = nodes[std::countr_zero(plots)];
+        return out;
+    }
+
+    /// Gives a node the cube of plots that starts at `first`.
+    void assign(const plot<N>& first, std::uint32_t width, node_index node, bool is_branch) noexcept {
+        plot_mask cube = ~plot_mask{0};
+        for (std::size_t a = 0; a < N; ++a) cube &= plots_from(a, first[a], first[a] + width - 1);
+        for (std::size_t a = 0; a < N; ++a)
+            starts[a] = (starts[a] & ~cube) | (cube & plots_from(a, first[a], first[a]));
+        branches = is_branch ? branches | cube : branches & ~cube;
+        for (; cube != 0; cube &= cube - 1) nodes[std::countr_zero(cube)] = node;
+    }
+
+    std::uint32_t nodes[plot_count];
+    plot_mask starts[N];  // On each axis, the plots at the lower side of their node.
+    plot_mask branches;
+    node_index top;  // The branch that it is a map of.
+
+private:
+    /// The plots from one coordinate to another on one axis: a run of bits, which repeats for the later axes.
+    [[nodiscard]] VICINITY_INLINE static plot_mask plots_from(std::size_t axis, std::uint32_t first,
+                                                              std::uint32_t last) noexcept {
+        const std::uint32_t stride = 1U << levels * axis;
+        const plot_mask run =
+            (plot_mask{2} << (last % side * stride + stride - 1)) - (plot_mask{1} << first % side * stride);
+        return run * (~plot_mask{0} / ((plot_mask{2} << (side * stride - 1)) - 1));
+    }
+};
+
+/// The grid of one tree's plots.
 template <scalar S, std::size_t N>
 class shortcut_grid {
+    static constexpr std::uint32_t map_levels = shortcut_map<N>::levels;
+
 public:
-    /// A key has 21 bits an axis.
+    /// A map's key has 21 bits an axis.
     static constexpr std::uint32_t deepest_level = 20;
-    static constexpr std::uint64_t x_step = 1;
-    static constexpr std::uint64_t y_step = x_step << (deepest_level + 1);
-    static constexpr std::uint64_t z_step = y_step << (deepest_level + 1);
-
-    /// The grid is this many levels finer than its keys, so it also knows the next turns on the way down.
-    static constexpr std::uint32_t turn_levels = 4;
-
-    using steps = vec<std::uint32_t, N>;
+    static constexpr std::uint32_t key_bits = deepest_level + 1;
 
     shortcut_grid() noexcept = default;
     shortcut_grid(const aabb<S, N>& root, std::uint32_t level) noexcept
         : inner_(inflated(root, -drift_of(root, level))), drift_(drift_of(root, level)), level_(level) {
-        for (std::size_t a = 0; a < N; ++a) rulers_[a] = {root.lower[a], root.upper[a], 1U << (level + turn_levels)};
+        for (std::size_t a = 0; a < N; ++a) rulers_[a] = {root.lower[a], root.upper[a], 1U << level};
     }
 
     /// Whether the cells on a level are where a ruler says, to within a small part of their size. They are not if they
@@ -65,34 +111,31 @@ public:
         return all_at_most(least_size, root.upper - root.lower) != 0 && surrounds(everywhere<S, N>, root);
     }
 
-    /// The root is on level 0, which stands for no shortcuts.
+    /// The level of the plots. The root is on level 0, which stands for no shortcuts.
     [[nodiscard]] VICINITY_INLINE std::uint32_t level() const noexcept { return level_; }
 
-    /// How far a cell's edge can be from the ruler's line.
-    [[nodiscard]] VICINITY_INLINE S drift() const noexcept { return drift_; }
-
-    [[nodiscard]] VICINITY_INLINE steps steps_to(const vec<S, N>& p) const noexcept {
+    /// The plot that holds `p`, or the one toward it. Near a line it may be the one beside that.
+    [[nodiscard]] VICINITY_INLINE plot<N> plot_at(const vec<S, N>& p) const noexcept {
         return per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
             return rulers_[a].step_of(greater(inner_.lower.at[a], lesser(inner_.upper.at[a], p.at[a])));
         });
     }
 
-    [[nodiscard]] VICINITY_INLINE static std::uint64_t key_of(const steps& to) noexcept {
-        const std::uint64_t flat = (to.at[0] >> turn_levels) * x_step + (to.at[1] >> turn_levels) * y_step;
-        return N == 2 ? flat : flat + (to.at[N - 1] >> turn_levels) * z_step;
+    /// The first and the last plot that may touch a box.
+    [[nodiscard]] VICINITY_INLINE aabb<std::uint32_t, N> plots_around(const aabb<S, N>& box) const noexcept {
+        return {plot_at(box.lower - filled<N>(drift_)), plot_at(box.upper + filled<N>(drift_))};
     }
 
-    /// The Morton code of the turns below the key's cell, with the first in the highest bits.
-    [[nodiscard]] VICINITY_INLINE static std::uint32_t turns_of(const steps& to) noexcept {
-        std::uint32_t turns = 0;
+    /// The key of the map that has a plot.
+    [[nodiscard]] VICINITY_INLINE static std::uint64_t key_of(const plot<N>& where) noexcept {
+        std::uint64_t key = 0;
         VICINITY_UNROLL
-        for (std::size_t a = 0; a < N; ++a)
-            turns += std::uint32_t{spread_bits<N>.of[to.at[a] % (1U << turn_levels)]} << a;
-        return turns;
+        for (std::size_t a = 0; a < N; ++a) key += std::uint64_t{where[a] >> map_levels} << key_bits * a;
+        return key;
     }
 
 private:
-    /// Each halving of a cell rounds, and so does the ruler.
+    /// How far a cell's edge can be from the ruler's line. Each halving of a cell rounds, and so does the ruler.
     static S drift_of(const aabb<S, N>& root, std::uint32_t level) noexcept {
         return product(largest_magnitude(root), static_cast<S>(level + 4) * epsilon<S>) + padded(S{0});
     }
@@ -103,39 +146,53 @@ private:
     std::uint32_t level_ = 0;
 };
 
-/// The shortcuts of all the trees of a forest.
+/// The maps of all the trees of a forest.
+template <std::size_t N>
 class shortcut_table {
 public:
-    explicit shortcut_table(memory* resource) noexcept : table_(resource) {}
-    static void parts(auto list) { list(&shortcut_table::table_); }
+    explicit shortcut_table(memory* resource) noexcept : table_(resource), maps_(resource) {}
+    static void parts(auto list) { list(&shortcut_table::table_, &shortcut_table::maps_); }
 
-    /// `none` if that cell is not a branch.
-    [[nodiscard]] VICINITY_INLINE node_index branch_at(tree_index root, std::uint64_t key) const noexcept {
+    /// `none` if the cell with this key is not a branch.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t find(tree_index root, std::uint64_t key) const noexcept {
         const entry wanted{key, root};
-        return table_.find(hash_of{}(wanted), wanted).branch;
+        return table_.find(hash_of{}(wanted), wanted).map;
     }
+    [[nodiscard]] VICINITY_INLINE const shortcut_map<N>& operator[](std::uint32_t map) const noexcept {
+        return maps_[map];
+    }
+    [[nodiscard]] shortcut_map<N>& operator[](std::uint32_t map) noexcept { return maps_[map]; }
 
     /// After this, adding `count` cannot fail. The table is kept very empty, since each collision is a mispredicted
     /// branch.
-    void reserve_more(std::size_t count) { table_.reserve(6 * (table_.size() + count), hash_of{}); }
+    VICINITY_NOINLINE void reserve_more(std::size_t count) {
+        table_.reserve(6 * (table_.size() + count), hash_of{});
+        maps_.reserve_more(count);
+    }
 
-    void add(tree_index root, std::uint64_t key, node_index branch) noexcept {
-        VICINITY_ASSERT(branch_at(root, key) == none);
-        table_.insert(hash_of{}({key, root}), {key, root, branch});
+    /// The new map's plots are still to be assigned.
+    std::uint32_t add(tree_index root, std::uint64_t key, node_index top) noexcept {
+        VICINITY_ASSERT(find(root, key) == none);
+        return table_.insert(hash_of{}({key, root}), {key, root, maps_.add({{}, {}, 0, top})}).map;
     }
 
     void remove(tree_index root, std::uint64_t key) noexcept {
         const entry wanted{key, root};
-        table_.erase(table_.find(hash_of{}(wanted), wanted), hash_of{});
+        entry& found = table_.find(hash_of{}(wanted), wanted);
+        maps_.remove(found.map);
+        table_.erase(found, hash_of{});
     }
 
-    void clear() noexcept { table_.clear(); }
+    void clear() noexcept {
+        table_.clear();
+        maps_.clear();
+    }
 
 private:
     struct entry {
         std::uint64_t key = 0;
         tree_index root{none};
-        node_index branch{none};
+        std::uint32_t map = none;
 
         [[nodiscard]] VICINITY_INLINE bool is_vacant() const noexcept { return root == none; }
 
@@ -152,6 +209,7 @@ private:
     };
 
     hash_table<entry> table_;
+    record_pool<shortcut_map<N>> maps_;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -46,18 +46,7 @@ public:
         return {bodies().at(slot), layers_at(slot), entities_[slot]};
     }
 
-    VICINITY_INLINE void prefetch(slot_index slot) const noexcept {
-        const S* const first = lower_[slot / lane_count].coordinates + slot % lane_count;
-        VICINITY_PREFETCH(first);
-        if constexpr (sizeof(point_packet<S, N>) != cache_line) VICINITY_PREFETCH(first + (N - 1) * lane_count);
-    }
-
-    /// Most leaves have two packets, or three.
-    VICINITY_INLINE void prefetch_leaf(const tree_node<S, N>& leaf) const noexcept {
-        prefetch_bytes(lower_.data() + leaf.first, 2 * sizeof(point_packet<S, N>));
-
-        VICINITY_PREFETCH(entities_.data() + leaf.slot(0));
-    }
+    [[nodiscard]] VICINITY_INLINE point_packet<S, N>* positions() noexcept { return lower_.data(); }
 
     VICINITY_INLINE void set_position(slot_index slot, const vec<S, N>& position) noexcept {
         lower_[slot / lane_count].set(slot % lane_count, position);
@@ -79,6 +68,18 @@ public:
         set_body(slot, entity.shape);
         set_layers(slot, entity.layers);
         entities_[slot] = entity.index;
+    }
+
+    VICINITY_INLINE void copy_slot(slot_index to, slot_index from) noexcept {
+        set_position(to, position_at(from));
+        entities_[to] = entities_[from];
+        if (has_layers_) layers_[to] = layers_[from];
+        if (kind_ == body_kind::point) return;
+        if (kind_ == body_kind::sphere) {
+            radii_[to] = radii_[from];
+        } else {
+            upper_[to / lane_count].set(to % lane_count, upper_[from / lane_count].at(from % lane_count));
+        }
     }
 
     VICINITY_INLINE void vacate(slot_index slot) noexcept {
@@ -122,13 +123,15 @@ public:
         if (kind_ == body_kind::sphere) radii_.resize(total_slots);
         if (has_layers_) layers_.resize(total_slots);
         entities_.resize(total_slots);
-        for (std::uint32_t packet = first; packet != first + packets; ++packet) {
-            lower_[packet] = blank;
-            if (kind_ == body_kind::box) upper_[packet] = blank;
-            if (kind_ == body_kind::sphere) std::memset(&radii_[packet * lane_count], 0, lane_count * sizeof(S));
-            if (has_layers_) std::memset(&layers_[packet * lane_count], 0, lane_count * sizeof(layer_mask));
-        }
+        for (std::uint32_t packet = first; packet != first + packets; ++packet) vacate_packet(packet);
         return first;
+    }
+
+    /// Vacates the slots from `first` up to the packet `end`.
+    VICINITY_INLINE void vacate_from(slot_index first, std::uint32_t end) noexcept {
+        std::uint32_t slot = first;
+        for (; slot % lane_count != 0; ++slot) vacate(slot_index{slot});
+        for (std::uint32_t packet = slot / lane_count; packet < end; ++packet) vacate_packet(packet);
     }
 
     void give_back(std::uint32_t first, std::uint32_t packets) noexcept { lower_.give_back(first, packets); }
@@ -160,6 +163,13 @@ private:
         for (std::uint32_t lane = 0; lane < lane_count; ++lane) made.coordinates[lane] = vacant<S>;
         return made;
     }();
+
+    VICINITY_INLINE void vacate_packet(std::uint32_t packet) noexcept {
+        lower_[packet] = blank;
+        if (kind_ == body_kind::box) upper_[packet] = blank;
+        if (kind_ == body_kind::sphere) std::memset(&radii_[packet * lane_count], 0, lane_count * sizeof(S));
+        if (has_layers_) std::memset(&layers_[packet * lane_count], 0, lane_count * sizeof(layer_mask));
+    }
 
     list_pool<point_packet<S, N>, none / lane_count> lower_;  // It also hands out the blocks for all the arrays.
     buffer<point_packet<S, N>> upper_;

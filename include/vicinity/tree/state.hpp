@@ -22,7 +22,8 @@ struct tree_state {
     static void parts(auto list) { list(&tree_state::engine, &tree_state::values); }
 
     [[nodiscard]] VICINITY_INLINE bool is_full() const noexcept {
-        return engine.entities().is_full() || engine.entities().size() >= value_store<Value>::size_limit;
+        constexpr std::size_t most_values = value_store<Value>::size_limit;
+        return engine.entities().is_full() || (most_values < count_limit && engine.entities().size() >= most_values);
     }
 
     tree_options<Point> options;

@@ -83,41 +83,54 @@ struct tree_view {
     /// Writes up to `child_count` nodes, outside of which no cell touches a box, and returns how many. They are all
     /// branches, or there is just one.
     VICINITY_NOINLINE std::uint32_t nodes_around(const aabb<S, N>& box, std::uint32_t* out) const noexcept {
-        if (const std::uint32_t count = root().grid.level() != 0 ? shortcuts_around(box, out) : 0) return count;
-        const node* const all = trees->nodes();
-        std::uint32_t at = root().top();
-        while (!all[at].is_leaf()) {
-            const std::uint32_t child = all[at].child_toward(box.upper);
-            if (child != all[at].first_child_toward(box.lower)) break;
-            at = all[at].first + child;
-        }
-        *out = at;
+        std::uint32_t count = 0;
+        const auto list_top = [&](const shortcut_map<N>& map, plot_mask /*plots*/) { out[count++] = map.top; };
+        if (for_each_map_around(box, list_top)) return count;
+        *out = lowest_around(box);
         return 1;
     }
 
-private:
-    /// Zero if the box spans more than two cells of the shortcuts' level on some axis, or if one of them is no branch.
-    VICINITY_INLINE std::uint32_t shortcuts_around(const aabb<S, N>& box, std::uint32_t* out) const noexcept {
-        using grid_type = shortcut_grid<S, N>;
-        constexpr std::uint64_t x = grid_type::x_step;
-        constexpr std::uint64_t y = grid_type::y_step;
-        constexpr std::uint64_t z = grid_type::z_step;
-        constexpr std::uint64_t steps_to_corner[8] = {0, x, y, x + y, z, z + x, z + y, z + y + x};
-        const grid_type& grid = root().grid;
-        const std::uint64_t first = grid.key_of(grid.steps_to(box.lower - filled<N>(grid.drift())));
-        const std::uint64_t span = grid.key_of(grid.steps_to(box.upper + filled<N>(grid.drift()))) - first;
-        if ((span & ~steps_to_corner[child_count - 1]) != 0) return 0;
-        std::uint32_t count = 0;
-        VICINITY_UNROLL
-        for (std::uint32_t corner = 0; corner < child_count; ++corner) {
-            // A corner that the box does not reach repeats an earlier one, and is overwritten.
-            const std::uint64_t steps = steps_to_corner[corner] & span;
-            const node_index branch = trees->shortcuts().branch_at(index, first + steps);
-            if (branch == none) return 0;
-            out[count] = branch;
-            count += static_cast<std::uint32_t>(steps == steps_to_corner[corner]);
+    /// The lowest node outside of which no cell touches a box.
+    [[nodiscard]] VICINITY_INLINE node_index lowest_around(const aabb<S, N>& box) const noexcept {
+        const node* const all = trees->nodes();
+        node_index at = root().top();
+        while (!all[at].is_leaf()) {
+            const std::uint32_t child = all[at].child_toward(box.upper);
+            if (child != all[at].first_child_toward(box.lower)) break;
+            at = all[at].child(child);
         }
-        return count;
+        return at;
+    }
+
+    /// Calls `visit(map, plots)` for the maps under a box, with a plot for each node whose cell may touch it. Gives up,
+    /// and returns false, if a part of the box has no map, or if it spans more than two on some axis.
+    template <class Visit>
+    VICINITY_INLINE bool for_each_map_around(const aabb<S, N>& box, const Visit& visit) const noexcept {
+        const shortcut_grid<S, N>& grid = root().grid;
+        if (grid.level() == 0) return false;
+        constexpr std::uint32_t side = shortcut_map<N>::side;
+        const aabb<std::uint32_t, N> plots = grid.plots_around(box);
+        const std::uint64_t first_key = grid.key_of(plots.lower);
+        const std::uint64_t span = grid.key_of(plots.upper) - first_key;
+        if ((span & ~grid.key_of(filled<N>(side))) != 0) return false;
+
+        // The span has a bit for each axis on which there is a second map. Each subset of those bits is one map.
+        for (std::uint64_t steps = 0;; steps = (steps - span) & span) {
+            const std::uint32_t found = trees->shortcuts().find(index, first_key + steps);
+            if (found == none) return false;
+            aabb<std::uint32_t, N> part = plots;
+            VICINITY_UNROLL
+            for (std::size_t a = 0; a < N; ++a) {
+                const auto is_set = [&](std::uint64_t bits) VICINITY_INLINE_LAMBDA {
+                    return static_cast<std::uint32_t>(bits >> grid.key_bits * a) & 1U;
+                };
+                part.lower[a] &= is_set(steps) - 1;
+                part.upper[a] |= 0U - is_set(steps ^ span);
+            }
+            const shortcut_map<N>& map = trees->shortcuts()[found];
+            visit(map, map.one_plot_a_node(part.lower, part.upper));
+            if (steps == span) return true;
+        }
     }
 };
 
@@ -168,22 +181,39 @@ private:
     std::size_t size_ = 0;
 };
 
-/// The children from `first` to `last` on every axis, at `[first][last]`.
-inline constexpr auto children_between = [] {
-    struct {
-        std::uint8_t masks[8][8];
-    } table{};
-    for (unsigned first = 0; first < 8; ++first) {
-        for (unsigned last = 0; last < 8; ++last) {
-            for (unsigned child = 0; child < 8; ++child) {
-                if ((child & first) == first && (child | last) == last) {
-                    table.masks[first][last] |= static_cast<std::uint8_t>(1U << child);
-                }
-            }
+/// Tells which of a branch's children have cells that touch a box. On each axis, a lower half does unless the box
+/// starts above the middle, and an upper half unless the box ends below it. With the upper halves mirrored, that is one
+/// test.
+template <scalar S, std::size_t N>
+class cell_test {
+    using family = lanes<S, 1U << N>;
+
+public:
+    VICINITY_INLINE explicit cell_test(const aabb<S, N>& box) noexcept {
+        VICINITY_UNROLL
+        for (std::size_t a = 0; a < N; ++a) {
+            // Each side is pushed out of the way in the lanes of the other.
+            const family push = product(mirror(a), family::all(vacant<S>));
+            sides_[a] = lesser(greater(family::all(box.lower[a]), family::all(S{0}) - push),
+                               greater(family::all(-box.upper[a]), push));
         }
     }
-    return table;
-}();
+
+    [[nodiscard]] VICINITY_INLINE lane_mask operator()(const tree_node<S, N>& branch) const noexcept {
+        return all_at_most(sides_, per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+                               return product(family::all(branch.middle[a]), mirror(a));
+                           }));
+    }
+
+private:
+    [[nodiscard]] VICINITY_INLINE static family mirror(std::size_t axis) noexcept {
+        static constexpr S signs[3][lane_count] = {
+            {1, -1, 1, -1, 1, -1, 1, -1}, {1, 1, -1, -1, 1, 1, -1, -1}, {1, 1, 1, 1, -1, -1, -1, -1}};
+        return family::load(signs[axis]);
+    }
+
+    vec<family, N> sides_;
+};
 
 /// Lists, batch by batch, the leaves that may hold something that touches a box. Nodes pass through arrays that are
 /// filled with no branch, so a walk mispredicts a handful of times however many it opens.
@@ -193,15 +223,24 @@ class leaf_walk {
 
 public:
     static constexpr std::uint32_t batch_size = 32;
+    static constexpr std::uint32_t most_on_maps = node::child_count * shortcut_map<N>::plot_count;
 
     VICINITY_INLINE leaf_walk(const tree_view<S, N>& tree, const aabb<S, N>& box) noexcept : tree_(tree), box_(box) {
-        if (tree.has_overflow()) leaves[found_++] = tree.root().overflow;
-        const std::uint32_t count = tree.nodes_around(tree.centers_touching(box), branches_);
-        if (!tree[node_index{branches_[0]}].is_leaf()) {
-            newest_ += count;
-        } else if (tree.may_hold(node_index{branches_[0]})) {
-            leaves[found_++] = branches_[0];
+        const aabb<S, N> centers = tree.centers_touching(box);
+        std::uint32_t* end = leaves;
+        const auto list_nodes = [&](const shortcut_map<N>& map, plot_mask plots) VICINITY_INLINE_LAMBDA {
+            newest_ = map.append_nodes(newest_, plots & map.branches);
+            end = map.append_nodes(end, plots & ~map.branches);
+        };
+        if (!tree.for_each_map_around(centers, list_nodes)) {
+            end = leaves;
+            newest_ = branches_;
+            const node_index top = tree.lowest_around(centers);
+            *(tree[top].is_leaf() ? end : newest_)++ = top;
         }
+        if (tree.tested_layers != 0 || tree.trees->has_bounds()) end = sift_leaves(end);
+        if (tree.has_overflow()) *end++ = tree.root().overflow;
+        found_ = static_cast<std::uint32_t>(end - leaves);
     }
 
     leaf_walk(const leaf_walk&) = delete;
@@ -210,20 +249,21 @@ public:
 
     /// Refills `leaves`, and returns how many there are: zero at the end.
     VICINITY_INLINE std::uint32_t next() noexcept {
+        if (newest_ == oldest_) return std::exchange(found_, 0);
         const tree_view<S, N> tree = tree_;
         const node* const nodes = tree.trees->nodes();
         const auto* const families = tree.trees->has_bounds() ? tree.trees->families() : nullptr;
         const aabb<S, N> box = box_;
+        const cell_test<S, N> cells_touched(box);
         const std::uint32_t* oldest = oldest_;
         std::uint32_t* newest = newest_;
         std::uint32_t* end = leaves + found_;
         while (newest != oldest && end <= leaves + (batch_size - lane_count)) {
             const node& branch = nodes[newest < branches_ + breadth ? *oldest++ : *--newest];
             const std::uint32_t first = branch.first;
-            const lane_mask touched =
-                families != nullptr
-                    ? touches(broadcast<node::child_count>(box), families[first / node::child_count].all())
-                    : children_between.masks[branch.first_child_toward(box.lower)][branch.child_toward(box.upper)];
+            const lane_mask touched = families != nullptr ? touches(broadcast<node::child_count>(box),
+                                                                    families[first / node::child_count].all())
+                                                          : cells_touched(branch);
             const lane_mask chosen = touched & tree.children_that_may_hold(branch);
             const lane_mask chosen_leaves = chosen & branch.leaf_children();
             newest = append_positions(newest, chosen ^ chosen_leaves, first);
@@ -235,16 +275,29 @@ public:
         return static_cast<std::uint32_t>(end - leaves);
     }
 
-    std::uint32_t leaves[batch_size];
+    std::uint32_t leaves[most_on_maps + lane_count];
 
 private:
     /// Up to here the oldest branch is opened first, so that the processor can work on a whole level at once. Beyond it
     /// the newest is, which keeps their number within bounds.
     static constexpr std::uint32_t breadth = 64;
 
+    /// A map knows only cells. This keeps those of its leaves whose layers and bounds pass too, and returns their end.
+    VICINITY_INLINE std::uint32_t* sift_leaves(const std::uint32_t* end) noexcept {
+        const forest<S, N>& trees = *tree_.trees;
+        std::uint32_t* kept = leaves;
+        for (const std::uint32_t* each = leaves; each != end; ++each) {
+            const node_index leaf{*each};
+            *kept = leaf;
+            kept += (trees.has_bounds() ? touches(box_, trees.bounds_of(leaf)) : 1U) &
+                    static_cast<lane_mask>(tree_.may_hold(leaf));
+        }
+        return kept;
+    }
+
     const tree_view<S, N>& tree_;
     aabb<S, N> box_;
-    std::uint32_t branches_[breadth + walk_capacity<N>];
+    std::uint32_t branches_[most_on_maps + walk_capacity<N>];
     const std::uint32_t* oldest_ = branches_;
     std::uint32_t* newest_ = branches_;
     std::uint32_t found_ = 0;
