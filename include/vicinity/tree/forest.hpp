@@ -1,7 +1,7 @@
 // All the trees that hold one kind of body, in shared pools. Each space has trees of its own.
 //
 // Whatever can fail happens before an entity is touched, and a removal cannot fail at all. The bodies of the calls are
-// in forest_shape.hpp, forest_leaves.hpp and forest_upkeep.hpp.
+// in forest_shape.hpp, forest_leaves.hpp, forest_upkeep.hpp and forest_review.hpp.
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
@@ -242,13 +242,14 @@ private:
     void refit_subtree(node_index index) noexcept;
     [[nodiscard]] aabb<S, N> hull_of_children(const node& branch) const noexcept;
     [[nodiscard]] S overhang_of(node_index leaf) const noexcept;
+
+    // forest_review.hpp
     [[nodiscard]] std::uint32_t level_of(node_index index) const noexcept;
     void redraw_map(node_index index) noexcept;
     void draw(shortcut_map<N>& map, node_index index, plot<N> first, std::uint32_t width) noexcept;
     void for_each_branch_below(node_index index, std::uint32_t levels, function_ref<void(node_index)> visit) const;
     void set_shortcuts(tree_index tree, std::uint32_t level);
     void remove_shortcuts(tree_index tree) noexcept;
-    void measure(tree_index tree) noexcept;
 
     slot_store<S, N> store_;
     list_pool<node, 1U << placement::leaf_bits> nodes_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/simd/gather.hpp>
-#include <vicinity/tree/forest_upkeep.hpp>
+#include <vicinity/tree/forest_review.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
