@@ -62,13 +62,27 @@ protected:
             block = resource_->allocate(capacity * bytes_each, alignment);
         }
         if (capacity != 0 && size_ != 0) std::memcpy(block, block_, size_ * bytes_each);
-        if (block_ != nullptr) release<Lock>(bytes_each, alignment);
+        release<Lock>(bytes_each, alignment);
         block_ = block;
         capacity_ = capacity;
     }
 
+    /// Appends copies of one element, until there are `count` in all. Each step copies all that it has so far.
+    template <class Lock>
+    VICINITY_NOINLINE void extend_with(std::size_t count, const void* filler, std::size_t bytes_each,
+                                       std::size_t alignment) {
+        if (count > capacity_) relocate<Lock>(count, capacity_ + capacity_ / 2, bytes_each, alignment);
+        std::byte* const first = static_cast<std::byte*>(block_) + size_ * bytes_each;
+        const std::size_t total = (count - size_) * bytes_each;
+        std::memcpy(first, filler, bytes_each);
+        for (std::size_t done = bytes_each; done < total; done *= 2)
+            std::memcpy(first + done, first, lesser(done, total - done));
+        size_ = count;
+    }
+
     template <class Lock>
     VICINITY_NOINLINE void release(std::size_t bytes_each, std::size_t alignment) const noexcept {
+        if (block_ == nullptr) return;
         const Lock lock(resource_);
         resource_->deallocate(block_, capacity_ * bytes_each, alignment);
     }
@@ -104,7 +118,7 @@ public:
     buffer(buffer&& other) noexcept : untyped_buffer(other.take()) {}
     ~buffer() {
         if constexpr (!is_plain) clear();
-        if (block_ != nullptr) release<Lock>(sizeof(T), alignment);
+        release<Lock>(sizeof(T), alignment);
     }
 
     buffer& operator=(const buffer& other)
@@ -181,27 +195,25 @@ public:
         size_ = count;
     }
 
-    /// Never shrinks.
-    void extend(std::size_t count, const T& filler)
+    /// Never shrinks. The filler is not one of its own elements.
+    VICINITY_INLINE void extend(std::size_t count, const T& filler)
         requires is_plain
     {
-        reserve(count);
-        for (std::size_t i = size_; i < count; ++i) ::new (static_cast<void*>(data() + i)) T(filler);
-        size_ = greater(size_, count);
+        if (count > size_) extend_with<Lock>(count, &filler, sizeof(T), alignment);
     }
 
-    void assign(std::size_t count, const T& filler)
+    void assign(std::size_t count, T filler)
         requires is_plain
     {
-        reserve(count);
-        size_ = 0;
-        extend(count, filler);
+        resize(count);
+        for (T& each : *this) ::new (static_cast<void*>(&each)) T(filler);
     }
 
     template <class... Arguments>
     VICINITY_INLINE T& emplace_back(Arguments&&... arguments) {
         reserve_more(1);
-        T* const element = ::new (static_cast<void*>(data() + size_)) T(static_cast<Arguments&&>(arguments)...);
+        T* const element =
+            ::new (static_cast<void*>(static_cast<T*>(block_) + size_)) T(static_cast<Arguments&&>(arguments)...);
         ++size_;
         return *element;
     }
@@ -223,7 +235,7 @@ public:
     template <class... Members>
     VICINITY_INLINE void append(const Members&... members) {
         reserve_more(1);
-        ::new (static_cast<void*>(data() + size_)) T{members...};
+        ::new (static_cast<void*>(static_cast<T*>(block_) + size_)) T{members...};
         ++size_;
     }
 
@@ -247,7 +259,10 @@ public:
         size_ = count;
     }
     void pop_back() noexcept { truncate(size_ - 1); }
-    void clear() noexcept { truncate(0); }
+    void clear() noexcept {
+        if constexpr (!is_plain) truncate(0);
+        size_ = 0;
+    }
 
     void swap(buffer& other) noexcept { std::swap<untyped_buffer>(*this, other); }
 

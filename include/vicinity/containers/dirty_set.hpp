@@ -13,7 +13,7 @@ public:
     static void parts(auto list) { list(&dirty_set::changes_, &dirty_set::listed_); }
 
     /// Makes room for the indices below `count`.
-    void provide_for(std::size_t count) {
+    VICINITY_NOINLINE void provide_for(std::size_t count) {
         listed_.extend(count + 1, 0);
         changes_.extend(count, 0);
     }

@@ -38,7 +38,7 @@ public:
 
     /// A search stops at the first vacant place, so the entries that had to go past this one move back over the gap.
     template <class HashOf>
-    void erase(Entry& entry, const HashOf& hash_of) noexcept {
+    void erase(const Entry& entry, const HashOf& hash_of) noexcept {
         VICINITY_ASSERT(!entry.is_vacant());
         const std::size_t last = entries_.size() - 1;
         auto gap = static_cast<std::size_t>(&entry - entries_.data());
@@ -100,10 +100,14 @@ private:
 
     template <class HashOf>
     VICINITY_NOINLINE void rehash(std::size_t count, const HashOf& hash_of) {
-        hash_table larger(entries_.resource());
-        larger.restart(count);
-        for_each([&](const Entry& entry) { larger.insert(hash_of(entry), entry); });
-        *this = std::move(larger);
+        hash_table other(entries_.resource());
+        other.restart(count);
+        other.entries_.swap(entries_);
+        shift_ = other.shift_;
+        size_ = 0;
+        for (const Entry& entry : other.entries_) {
+            if (!entry.is_vacant()) insert(hash_of(entry), entry);
+        }
     }
 
     Storage entries_;

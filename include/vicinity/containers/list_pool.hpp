@@ -15,7 +15,7 @@ struct list_ref {
 template <class T, std::size_t Limit = none>
 class list_pool {
 public:
-    explicit list_pool(memory* resource) noexcept : elements_(resource) { free_.fill(none); }
+    explicit list_pool(memory* resource) noexcept : elements_(resource) { clear(); }
     static void parts(auto list) { list(&list_pool::elements_); }
 
     [[nodiscard]] VICINITY_INLINE T& operator[](std::size_t i) noexcept { return elements_[i]; }
@@ -71,7 +71,7 @@ public:
 
     void assign(list_ref& list, slice<const T> elements) {
         reserve(list, elements.size());
-        std::copy(elements.begin(), elements.end(), elements_.data() + list.first);
+        copy_elements(elements.data(), elements.size(), elements_.data() + list.first);
         list.size = narrow(elements.size());
     }
 
@@ -82,7 +82,7 @@ public:
 
     void clear() noexcept {
         elements_.clear();
-        free_.fill(none);
+        for (std::uint32_t& head : free_) head = none;
     }
 
 private:
@@ -91,16 +91,16 @@ private:
         return static_cast<std::size_t>(std::countr_zero(capacity));
     }
 
-    void relocate(list_ref& list, std::uint32_t capacity) {
+    VICINITY_NOINLINE void relocate(list_ref& list, std::uint32_t capacity) {
         const std::uint32_t first = take(capacity);
-        std::copy_n(elements_.data() + list.first, list.size, elements_.data() + first);
+        copy_elements(elements_.data() + list.first, list.size, elements_.data() + first);
         give_back(list.first, list.capacity);
         list.first = first;
         list.capacity = capacity;
     }
 
     buffer<T> elements_;
-    std::array<std::uint32_t, 32> free_{};
+    std::array<std::uint32_t, 32> free_{};  // By the logarithm of the capacity.
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

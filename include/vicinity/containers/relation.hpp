@@ -62,7 +62,7 @@ public:
         link_of_.resize(targets_.extent() + targets_.capacity_for(count));
         const std::uint32_t old_first = list.first;
         targets_.reserve(list, count);
-        std::copy_n(link_of_.data() + old_first, list.size, link_of_.data() + list.first);
+        copy_elements(link_of_.data() + old_first, list.size, link_of_.data() + list.first);
     }
     void reserve_links(std::size_t count, std::size_t target_count) {
         links_.reserve_more(count);

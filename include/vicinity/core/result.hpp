@@ -1,7 +1,7 @@
 // How bad data is refused.
 #pragma once
 
-#include <vicinity/core/failure.hpp>
+#include <vicinity/core/maybe.hpp>
 
 namespace vicinity {
 
@@ -93,7 +93,7 @@ public:
     constexpr result(T value) : value_(std::move(value)) {}
     constexpr result(errc error) : error_(error) {}
 
-    [[nodiscard]] constexpr bool has_value() const noexcept { return value_.has_value(); }
+    [[nodiscard]] constexpr bool has_value() const noexcept { return static_cast<bool>(value_); }
     constexpr explicit operator bool() const noexcept { return has_value(); }
 
     /// `errc::ok` if there is a value.
@@ -129,7 +129,7 @@ private:
         detail::fail(error_ == errc::ok ? "A result that was made from errc::ok has no value." : describe(error_));
     }
 
-    std::optional<T> value_;
+    std::conditional_t<detail::is_handle<T>, detail::maybe<T>, std::optional<T>> value_;
     errc error_ = errc::ok;
 };
 

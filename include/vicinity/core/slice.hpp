@@ -50,4 +50,10 @@ private:
     std::size_t size_ = 0;
 };
 
+/// What `std::copy_n` does for plain data, which takes it eight functions for each type. The two may overlap.
+template <class T>
+VICINITY_INLINE void copy_elements(const T* from, std::size_t count, T* to) noexcept {
+    if (count != 0) std::memmove(static_cast<void*>(to), from, count * sizeof(T));
+}
+
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -163,10 +163,15 @@ bool is_finite(const vec<S, N>& v) {
     return is_finite(v[0]) && is_finite(v[1]) && is_finite(v[N - 1]);
 }
 
+/// For a position that is not in range.
+template <scalar S, std::size_t N>
+VICINITY_COLD errc fault_of(vec<S, N> v) noexcept {
+    return is_finite(v) ? errc::out_of_range : errc::not_finite;
+}
+
 template <scalar S, std::size_t N>
 VICINITY_INLINE errc validate_position(const vec<S, N>& v) {
-    if (is_in_range(v)) return errc::ok;
-    return is_finite(v) ? errc::out_of_range : errc::not_finite;
+    return is_in_range(v) ? errc::ok : fault_of(v);
 }
 
 // These are spelled out by axis: with a loop or a lambda, an unoptimized build would be several times slower.

@@ -49,6 +49,9 @@ public:
 
     /// Merges the tail into the sorted slots, and closes the vacant ones.
     void sort();
+
+    /// Must come before anything that leaves a tail or a vacant slot.
+    void expect_disorder() noexcept;
     void reserve(std::size_t count);
     void shrink_to_fit();
 
@@ -79,10 +82,10 @@ public:
     static auto calls() {
         using self = grid_engine;
         return call_list<&self::rebuild, &self::insert_all, &self::insert, &self::move, &self::remove, &self::sort,
-                         &self::reserve, &self::shrink_to_fit, &self::neighborhoods, &self::neighborhoods_with_offsets,
-                         &self::nearest_lists, &self::pairs, &self::cache_pairs, &self::cells, &self::within_sphere,
-                         &self::within_box, &self::in_cells_around, &self::nearest, &self::workspace_bytes,
-                         &self::release_workspace>{};
+                         &self::expect_disorder, &self::reserve, &self::shrink_to_fit, &self::neighborhoods,
+                         &self::neighborhoods_with_offsets, &self::nearest_lists, &self::pairs, &self::cache_pairs,
+                         &self::cells, &self::within_sphere, &self::within_box, &self::in_cells_around, &self::nearest,
+                         &self::workspace_bytes, &self::release_workspace>{};
     }
 
 private:
@@ -104,12 +107,12 @@ private:
         ~workspace_pointer() = default;
 
         [[nodiscard]] bool has_pairs_of(S radius) const noexcept {
-            return cached_radius == std::bit_cast<bits_of<S>>(radius);
+            return cached_radius && *cached_radius == std::bit_cast<bits_of<S>>(radius);
         }
-        void forget_pairs() noexcept { cached_radius.reset(); }
+        void forget_pairs() noexcept { cached_radius = std::nullopt; }
 
         grid_workspace<S, N>* held = nullptr;
-        std::optional<bits_of<S>> cached_radius;  // As bits, so that no build takes NaN for it.
+        maybe<bits_of<S>> cached_radius;  // As bits, so that no build takes NaN for it.
     };
 
     /// Makes it on first use.
@@ -120,6 +123,9 @@ private:
 
     point_store<S, N> points_;
     workspace_pointer workspace_;
+
+    /// Passes reach `sort` through this, so that a program which only ever rebuilds compiles none of the merge.
+    void (*restore_order_)(grid_engine&) = nullptr;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -14,7 +14,7 @@ VICINITY_NOINLINE errc grid_engine<S, N>::plan_pass(const search_radius<S>& radi
     grid_workspace<S, N>& own = workspace();
     errc error = read_radii(radius, plan, own.radii);
     if (error == errc::ok && !points_.is_sorted()) {
-        sort();
+        restore_order_(*this);
         error = read_radii(radius, plan, own.radii);
     }
     if (error != errc::ok || (keeps_cell_order && small_crowd<S, N>::suits(plan))) return error;
@@ -64,7 +64,7 @@ errc grid_engine<S, N>::nearest_lists(const grid_engine& other, std::size_t k, S
                                       executor_ref execute) {
     const std::optional<S> limit = distance_limit(max_distance);
     if (!limit) return validate_distance(max_distance);
-    if (!points_.is_sorted()) sort();
+    if (!points_.is_sorted()) restore_order_(*this);
     const pass_plan<S, N> plan{&points_, &other.points_, &other == this, *limit};
     serve_groups(plan, workspace(), execute, [k, sink](group_task<S, N>& task, slot_range group) {
         return nearest_lister<S, N>(task, k).list(group, sink);

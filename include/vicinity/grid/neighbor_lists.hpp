@@ -116,9 +116,8 @@ private:
         hits_.resize(2 * half);
         // Points that are not in the block all stand just before it.
         const bool is_in_block = own_place != none;
-        const lane_mask* allowed =
+        const lane_mask* const allowed =
             masks_.for_point_at(is_in_block ? static_cast<std::ptrdiff_t>(own_place) : -2, rule, size);
-        const std::ptrdiff_t step = is_in_block ? 2 : 0;
         const bool skips_earlier = is_in_block && rule == own_place_rule::only_later;
         const std::size_t first_place = skips_earlier ? own_place - own_place % lane_count : 0;
 
@@ -135,19 +134,22 @@ private:
         bounds_[0] = hits_.data();
         bounds_[1] = hits_.data() + half;
         std::size_t count = 0;
-        for (; count < most && has_room_for(count); allowed -= step) {
-            block_seeker<S, N> even = seeker_for(count, allowed);
-            if (count + 1 == most) {
-                scan_block(metric, candidates, first_place, size, even);
-                bounds_[count + 2] = even.end;
-                ++count;
-                break;
+        while (count < most && (count % 2 != 0 || has_room_for(count))) {
+            const lane_mask* const masks = is_in_block ? allowed - count : allowed;
+            block_seeker<S, N> one = seeker_for(count, masks);
+            // Across a seam the arithmetic outweighs the loads that two could share.
+            if constexpr (std::same_as<Metric, direct_metric>) {
+                if (count + 1 != most) {
+                    block_seeker<S, N> next = seeker_for(count + 1, masks - 1);
+                    scan_block(metric, candidates, first_place, size, one, next);
+                    bounds_[count + 2] = one.end;
+                    bounds_[count + 3] = next.end;
+                    count += 2;
+                    continue;
+                }
             }
-            block_seeker<S, N> odd = seeker_for(count + 1, allowed - 1);
-            scan_block(metric, candidates, first_place, size, even, odd);
-            bounds_[count + 2] = even.end;
-            bounds_[count + 3] = odd.end;
-            count += 2;
+            scan_block(metric, candidates, first_place, size, one);
+            bounds_[count++ + 2] = one.end;
         }
         if constexpr (!can_permute) {
             look_up_labels(bounds_[0], bounds_[count + count % 2], candidates.indices);

@@ -144,7 +144,7 @@ private:
 
     VICINITY_NOINLINE void drop_duplicates() {
         out_.places.resize(list_.entries.size());
-        std::copy(list_.entries.begin(), list_.entries.end(), out_.places.begin());
+        copy_elements(list_.entries.data(), list_.entries.size(), out_.places.data());
         keep_distinct(out_.places);
     }
 

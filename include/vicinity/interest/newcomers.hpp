@@ -124,7 +124,7 @@ private:
     rule_ref rule_;
     survey_workspace<S, N>& out_;
     scratch<view_rank<S>>& found_;
-    std::optional<view_rank<S>> bar_;
+    maybe<view_rank<S>> bar_;
     S within_radius_;  // These two are squared distances.
     S within_bar_;
 };

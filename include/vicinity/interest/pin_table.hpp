@@ -59,8 +59,7 @@ public:
     }
 
     void erase(const pin& gone) noexcept {
-        const std::uint64_t key = key_of(gone.perceiver, gone.entity);
-        place& own = places_.find(scrambled(key), [&](const place& each) { return each.key == key; });
+        const place& own = place_of(gone.perceiver, gone.entity);
         const std::uint32_t index = own.index;
         places_.erase(own, hash_of);
         unlink_from(first_of_perceiver_[gone.perceiver], index, link_finder{this, &pin::of_perceiver});
@@ -92,9 +91,13 @@ private:
     }
 
     [[nodiscard]] std::uint32_t index_of(perceiver_index perceiver, std::uint32_t entity) const noexcept {
-        if (!has_any(perceiver)) return none;
+        return has_any(perceiver) ? place_of(perceiver, entity).index : none;
+    }
+
+    [[nodiscard]] VICINITY_NOINLINE const place& place_of(perceiver_index perceiver,
+                                                          std::uint32_t entity) const noexcept {
         const std::uint64_t key = key_of(perceiver, entity);
-        return places_.find(scrambled(key), [&](const place& each) { return each.key == key; }).index;
+        return places_.find(scrambled(key), [&](const place& each) { return each.key == key; });
     }
 
     std::uint32_t add(perceiver_index perceiver, std::uint32_t entity) {

@@ -49,7 +49,7 @@ struct view_rank {
 template <scalar S>
 struct view_backlog {
     bool exists = false;
-    std::optional<view_rank<S>> last_within_cap;  // If it is known that the cap was reached.
+    maybe<view_rank<S>> last_within_cap;  // If it is known that the cap was reached.
 };
 
 /// Where a change may concern a perceiver: its entry in the index of zones.

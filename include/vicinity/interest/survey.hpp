@@ -30,7 +30,7 @@ public:
         newcomer_search<S, N> search(from_, rule_, out_);
         // Those that are pinned take no room, so the view may have some in spite of its size.
         if (options_.cap != 0 && view_.size() - leaving_ >= options_.cap && !candidates_.entries.empty()) {
-            if (const std::optional<view_rank<S>> worst = worst_of_full_view(distances)) search.raise_bar(*worst);
+            if (const maybe<view_rank<S>> worst = worst_of_full_view(distances)) search.raise_bar(*worst);
         }
         search.run(candidates_.entries);
         if (view_.size() - leaving_ + out_.newcomers.size() > options_.cap) apply_cap();
@@ -98,7 +98,7 @@ private:
 
     /// A full view admits only what beats its last member, which in most updates is nothing. The bar may be a little
     /// too low, since `apply_cap` has the last word.
-    [[nodiscard]] VICINITY_NOINLINE std::optional<view_rank<S>> worst_of_full_view(
+    [[nodiscard]] VICINITY_NOINLINE maybe<view_rank<S>> worst_of_full_view(
         const center_distances<S, N>& distances) const noexcept {
         const entity_store<S, N>& entities = from_.store.entities;
         const bool do_all_compete = leaving_ == 0 && !from_.store.pins.has_any(from_.index);
@@ -122,7 +122,7 @@ private:
             }
             farthest_squared = greater(farthest_squared, distances[place]);
         }
-        return count < options_.cap ? std::nullopt : std::optional(bar_at(lowest, farthest_squared));
+        return count < options_.cap ? std::nullopt : maybe(bar_at(lowest, farthest_squared));
     }
 
     /// For each newcomer that must wait for the budget, the best of those that it outranks keeps its place, so that a

@@ -76,7 +76,7 @@ private:
     VICINITY_NOINLINE void restart_cache() {
         expire_lists();
         cache_.last_centers.resize(entities_.centers.size());
-        std::copy(entities_.centers.begin(), entities_.centers.end(), cache_.last_centers.begin());
+        copy_elements(entities_.centers.data(), entities_.centers.size(), cache_.last_centers.data());
         cache_.last_bodies.clear();
         if (!tree_.has_only_points()) {
             cache_.last_bodies.extend(entities_.centers.size(), {});

@@ -19,10 +19,10 @@ VICINITY_INLINE S total_distance(S a, S b) noexcept {
 
 /// The cell of the chunk that an entity is in. The overflow list is no chunk.
 template <scalar S, std::size_t N>
-std::optional<aabb<S, N>> cell_around(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
+maybe<aabb<S, N>> cell_around(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
     const placement place = tree.entities()[entity];
     const forest<S, N>& trees = tree.forest_of(place.kind());
-    return trees.is_overflow(place.leaf()) ? std::nullopt : std::optional(trees.cell_of(place.leaf()));
+    return trees.is_overflow(place.leaf()) ? std::nullopt : maybe(trees.cell_of(place.leaf()));
 }
 
 /// The world as one live perceiver sees it now.
@@ -63,7 +63,7 @@ struct viewpoint {
                                   ? distance_squared(core, store.entities.centers[entity]) <= radius_squared(limit)
                                   : are_within(body_of(core), tree.body_of(entity), limit);
         if (is_close) return visibility::in_range;
-        const std::optional<aabb<S, N>> cell = eye.sees_whole_chunks() ? cell_around(tree, entity) : std::nullopt;
+        const maybe<aabb<S, N>> cell = eye.sees_whole_chunks() ? cell_around(tree, entity) : std::nullopt;
         return cell && distance_squared(core, *cell) <= radius_squared(total_distance(eye.options.radius, margin))
                    ? visibility::in_range
                    : visibility::out_of_range;
@@ -153,7 +153,7 @@ visibility interest_engine<S, N>::explain(const tree& in, rule_ref rule, perceiv
     if (options.cap == 0) return visibility::capped;
     if (options.budget == 0) return visibility::over_budget;
     if (!from.eye.backlog.exists) return from.eye.view.size >= options.cap ? visibility::capped : visibility::pending;
-    const std::optional<view_rank<S>>& last = from.eye.backlog.last_within_cap;
+    const maybe<view_rank<S>>& last = from.eye.backlog.last_within_cap;
     return last && *last < from.rank_under_cap(entity, false) ? visibility::capped : visibility::over_budget;
 }
 

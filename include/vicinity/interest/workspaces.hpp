@@ -121,7 +121,7 @@ struct alignas(2 * cache_line) survey_workspace {
 
     // These serve one perceiver at a time.
     bit_set<scratch<std::uint64_t>> marks;  // By entity. All clear between two uses.
-    scratch<std::optional<cause>> fates;    // By place in the view: why it leaves. All empty between two surveys.
+    scratch<maybe<cause>> fates;            // By place in the view: why it leaves. All empty between two surveys.
     scratch<std::uint32_t> places;
     scratch<S> distances;
     scratch<std::uint32_t> considered;  // The places of the candidates that were near enough to be judged.

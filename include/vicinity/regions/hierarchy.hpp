@@ -149,7 +149,7 @@ public:
         if (width > list.capacity * lane_count) {
             const std::uint32_t capacity = greater(2 * list.capacity, 1U);
             const std::uint32_t first = children.take(capacity);
-            std::copy_n(children.data() + list.first, list.capacity, &children[first]);
+            copy_elements(children.data() + list.first, list.capacity, &children[first]);
             children.give_back(list.first, list.capacity);
             list = {first, capacity, list.size};
         }

@@ -102,7 +102,7 @@ public:
     }
 
     /// Whether a ball touches the region. One with no radius is a point, and needs no distance.
-    [[nodiscard]] VICINITY_INLINE bool is_touched(region_index region, const position& center, S radius) const {
+    [[nodiscard]] VICINITY_NOINLINE bool is_touched(region_index region, const position& center, S radius) const {
         return radius > 0 ? distance_to(region, center) <= radius : covers(region, center);
     }
 

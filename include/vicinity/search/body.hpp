@@ -42,9 +42,9 @@ struct body {
             if (is_in_range(core.lower) && is_in_range(core.upper)) {
                 return all_at_most(core.lower, core.upper) != 0 ? errc::ok : errc::invalid_shape;
             }
-            return is_finite(core.lower) && is_finite(core.upper) ? errc::out_of_range : errc::not_finite;
+            return is_finite(core.lower) ? fault_of(core.upper) : errc::not_finite;
         }
-        if (!is_in_range(core.lower)) return validate_position(core.lower);
+        if (!is_in_range(core.lower)) return fault_of(core.lower);
         if (kind == body_kind::point) return errc::ok;
         if (!is_in_range(radius)) return validate_coordinate(radius);
         return radius < 0 ? errc::negative_distance : errc::ok;

@@ -131,7 +131,7 @@ private:
         for (std::uint32_t index = 0; index < views_.size(); ++index) {
             view_backlog<S>& backlog = store_.perceivers.records[index].backlog;
             if (!backlog.exists || !hints.flag()) continue;
-            backlog.last_within_cap = {hints.integer<int>(), hints.u32(), hints.real<S>()};
+            backlog.last_within_cap = view_rank<S>{hints.integer<int>(), hints.u32(), hints.real<S>()};
             hints.require(is_finite(backlog.last_within_cap->measure));
         }
     }
@@ -196,8 +196,8 @@ struct snapshot_codec<interest_manager<Point, Value>> {
         const perceiver_store<S, N>& all = store.perceivers;
         for (std::uint32_t index = 0; index < all.records.slot_count(); ++index) {
             if (!all.records.is_alive(index) || !has_telling_backlog(all, perceiver_index{index})) continue;
-            const std::optional<view_rank<S>>& last = all.records[index].backlog.last_within_cap;
-            out.flag(last.has_value());
+            const maybe<view_rank<S>>& last = all.records[index].backlog.last_within_cap;
+            out.flag(static_cast<bool>(last));
             if (!last) continue;
             out.integer(last->priority);
             out.u32(last->tie);

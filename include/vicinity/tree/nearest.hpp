@@ -125,7 +125,7 @@ private:
         });
     }
 
-    VICINITY_INLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
+    VICINITY_NOINLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
         const slot_store<S, N>& store = tree.trees->store();
         VICINITY_PREFETCH(store.entities() + tree[index].slot(0));
         scan(store.bodies(), store.entities(), tree[index].first, tree[index].end_packet(), tree);
@@ -220,8 +220,8 @@ private:
 };
 
 template <scalar S, std::size_t N>
-bool tree_engine<S, N>::nearest(const nearest_request<S, N>& request, const search_scope& scope,
-                                distance_sink<S> sink) const {
+VICINITY_NOINLINE bool tree_engine<S, N>::nearest(const nearest_request<S, N>& request, const search_scope& scope,
+                                                  distance_sink<S> sink) const {
     nearest_search<S, N> search(request.k, request.to_center, request.accepts,
                                 scope.workspace != nullptr ? scope.workspace : resource());
     search.start(request.from, request.max_distance);

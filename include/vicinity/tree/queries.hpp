@@ -42,22 +42,16 @@ public:
         std::uint32_t* end = packets_ + packet_count_;
         for (const std::uint32_t index : leaves) {
             const tree_node<S, N>& leaf = nodes[index];
-            std::uint32_t first = leaf.first;
-            std::uint32_t left = packets_for(leaf.count());
-            VICINITY_PREFETCH(bodies + first);
-            VICINITY_PREFETCH(bodies + first + (left > 1 ? 1 : 0));
-            while (left > lane_count || end + left > packets_ + most_packets) [[unlikely]] {
-                const std::uint32_t count = lesser(left, lane_count);
-                write_positions(end, first_lanes(lane_count), first);
-                end += count;
-                first += count;
-                left -= count;
-                if (end <= packets_ + most_packets) continue;
-                packet_count_ = static_cast<std::size_t>(std::exchange(end, packets_) - packets_);
-                if (!finish()) return false;
+            const std::uint32_t count = packets_for(leaf.count());
+            VICINITY_PREFETCH(bodies + leaf.first);
+            VICINITY_PREFETCH(bodies + leaf.first + (count > 1 ? 1 : 0));
+            if (count > lane_count || end + count > packets_ + most_packets) [[unlikely]] {
+                end = add_in_parts(end, leaf.first, count);
+                if (end == nullptr) return false;
+                continue;
             }
-            write_positions(end, first_lanes(lane_count), first);
-            end += left;
+            write_positions(end, first_lanes(lane_count), leaf.first);
+            end += count;
         }
         packet_count_ = static_cast<std::size_t>(end - packets_);
         return true;
@@ -85,6 +79,9 @@ public:
         return true;
     }
 
+    /// `add` and `finish`, for a caller that is not worth a copy of their code.
+    VICINITY_NOINLINE bool test_now(slice<const std::uint32_t> leaves) { return add(leaves) && finish(); }
+
     VICINITY_INLINE bool finish() {
         if (hit_count_ != 0 && !report()) return false;
         hit_count_ = static_cast<std::size_t>(kernel_({packets_, std::exchange(packet_count_, 0)}, hits_) - hits_);
@@ -94,6 +91,17 @@ public:
 private:
     static constexpr std::size_t most_packets = 88;  // Before the last eight.
     static constexpr std::size_t most_hits = (most_packets + lane_count) * lane_count;
+
+    /// For packets that may not all fit. Returns the new end of the list, or null if the sink has had enough.
+    VICINITY_NOINLINE std::uint32_t* add_in_parts(std::uint32_t* end, std::uint32_t first, std::uint32_t count) {
+        for (std::uint32_t done = 0; done < count; done += lane_count) {
+            end = append_positions(end, first_lanes(count - done), first + done);
+            if (end <= packets_ + most_packets) continue;
+            packet_count_ = static_cast<std::size_t>(std::exchange(end, packets_) - packets_);
+            if (!test_now({})) return nullptr;
+        }
+        return end;
+    }
 
     VICINITY_NOINLINE bool report() {
         return sink_(
@@ -135,7 +143,7 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
     hit_collector<S, N> hits(tree, kernel, sink);
     sides = ~0U;
     const std::uint32_t overflow = tree.root().overflow;
-    if (tree.has_overflow() && !(hits.add({&overflow, 1}) && hits.finish())) return false;
+    if (tree.has_overflow() && !hits.test_now({&overflow, 1})) return false;
 
     // Branches wait on a stack, and leaves in two lists, from which they go on some at a time.
     constexpr std::ptrdiff_t leaves_at_a_time = 32;
@@ -144,7 +152,7 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
     std::uint32_t whole[leaves_at_a_time + lane_count];
     std::uint32_t* top = branches + tree.nodes_around(tree.centers_touching(bounds), branches);
     const node* const nodes = tree.trees->nodes();
-    if (nodes[branches[0]].is_leaf()) return hits.add({branches, 1}) && hits.finish();
+    if (nodes[branches[0]].is_leaf()) return hits.test_now({branches, 1});
 
     while (top != branches) {
         std::uint32_t* cut_end = cut;
@@ -171,7 +179,7 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
                            3 * lane_count * sizeof(std::uint32_t));
             if (!hits.add_whole(nodes[*leaf])) return false;
         }
-        if (!hits.add({cut, cut_end}) || !hits.finish()) return false;
+        if (!hits.test_now({cut, cut_end})) return false;
     }
     return true;
 }

@@ -69,7 +69,7 @@ private:
     static constexpr auto hash_of = [](const space_trees& each) { return scrambled(each.id); };
     static constexpr space_trees no_trees{};
 
-    [[nodiscard]] const space_trees& other(space_id space) const noexcept {
+    [[nodiscard]] VICINITY_NOINLINE const space_trees& other(space_id space) const noexcept {
         if (others_.empty()) return no_trees;
         return others_.find(scrambled(space), [&](const space_trees& each) { return each.id == space; });
     }
