@@ -19,12 +19,16 @@ public:
 
     /// Starts loading targets that will soon be read.
     VICINITY_INLINE void prefetch(const list_ref& list) const noexcept {
-        prefetch_bytes(targets_.data() + list.first, lesser(targets(list).size_bytes(), 8 * cache_line));
+        prefetch_bytes(targets_.data() + list.first, lesser(targets(list).size_bytes(), most_to_prefetch));
     }
 
     /// The same for a list that will soon be changed, and for a target that it will gain or lose.
     VICINITY_INLINE void prefetch_links(const list_ref& list) const noexcept {
-        prefetch_bytes(link_of_.data() + list.first, lesser(targets(list).size_bytes(), 8 * cache_line));
+        prefetch_bytes(link_of_.data() + list.first, lesser(targets(list).size_bytes(), most_to_prefetch));
+    }
+    VICINITY_INLINE void prefetch_link(const list_ref& list, std::uint32_t place) const noexcept {
+        VICINITY_PREFETCH(&links_[link_of_[list.first + place]]);
+        VICINITY_PREFETCH(&heads_[targets_[list.first + place]]);
     }
     VICINITY_INLINE void prefetch_owners(std::uint32_t target) const noexcept {
         if (target < heads_.size()) VICINITY_PREFETCH(&heads_[target]);
@@ -69,16 +73,17 @@ public:
         heads_.extend(target_count, none);
     }
 
-    /// Adds targets that the list lacks and has room for. They are sorted.
-    void insert_all(std::uint32_t owner, list_ref& list, slice<const std::uint32_t> added) {
+    /// Adds targets that the list lacks and has room for. They are sorted, and each has its `place_of` beside it.
+    void insert_all(std::uint32_t owner, list_ref& list, slice<const std::uint32_t> added,
+                    const std::uint32_t* places) {
         VICINITY_ASSERT(list.size + added.size() <= list.capacity);
         list_ref unmoved = list;
         for (std::size_t i = added.size(); i-- > 0;) {
-            const std::size_t place = place_of(unmoved, added[i]);
-            shift(list, place, unmoved.size, place + i + 1);
-            targets_[list.first + place + i] = added[i];
-            link_of_[list.first + place + i] = link(owner, added[i]);
-            unmoved.size = narrow(place);
+            VICINITY_ASSERT(places[i] == place_of(unmoved, added[i]));
+            shift(list, places[i], unmoved.size, places[i] + i + 1);
+            targets_[list.first + places[i] + i] = added[i];
+            link_of_[list.first + places[i] + i] = link(owner, added[i]);
+            unmoved.size = places[i];
         }
         list.size += narrow(added.size());
     }
@@ -106,6 +111,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t most_to_prefetch = 32 * cache_line;
+
     struct node {
         std::uint32_t owner;
         list_link<> of_target;

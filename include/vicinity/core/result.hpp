@@ -90,8 +90,8 @@ template <class T>
 class result {
 public:
     /// A success or a refusal.
-    constexpr result(T value) : value_(std::move(value)) {}
-    constexpr result(errc error) : error_(error) {}
+    VICINITY_PER_ISA constexpr result(T value) : value_(std::move(value)) {}
+    VICINITY_PER_ISA constexpr result(errc error) : error_(error) {}
 
     [[nodiscard]] constexpr bool has_value() const noexcept { return static_cast<bool>(value_); }
     constexpr explicit operator bool() const noexcept { return has_value(); }
@@ -106,7 +106,7 @@ public:
     }
 
     /// The fallback on an error.
-    [[nodiscard]] constexpr T value_or(T fallback) const { return value_.value_or(fallback); }
+    [[nodiscard]] VICINITY_PER_ISA constexpr T value_or(T fallback) const { return value_.value_or(fallback); }
 
     /// As `value()`, but with the checks off a handle is null on an error. Any other default could pass for an answer.
     VICINITY_PER_ISA T operator*() const {

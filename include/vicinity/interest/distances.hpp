@@ -43,16 +43,23 @@ public:
         return greatest_lane(most);
     }
 
-    /// An estimate of the least limit that has more than `count` entries within it.
+    /// An estimate of the least limit that has more than `count` entries within it. In a crowd their number grows about
+    /// in step with the limit, so each guess is interpolated.
     [[nodiscard]] S limit_around(std::size_t count) const noexcept {
-        constexpr int most_halvings = 12;
-        S low = 0;
+        constexpr int most_guesses = 12;
+        const std::size_t leeway = count / 8 + 3;
+        S low = least();
         S high = greatest();
-        for (int i = 0; i < most_halvings; ++i) {
-            const S middle = midway(low, high);
-            const std::size_t within = count_within(middle);
-            (within > count ? high : low) = middle;
-            if (within > count && within <= count + count / 8 + 3) break;
+        std::size_t within_low = 0;
+        std::size_t within_high = size_;
+        for (int i = 0; i < most_guesses && within_high > count + leeway; ++i) {
+            const S share =
+                static_cast<S>(count + 1 + leeway / 2 - within_low) / static_cast<S>(within_high - within_low);
+            // Where that is not so, the guesses would creep. Every third one halves.
+            const S guess = low + product(high - low, i % 3 == 2 ? S{0.5} : share);
+            const std::size_t within = count_within(guess);
+            (within > count ? high : low) = guess;
+            (within > count ? within_high : within_low) = within;
         }
         return high;
     }
@@ -123,6 +130,13 @@ private:
             end = append_positions(end, test(first) & first_lanes(size_ - first), first);
         }
         return narrow(static_cast<std::size_t>(end - places));
+    }
+
+    [[nodiscard]] S least() const noexcept {
+        lanes<S> all = lanes<S>::load(squared_);
+        for (std::uint32_t first = lane_count; first < size_; first += lane_count)
+            all = lesser(all, lanes<S>::load(squared_ + first));
+        return least_lane(all);
     }
 
     /// The copies that fill up the last packet count too, which does an estimate no harm.

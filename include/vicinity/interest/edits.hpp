@@ -60,18 +60,17 @@ VICINITY_NOINLINE void interest_engine<S, N>::move_all(tree& in, slice<const ent
     VICINITY_ASSERT(to.size() <= most_moves_at_once);
     position* const centers = store_.entities.centers.data();
     const entity_handle* const given = handles.data() + first;
-    const bool has_no_chunks = store_.perceivers.chunk_watchers == 0;
+    const bool are_simple = store_.perceivers.chunk_watchers == 0 && are_in_range(to);
+    const entity_table::reader placements(in.entities());
     entity_handle movers[most_moves_at_once];
     position places[most_moves_at_once];
     std::uint32_t others[most_moves_at_once];
     std::size_t mover_count = 0;
     std::size_t other_count = 0;
     for (std::uint32_t i = 0; i < to.size(); ++i) {
-        // The next batch's handles arrive while the tree works on this one.
-        VICINITY_PREFETCH(handles.data() + lesser(first + i + most_moves_at_once, handles.size()));
         const entity_handle handle = movers[mover_count] = given[i];
-        if (has_no_chunks && in.entities().contains(handle) && is_in_range(to[i]) &&
-            in.kind_of(handle.index()) == body_kind::point) [[likely]] {
+        if (are_simple && placements.contains(handle) && placements[handle.index()].kind() == body_kind::point)
+            [[likely]] {
             // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it needs no branch, and -0 does no harm as a move.
             const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
             places[mover_count] = centers[handle.index()] = to[i];
@@ -80,6 +79,10 @@ VICINITY_NOINLINE void interest_engine<S, N>::move_all(tree& in, slice<const ent
             others[other_count++] = i;
         }
     }
+
+    // The next batch's handles arrive while the tree works on this one.
+    const slice<const entity_handle> coming = handles.subspan(first + to.size());
+    prefetch_bytes(coming.data(), lesser(coming.size(), most_moves_at_once) * sizeof(entity_handle));
 
     const slice<const entity_handle> moving(movers, mover_count);
     store_.entities.changes.note_each(moving, was_moved);
@@ -288,7 +291,8 @@ void interest_engine<S, N>::shrink_to_fit() {
     // A free record has an empty view, and a removed perceiver keeps its view until the next update.
     for (std::uint32_t index = 0; index < lists.size(); ++index) {
         views.reserve(lists[index], all.records[index].view.size);
-        views.insert_all(index, lists[index], store_.views.targets(all.records[index].view));
+        for (const std::uint32_t entity : store_.views.targets(all.records[index].view))
+            views.append(index, lists[index], entity);
     }
     store_.views = std::move(views);
     for (std::uint32_t index = 0; index < lists.size(); ++index) all.records[index].view = lists[index];

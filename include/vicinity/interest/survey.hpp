@@ -177,7 +177,7 @@ private:
 
     VICINITY_NOINLINE void write_leaves() {
         candidate_keeper<S, N> keeper(from_, candidates_, out_);
-        for (std::uint32_t place = 0; leaving_ != 0; --leaving_) {
+        for (std::uint32_t place = 0, left = leaving_; left != 0; --left) {
             while (!out_.fates[place]) ++place;
             const cause why = *std::exchange(out_.fates[place], std::nullopt);
             out_.changes.append(from_.index, view_[place], transition::leave, why);
@@ -193,12 +193,26 @@ private:
         if (newcomers.size() > 1) sort_ranks(newcomers);
         for (view_rank<S>& each : newcomers) {
             out_.changes.append(from_.index, each.entity(), transition::enter, cause_of_enter(each.entity()));
-            each.measure = 0;
+            each.measure = measure_of_index(each.entity());
         }
         if (newcomers.size() > 1) sort_ranks(newcomers);
-        for (const view_rank<S>& each : newcomers) out_.arrivals.push_back(each.entity());
+
+        // The view is in the cache now, and will not be at the commit.
+        const slice<const std::uint32_t> departures(out_.departures.end() - leaving_, leaving_);
+        std::uint32_t departed = 0;
+        for (const view_rank<S>& each : newcomers) {
+            const std::uint32_t place = narrow(from_.store.views.place_of(from_.eye.view, each.entity()));
+            while (departed != leaving_ && departures[departed] < place) ++departed;
+            out_.arrivals.push_back(each.entity());
+            out_.arrival_places.push_back(place - departed);
+        }
         candidate_keeper<S, N>(from_, candidates_, out_)
             .drop({out_.arrivals.end() - newcomers.size(), newcomers.size()});
+    }
+
+    /// Positive floats order as their bits do. The offset keeps them clear of those that a processor may flush to zero.
+    [[nodiscard]] static S measure_of_index(std::uint32_t entity) noexcept {
+        return static_cast<S>(std::bit_cast<float>(entity + 0x1000'0000U));
     }
 
     [[nodiscard]] VICINITY_NOINLINE cause cause_of_leave(std::uint32_t entity, visibility verdict) const noexcept {

@@ -97,6 +97,7 @@ void survey_perceivers(interest_store<S, N>& store, const tree_engine<S, N>& tre
     out.changes.clear();
     out.departures.clear();
     out.arrivals.clear();
+    out.arrival_places.clear();
     out.chunk_changes.clear();
     out.chunks.clear();
     out.regathered.clear();
@@ -163,17 +164,25 @@ void commit_findings(interest_store<S, N>& store, const survey_workspace<S, N>& 
     const std::uint32_t* arrivals = task.arrivals.data();
     const loaded_chunk<S, N>* chunks = task.chunks.data();
     for (const view_finding<S>& found : task.findings) {
-        if (task.findings.end() - &found > 4) {
+        const std::ptrdiff_t left = task.findings.end() - &found;
+        if (left > 8) VICINITY_PREFETCH(&store.perceivers[(&found)[8].perceiver].view);
+        if (left > 4) {
             const list_ref& later = store.perceivers[(&found)[4].perceiver].view;
             store.views.prefetch(later);
             store.views.prefetch_links(later);
+        }
+        if (left > 1) {
+            const view_finding<S>& next = (&found)[1];
+            for (const std::uint32_t place : slice(departures + found.departures, next.departures))
+                store.views.prefetch_link(store.perceivers[next.perceiver].view, place);
         }
         if (task.arrivals.end() - arrivals > 4) store.views.prefetch_owners(arrivals[4]);
 
         perceiver_record<S, N>& eye = store.perceivers[found.perceiver];
         store.views.erase_all(eye.view, {std::exchange(departures, departures + found.departures), found.departures});
-        store.views.insert_all(found.perceiver, eye.view,
-                               {std::exchange(arrivals, arrivals + found.arrivals), found.arrivals});
+        store.views.insert_all(found.perceiver, eye.view, {arrivals, found.arrivals},
+                               task.arrival_places.data() + (arrivals - task.arrivals.data()));
+        arrivals += found.arrivals;
         if (found.chunks != none) {
             store.chunks.assign(eye.chunks, {std::exchange(chunks, chunks + found.chunks), found.chunks});
         }

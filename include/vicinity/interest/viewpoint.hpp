@@ -1,8 +1,8 @@
 // The definition of who may see what. The quick paths of an update only ever agree with it.
 #pragma once
 
-#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/interest/engine.hpp>
+#include <vicinity/interest/ranks.hpp>
 #include <vicinity/simd/square_root.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -121,23 +121,6 @@ private:
         return distance_squared(body_of(core), tree.body_of(entity));
     }
 };
-
-/// The one sort, and the one selection, that all of the manager's orders share, since each costs much to compile.
-template <scalar S>
-VICINITY_NOINLINE void sort_ranks(scratch<view_rank<S>>& ranks) noexcept {
-    compact_sort(ranks.begin(), ranks.end(), is_less{});
-}
-
-/// Puts the best `count` first, and the worst of those last among them.
-template <scalar S>
-VICINITY_NOINLINE void select_best(view_rank<S>* begin, view_rank<S>* end, std::size_t count) noexcept {
-    VICINITY_ASSERT(count <= static_cast<std::size_t>(end - begin));
-    if (count == 0) return;
-    view_rank<S>* const last_kept = begin + (count - 1);
-    if (end - last_kept > 5) return select_nth(begin, last_kept, end, is_less{});
-    // Mostly just one or two are too many. A scan for each of those mispredicts few branches.
-    for (; end != last_kept; --end) std::swap(*std::max_element(begin, end), end[-1]);
-}
 
 template <scalar S, std::size_t N>
 visibility interest_engine<S, N>::explain(const tree& in, rule_ref rule, perceiver_index index,

@@ -94,6 +94,7 @@ struct alignas(2 * cache_line) survey_workspace {
           changes(resource),
           departures(resource),
           arrivals(resource),
+          arrival_places(resource),
           chunk_changes(resource),
           chunks(resource),
           regathered(resource),
@@ -106,15 +107,16 @@ struct alignas(2 * cache_line) survey_workspace {
           ranks(resource) {}
 
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return findings.bytes() + changes.bytes() + departures.bytes() + arrivals.bytes() + chunk_changes.bytes() +
-               chunks.bytes() + regathered.bytes() + marks.bytes() + fates.bytes() + places.bytes() +
-               distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
+        return findings.bytes() + changes.bytes() + departures.bytes() + arrivals.bytes() + arrival_places.bytes() +
+               chunk_changes.bytes() + chunks.bytes() + regathered.bytes() + marks.bytes() + fates.bytes() +
+               places.bytes() + distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
     }
 
     scratch<view_finding<S>> findings;
     scratch<view_change> changes;
-    scratch<std::uint32_t> departures;  // Places in the view, sorted.
-    scratch<std::uint32_t> arrivals;    // Entities, sorted.
+    scratch<std::uint32_t> departures;      // Places in the view, sorted.
+    scratch<std::uint32_t> arrivals;        // Entities, sorted.
+    scratch<std::uint32_t> arrival_places;  // Where each goes in the view, once the departures have gone.
     scratch<chunk_change<S, N>> chunk_changes;
     scratch<loaded_chunk<S, N>> chunks;   // All that are loaded.
     scratch<perceiver_index> regathered;  // Those that have a new zone.

@@ -4,7 +4,7 @@
 #include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
-#include <vicinity/simd/lanes.hpp>
+#include <vicinity/search/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -94,8 +94,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_to_rank = 64;
-
     struct is_nearer {
         VICINITY_INLINE bool operator()(const item& a, const item& b) const noexcept {
             return a.distance_squared != b.distance_squared ? a.distance_squared < b.distance_squared
@@ -114,7 +112,10 @@ private:
     VICINITY_NOINLINE void keep_best() {
         sorted_.resize(size_);
         const std::size_t kept = lesser(k_, size_);
-        if (size_ > most_to_rank || !sort_by_counting()) {
+        std::uint8_t places[most_to_rank];
+        if (size_ <= most_to_rank && rank_by_counting(distances_.begin(), size_, places)) {
+            for (std::size_t i = 0; i < size_; ++i) sorted_[places[i]] = {distances_[i], indices_[i]};
+        } else {
             for (std::size_t i = 0; i < size_; ++i) sorted_[i] = {distances_[i], indices_[i]};
             select_nth(sorted_.begin(), sorted_.begin() + (kept - 1), sorted_.end(), is_nearer{});
             compact_sort(sorted_.begin(), sorted_.begin() + kept, is_nearer{});
@@ -125,23 +126,6 @@ private:
         }
         settled_ = size_ = kept;
         if (kept == k_) lower_cutoff(distances_[kept - 1]);
-    }
-
-    /// An item's place is the number of items nearer than it, and counting them mispredicts no branch. Returns false
-    /// if two were equally near.
-    bool sort_by_counting() {
-        lanes<S>::all(unlimited<S>).store(&distances_[size_]);
-        std::uint64_t places = 0;
-        for (std::size_t i = 0; i < size_; ++i) {
-            const lanes<S> own = lanes<S>::all(distances_[i]);
-            std::uint32_t no_farther = 0;
-            for (std::size_t j = 0; j < size_; j += lane_count) {
-                no_farther += lanes_in(at_most(lanes<S>::load(&distances_[j]), own));
-            }
-            sorted_[no_farther - 1] = {distances_[i], indices_[i]};
-            places |= std::uint64_t{1} << (no_farther - 1);
-        }
-        return places == ~std::uint64_t{0} >> (64 - size_);
     }
 
     local_buffer<S, 256> distances_;

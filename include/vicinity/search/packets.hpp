@@ -73,4 +73,17 @@ VICINITY_INLINE auto hull_of_lanes(const aabb<Lanes, N>& boxes) {
     return aabb<std::remove_cvref_t<decltype(lower[0])>, N>{lower, upper};
 }
 
+template <scalar S, std::size_t N>
+bool are_in_range(slice<const vec<S, N>> positions) noexcept {
+    constexpr std::size_t at_a_time = 16;
+    std::size_t done = 0;
+    for (; done + at_a_time <= positions.size(); done += at_a_time) {
+        S coordinates[at_a_time * N];
+        std::memcpy(coordinates, &positions[done], sizeof coordinates);
+        if (!are_in_range(coordinates)) return false;
+    }
+    while (done != positions.size() && is_in_range(positions[done])) ++done;
+    return done == positions.size();
+}
+
 }  // namespace vicinity::detail::inline VICINITY_ISA

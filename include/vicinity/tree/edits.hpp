@@ -209,19 +209,6 @@ VICINITY_COLD void tree_engine<S, N>::thin(forest<S, N>& trees) {
 // Bulk calls
 
 template <scalar S, std::size_t N>
-bool are_in_range(slice<const vec<S, N>> positions) noexcept {
-    constexpr std::size_t at_a_time = 16;
-    std::size_t done = 0;
-    for (; done + at_a_time <= positions.size(); done += at_a_time) {
-        S coordinates[at_a_time * N];
-        std::memcpy(coordinates, &positions[done], sizeof coordinates);
-        if (!are_in_range(coordinates)) return false;
-    }
-    while (done != positions.size() && is_in_range(positions[done])) ++done;
-    return done == positions.size();
-}
-
-template <scalar S, std::size_t N>
 void tree_engine<S, N>::move_points(slice<const entity_handle> handles, std::size_t first, slice<const position> to,
                                     batch_report& report) {
     const bool is_logged = handles.size() <= log_.capacity();
