@@ -27,14 +27,28 @@ VICINITY_INLINE lane_mask all_at_most(const vec<T, N>& a, const vec<T, N>& b) {
     }
 }
 
+/// Lanes compare only the widest gap between the two, since making a mask costs more than the arithmetic. A difference
+/// always has the right sign, so the answer is the same.
+template <class T, std::size_t N>
+VICINITY_INLINE lane_mask touches(const aabb<T, N>& a, const vec<T, N>& lower, const vec<T, N>& upper) {
+    if constexpr (std::is_arithmetic_v<T>) {
+        return all_at_most(a.lower, upper) & all_at_most(lower, a.upper);
+    } else {
+        T gap = greater(greater(a.lower.at[0] - upper.at[0], lower.at[0] - a.upper.at[0]),
+                        greater(a.lower.at[1] - upper.at[1], lower.at[1] - a.upper.at[1]));
+        if constexpr (N == 3) gap = greater(gap, greater(a.lower.at[2] - upper.at[2], lower.at[2] - a.upper.at[2]));
+        return at_most(gap, T{});
+    }
+}
+
 template <class T, std::size_t N>
 VICINITY_INLINE lane_mask touches(const aabb<T, N>& box, const vec<T, N>& point) {
-    return all_at_most(box.lower, point) & all_at_most(point, box.upper);
+    return touches(box, point, point);
 }
 
 template <class T, std::size_t N>
 VICINITY_INLINE lane_mask touches(const aabb<T, N>& a, const aabb<T, N>& b) {
-    return all_at_most(a.lower, b.upper) & all_at_most(b.lower, a.upper);
+    return touches(a, b.lower, b.upper);
 }
 
 /// `touches` for one point where the answer is nearly always the same, so that branches are cheaper than masks.

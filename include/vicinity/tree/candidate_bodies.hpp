@@ -58,7 +58,31 @@ public:
         return {core, radii_[slot], slot >= first_sphere_ ? body_kind::sphere : body_kind::box};
     }
 
+    /// The entity whose `core.lower` is nearest to a point, with the squared distance. Of equally near ones it is that
+    /// with the lowest index. There is at least one.
+    [[nodiscard]] VICINITY_INLINE found_entity<S> nearest_to(const vec<S, N>& point) const noexcept {
+        const vec<lanes<S>, N> from = broadcast(point);
+        S least = unlimited<S>;
+        std::uint64_t packets = 0;  // A bit for each that has a body at that distance.
+        for (std::uint32_t packet = 0; packet != size_ / lane_count; ++packet) {
+            const S own = least_lane(distance_squared(from, lower_[packet].all()));
+            packets = (packets & (0 - std::uint64_t{at_most(least, own)})) | std::uint64_t{at_most(own, least)}
+                                                                                 << packet;
+            least = lesser(least, own);
+        }
+        std::uint32_t entity = none;
+        for (; packets != 0; packets &= packets - 1) {
+            const auto packet = static_cast<std::uint32_t>(std::countr_zero(packets));
+            lane_mask rest = at_most(distance_squared(from, lower_[packet].all()), lanes<S>::all(least));
+            for (; rest != 0; rest &= rest - 1)
+                entity = lesser(entity, entities_[packet * lane_count + lowest_bit(rest)]);
+        }
+        return {entity, least};
+    }
+
 private:
+    static_assert(capacity / lane_count <= 64);
+
     bool add(const body_packets<S, N>& source, const hit_batch& hits) noexcept {
         if (hits.end - hits.begin > static_cast<std::ptrdiff_t>(capacity - size_)) return false;
         std::uint32_t place = size_;

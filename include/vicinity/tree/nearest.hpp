@@ -49,10 +49,13 @@ public:
     /// Offers the bodies of some packets that follow each other. `tree` says which are on the layers.
     VICINITY_INLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities, std::uint32_t first,
                               std::uint32_t end, const tree_view<S, N>& tree) {
-        for (; first < end; first += lane_count) {
-            std::uint32_t packets[lane_count];
-            write_positions(packets, first_lanes(lane_count), first);
-            scan(bodies, entities, {packets, lesser(end - first, lane_count)}, tree);
+        while (first < end) {
+            std::uint32_t packets[packets_at_a_time];
+            const std::uint32_t count = lesser(end - first, narrow(packets_at_a_time));
+            for (std::uint32_t i = 0; i < count; i += lane_count)
+                write_positions(packets + i, first_lanes(lane_count), first + i);
+            scan(bodies, entities, {packets, count}, tree);
+            first += count;
         }
     }
 

@@ -11,6 +11,8 @@ namespace vicinity::detail::inline VICINITY_ISA {
 /// What one task does.
 template <scalar S, std::size_t N>
 class leaf_nearest_search {
+    using item = typename nearest_set<S>::item;
+
 public:
     /// If an entity may find itself, one more is searched for.
     leaf_nearest_search(const tree_engine<S, N>& engine, std::size_t k, S max_distance,
@@ -126,17 +128,31 @@ private:
             if (reach >= max_distance_) waiting_ = 0;
             return true;
         }
+        bool wants_one_center = wanted_ == 1;
+        for (const auto& run : candidates_.runs()) {
+            wants_one_center &=
+                run.bodies.kind == body_kind::point || (run.bodies.kind == body_kind::sphere && options_.to_center);
+        }
         for (const asker& each : slice(askers_, std::exchange(waiting_, 0))) {
+            const auto settle = [&](slice<const item> found, S cutoff) VICINITY_INLINE_LAMBDA {
+                if (cutoff <= square(reach + room_within(area, each.shape))) [[likely]] {
+                    record(each, found);
+                } else {
+                    askers_[waiting_++] = {each.shape, lesser(each.reach, padded(square_root(cutoff))), each.answer};
+                }
+            };
+            if (wants_one_center && each.shape.kind == body_kind::point) {
+                const found_entity<S> nearest = candidates_.nearest_to(each.shape.core.lower);
+                const item only{nearest.distance, nearest.entity};
+                const S limit = radius_squared(each.reach);
+                settle({&only, at_most(only.distance_squared, limit)}, lesser(only.distance_squared, limit));
+                continue;
+            }
             search_.start(each.shape, each.reach);
             for (const auto& run : candidates_.runs())
                 search_.scan(run.bodies, candidates_.entities(), run.first, run.end, {});
-            const auto found = search_.finish();
-            if (search_.cutoff() <= square(reach + room_within(area, each.shape))) [[likely]] {
-                record(each, found);
-            } else {
-                askers_[waiting_++] = {each.shape, lesser(each.reach, padded(square_root(search_.cutoff()))),
-                                       each.answer};
-            }
+            const slice<const item> found = search_.finish();
+            settle(found, search_.cutoff());
         }
         return true;
     }
@@ -150,7 +166,7 @@ private:
         return greater(room - shape.radius, S{0});
     }
 
-    VICINITY_INLINE void record(const asker& whose, slice<const typename nearest_set<S>::item> found) {
+    VICINITY_INLINE void record(const asker& whose, slice<const item> found) {
         nearest_asker& answer = out_.askers[whose.answer];
         answer.first = out_.found.size();
         for (const auto& each : found) {
@@ -197,7 +213,7 @@ bool tree_engine<S, N>::nearest_pass(std::size_t k, S max_distance, const neares
         trees->for_each_root([&](tree_index tree) {
             const maybe<tree_view<S, N>> home = side_view_of(*trees, tree, options.first);
             if (!home) return;
-            leaf_walk<S, N> walk(*home, inflated(everywhere<S, N>, farthest<S>));
+            leaf_walk<S, N> walk(*home);
             while (const std::uint32_t count = walk.next()) {
                 for (const std::uint32_t leaf : slice(walk.leaves, count)) {
                     const tree_node<S, N>& own = (*trees)[node_index{leaf}];

@@ -147,11 +147,13 @@ private:
                 };
             });
         } else if (!has_boxes) {
+            static constexpr S no_radii[packets_a_meeting * lane_count]{};
+            const S* const radii = own.radii != nullptr ? own.radii : no_radii;
             list_by([&](std::uint32_t slot) VICINITY_INLINE_LAMBDA {
                 return [&, center = broadcast(from.core_at(slot).lower),
                         radius = lanes<S>::all(from.radius_at(slot))](std::uint32_t packet) VICINITY_INLINE_LAMBDA {
                     return at_most(distance_squared(center, own.lower[packet].all()),
-                                   square((radius + own.radii_in(packet)) + distance));
+                                   square((radius + lanes<S>::load(radii + packet * lane_count)) + distance));
                 };
             });
         } else {

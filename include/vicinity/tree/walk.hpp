@@ -242,6 +242,18 @@ public:
         found_ = static_cast<std::uint32_t>(end - leaves);
     }
 
+    /// All the leaves, with siblings one after the other.
+    explicit leaf_walk(const tree_view<S, N>& tree) noexcept
+        : tree_(tree), box_(inflated(everywhere<S, N>, farthest<S>)) {
+        if (tree.has_overflow()) leaves[found_++] = tree.root().overflow;
+        const node_index top = tree.root().top();
+        if (!tree[top].is_leaf()) {
+            *newest_++ = top;
+        } else if (tree.may_hold(top)) {
+            leaves[found_++] = top;
+        }
+    }
+
     leaf_walk(const leaf_walk&) = delete;
     leaf_walk& operator=(const leaf_walk&) = delete;
     ~leaf_walk() = default;
@@ -283,13 +295,16 @@ private:
 
     /// A map knows only cells. This keeps those of its leaves whose layers and bounds pass too, and returns their end.
     VICINITY_INLINE std::uint32_t* sift_leaves(const std::uint32_t* end) noexcept {
-        const forest<S, N>& trees = *tree_.trees;
+        const tree_view<S, N> tree = tree_;
+        const auto* const families = tree.trees->has_bounds() ? tree.trees->families() : nullptr;
+        const family_lanes<S, N> box = broadcast<node::child_count>(box_);
         std::uint32_t* kept = leaves;
-        for (const std::uint32_t* each = leaves; each != end; ++each) {
-            const node_index leaf{*each};
+        for (const std::uint32_t leaf : slice<const std::uint32_t>(leaves, end)) {
             *kept = leaf;
-            kept += (trees.has_bounds() ? touches(box_, trees.bounds_of(leaf)) : 1U) &
-                    static_cast<lane_mask>(tree_.may_hold(leaf));
+            const lane_mask touched =
+                families != nullptr ? touches(box, families[leaf / node::child_count].all()) >> leaf % node::child_count
+                                    : 1U;
+            kept += touched & static_cast<lane_mask>(tree.may_hold(node_index{leaf}));
         }
         return kept;
     }
