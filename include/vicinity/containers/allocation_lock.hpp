@@ -27,6 +27,7 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 class allocation_lock {
 public:
+    /// With no resource it does nothing.
     VICINITY_NOINLINE explicit allocation_lock(std::pmr::memory_resource* resource) noexcept
         : turn_{resource != std::pmr::new_delete_resource() ? resource : nullptr, nullptr} {
         while (turn_.resource != nullptr) {

@@ -1,15 +1,14 @@
 // Working memory, which is no part of a structure's value.
 #pragma once
 
-#include <vicinity/containers/allocation_lock.hpp>
 #include <vicinity/containers/buffer.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// A buffer that is kept for its capacity. A copy starts empty, and assignment leaves it alone.
 template <class T>
-class scratch : public buffer<T, std::size_t, allocation_lock> {
-    using base = buffer<T, std::size_t, allocation_lock>;
+class scratch : public buffer<T, std::size_t, buffer_growth::on_any_thread> {
+    using base = buffer<T, std::size_t, buffer_growth::on_any_thread>;
 
 public:
     explicit scratch(memory* resource) noexcept : base(resource) {}

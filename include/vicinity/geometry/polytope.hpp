@@ -99,7 +99,7 @@ public:
         return detail::move_inside(point, side_or_face, 2 * N + sides().size(), slack);
     }
 
-    [[nodiscard]] std::optional<wide> nearest_boundary_point(wide point) const {
+    [[nodiscard]] maybe<wide> nearest_boundary_point(wide point) const {
         if (sides().empty()) return std::nullopt;
         const half_space<N>* nearest = &sides()[0].unit;
         for (const side& each : sides()) {

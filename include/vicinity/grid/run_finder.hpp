@@ -48,7 +48,7 @@ private:
 
     /// Takes the cheapest of three ways: look up each strip, look up each tile, or scan the strips of the window's
     /// layers.
-    VICINITY_INLINE bool add_sorted() {
+    VICINITY_NOINLINE bool add_sorted() {
         if (is_inverted(cells_.whole)) return true;
         const cell_window<N> strips = cells_.coarsened(strip_shifts<N>);
         const double look_ups = strips.cell_count();

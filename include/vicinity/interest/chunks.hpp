@@ -14,17 +14,25 @@ void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
         return true;
     });
     compact_sort(out.begin() + first, out.end(), is_less{});
-    const auto is_same = [](const loaded_chunk<S, N>& a, const loaded_chunk<S, N>& b) { return a.id == b.id; };
-    out.resize(static_cast<std::size_t>(std::unique(out.begin() + first, out.end(), is_same) - out.begin()));
+    std::size_t end = first;
+    for (std::size_t i = first; i < out.size(); ++i) {
+        if (end == first || out[end - 1].id != out[i].id) out[end++] = out[i];
+    }
+    out.resize(end);
+}
+
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE bool is_among(slice<const loaded_chunk<S, N>> sorted, const loaded_chunk<S, N>& wanted) noexcept {
+    return std::binary_search(sorted.begin(), sorted.end(), wanted);
 }
 
 /// Reports each of `these` that is not among `others`. Both are sorted.
 template <scalar S, std::size_t N>
-void report_chunks(slice<const loaded_chunk<S, N>> these, slice<const loaded_chunk<S, N>> others,
-                   chunk_change<S, N> change, survey_workspace<S, N>& out) {
+VICINITY_NOINLINE void report_chunks(slice<const loaded_chunk<S, N>> these, slice<const loaded_chunk<S, N>> others,
+                                     chunk_change<S, N> change, survey_workspace<S, N>& out) {
     for (const loaded_chunk<S, N>& each : these) {
         change.chunk = each;
-        if (!std::binary_search(others.begin(), others.end(), each)) out.chunk_changes.push_back(change);
+        if (!is_among(others, each)) out.chunk_changes.push_back(change);
     }
 }
 
@@ -42,11 +50,10 @@ VICINITY_NOINLINE std::uint32_t survey_chunks(const viewpoint<S, N>& from, surve
     const std::size_t first = out.chunks.size();
     if (from.eye.options.chunk_events) list_chunks(from, total_distance(radius, from.eye.options.margin), out.chunks);
     // The margin only keeps what is loaded already.
-    loaded_chunk<S, N>* const end =
-        std::remove_if(out.chunks.begin() + first, out.chunks.end(), [&](const loaded_chunk<S, N>& each) {
-            return distance_squared(from.core, each.cell) > radius_squared(radius) &&
-                   !std::binary_search(loaded.begin(), loaded.end(), each);
-        });
+    loaded_chunk<S, N>* end = out.chunks.begin() + first;
+    for (const loaded_chunk<S, N>& each : slice(end, out.chunks.end())) {
+        if (distance_squared(from.core, each.cell) <= radius_squared(radius) || is_among(loaded, each)) *end++ = each;
+    }
     const slice<const loaded_chunk<S, N>> wanted(out.chunks.begin() + first, end);
 
     const std::size_t first_change = out.chunk_changes.size();

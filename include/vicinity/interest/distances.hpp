@@ -24,14 +24,14 @@ public:
     [[nodiscard]] VICINITY_INLINE S operator[](std::uint32_t place) const noexcept { return squared_[place]; }
 
     /// Measures all, and picks those on one side of the limit and those that need judging.
-    VICINITY_NOINLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit,
-                                            std::uint32_t* places) noexcept {
+    VICINITY_INLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit,
+                                          std::uint32_t* places) noexcept {
         if (size_ == 0) return 0;
         const vec<S, N>* const centers = from.store.entities.centers.data();
         const lane_mask flipped = side == side_of_limit::beyond ? first_lanes(lane_count) : 0;
         // The distance from a box takes twice as long.
-        if (from.eye.entity == none) return measure_from(broadcast<4>(from.core), centers, flipped, limit, places);
-        return measure_from(broadcast<4>(from.core.lower), centers, flipped, limit, places);
+        if (from.eye.entity == none) return measure_from(from.core, centers, flipped, limit, places);
+        return measure_from(from.core.lower, centers, flipped, limit, places);
     }
 
     /// The greatest of them. There must be one.
@@ -79,8 +79,9 @@ public:
 
 private:
     template <class Origin>
-    VICINITY_INLINE std::uint32_t measure_from(const Origin origin, const vec<S, N>* centers, lane_mask flipped,
-                                               S limit, std::uint32_t* const places) noexcept {
+    VICINITY_NOINLINE std::uint32_t measure_from(const Origin& from, const vec<S, N>* centers, lane_mask flipped,
+                                                 S limit, std::uint32_t* const places) noexcept {
+        const auto origin = broadcast<4>(from);
         const auto measure_four = [&](const std::uint32_t* four) VICINITY_INLINE_LAMBDA {
             const S* const a = centers[four[0] & ~needs_judging].at;
             const S* const b = centers[four[1] & ~needs_judging].at;

@@ -39,12 +39,7 @@ public:
         const std::uint32_t count = distances.measure(from_, side_of_limit::within, widest_limit(), out_.places.data());
         if (count == 0) return;
         if (count / 2 <= room() || count <= lane_count) return consider_picked(candidates, distances, count);
-
-        // Far more are in range than there is room for. The nearest few set a bar that turns the others away.
-        const S near_limit = lesser(distances.limit_around(room()), widest_limit());
-        consider_picked(candidates, distances, distances.pick_within(near_limit, out_.places.data()));
-        if (found_.size() > room()) keep_best();
-        consider_picked(candidates, distances, distances.pick_between(near_limit, widest_limit(), out_.places.data()));
+        consider_crowd(candidates, distances);
     }
 
     [[nodiscard]] static view_rank<S> rank_under_budget(const viewpoint<S, N>& from, std::uint32_t entity,
@@ -63,6 +58,15 @@ private:
         return bar_ && from_.store.entities.with_priority != 0 && (has_cap() || options_.budget_by_priority);
     }
     [[nodiscard]] S widest_limit() const noexcept { return does_priority_count() ? within_radius_ : within_bar_; }
+
+    /// Far more are in range than there is room for. The nearest few set a bar that turns the others away.
+    VICINITY_NOINLINE void consider_crowd(const scratch<std::uint32_t>& candidates,
+                                          const center_distances<S, N>& distances) {
+        const S near_limit = lesser(distances.limit_around(room()), widest_limit());
+        consider_picked(candidates, distances, distances.pick_within(near_limit, out_.places.data()));
+        if (found_.size() > room()) keep_best();
+        consider_picked(candidates, distances, distances.pick_between(near_limit, widest_limit(), out_.places.data()));
+    }
 
     /// Goes a block at a time, since each may raise the bar for the next.
     VICINITY_NOINLINE void consider_picked(const scratch<std::uint32_t>& candidates,

@@ -18,7 +18,7 @@ template <scalar S>
 struct send_schedule {
     explicit send_schedule(memory* resource) noexcept : timers(resource), queue(resource) {}
 
-    buffer<send_timer, std::size_t, allocation_lock> timers;  // By entity, as the view is.
+    buffer<send_timer, std::size_t, buffer_growth::on_any_thread> timers;  // By entity, as the view is.
     scratch<view_rank<S>> queue;
     std::uint32_t tick = 0;
     std::uint32_t next_phase = 0;

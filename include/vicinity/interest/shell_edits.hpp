@@ -290,8 +290,8 @@ VICINITY_INLINE result<void> interest_manager<Point, Value>::edit(Handle handle,
 
 template <point Point, std::copy_constructible Value>
 template <class Place>
-VICINITY_INLINE result<entity_handle> interest_manager<Point, Value>::insert_place(const Place& place, Value&& value,
-                                                                                   const entity_options_type& options) {
+result<entity_handle> interest_manager<Point, Value>::insert_place(const Place& place, Value&& value,
+                                                                   const entity_options_type& options) {
     if (const errc error = detail::validate_distance(options.reach); error != errc::ok) return error;
     state_.changes.note();
     detail::run<&engine::provide_for>(state_.engine, tree_engine().entities().slot_count() + std::size_t{1});

@@ -73,7 +73,7 @@ private:
     }
 
     /// The rule gets each run of the view that lies between two leavers.
-    void ask_about_view() {
+    VICINITY_NOINLINE void ask_about_view() {
         std::uint32_t* const hidden = out_.places.data();
         std::uint32_t leavers_ahead = leaving_;
         for (std::uint32_t first = 0, end = 0; first < view_.size(); first = end + 1, --leavers_ahead) {

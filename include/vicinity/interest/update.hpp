@@ -45,8 +45,8 @@ VICINITY_NOINLINE void survey_removed(const interest_store<S, N>& store, perceiv
 }
 
 template <scalar S, std::size_t N>
-VICINITY_INLINE void survey_live(interest_store<S, N>& store, const tree_engine<S, N>& tree, rule_ref rule,
-                                 perceiver_index index, survey_workspace<S, N>& out) {
+VICINITY_NOINLINE void survey_live(interest_store<S, N>& store, const tree_engine<S, N>& tree, rule_ref rule,
+                                   perceiver_index index, survey_workspace<S, N>& out) {
     const viewpoint<S, N> from(store, tree, index);
     candidate_list<S, N>& candidates = store.cache.lists[index];
     candidate_keeper<S, N>(from, candidates, out).bring_up_to_date(store.perceivers[index].zone);

@@ -4,6 +4,7 @@
 #include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
+#include <vicinity/core/function_ref.hpp>
 #include <vicinity/search/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -55,15 +56,19 @@ public:
         size_ = append(size_, mask, all, indices);
     }
 
-    /// Offers all that is within the cutoff, of some packets of an array of indices.
+    /// Offers what is within the cutoff, of some packets of an array of indices, and passes the filter if there is one.
     VICINITY_INLINE void offer_all(const lanes<S>* distances, const std::uint32_t* indices,
-                                   slice<const std::uint32_t> packets) {
+                                   slice<const std::uint32_t> packets, function_ref<bool(std::uint32_t)> accepts) {
         distances_.resize(size_ + (packets.size() + 1) * lane_count);
         indices_.resize(size_ + packets.size() * lane_count);
         for (std::size_t i = 0; i < packets.size(); ++i) {
+            const std::uint32_t* const own = indices + std::size_t{packets[i]} * lane_count;
+            if (accepts) make_room();  // A tighter cutoff spares calls of the filter.
+            lane_mask mask = within_cutoff(distances[i]);
+            if (accepts) mask = filtered(mask, own, accepts);
             S all[lane_count];
             distances[i].store(all);
-            size_ = append(size_, within_cutoff(distances[i]), all, indices + std::size_t{packets[i]} * lane_count);
+            size_ = append(size_, mask, all, own);
         }
         make_room();
     }

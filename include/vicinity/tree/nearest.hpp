@@ -84,37 +84,33 @@ private:
         // The least of each lane are distinct entities, so they bound the k nearest before any is offered.
         least_ = lesser(least_, least);
         if (!accepts_ && k_ <= lane_count) best_.lower_cutoff(greatest_lane(least_));
-        if (!accepts_) return best_.offer_all(distances, entities, packets);
-        for (std::size_t i = 0; i < packets.size(); ++i) {
-            const std::uint32_t* const own = entities + std::size_t{packets[i]} * lane_count;
-            best_.offer(filtered(best_.within_cutoff(distances[i]), own, accepts_), distances[i], own);
-            best_.make_room();
-        }
+        best_.offer_all(distances, entities, packets, accepts_);
     }
 
     /// Writes the squared distance to each body, and returns the least in each lane. What is not on the layers is put
     /// beyond any cutoff.
     VICINITY_INLINE lanes<S> measure(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
                                      slice<const std::uint32_t> packets, lanes<S>* distances) const noexcept {
-        const aabb<lanes<S>, N> from = broadcast(from_.core);
+        const bool is_between_points =
+            from_.kind == body_kind::point &&
+            (bodies.kind == body_kind::point || (to_center_ && bodies.kind == body_kind::sphere));
+        if (!is_between_points) measure_bodies(bodies, packets, distances);
+        const vec<lanes<S>, N> from = broadcast(from_.core.lower);
         lanes<S> least = lanes<S>::all(unlimited<S>);
-        const auto measure_by = [&](const auto& distances_in) VICINITY_INLINE_LAMBDA {
-            for (std::size_t i = 0; i < packets.size(); ++i) {
-                distances[i] = distances_in(packets[i]);
-                if (tree.tested_layers != 0)
-                    distances[i] = greater(distances[i], unlimited_outside<S>(tree.lanes_on_layers(packets[i])));
-                least = lesser(least, distances[i]);
-            }
-            return least;
-        };
-        if (from_.kind == body_kind::point &&
-            (bodies.kind == body_kind::point || (to_center_ && bodies.kind == body_kind::sphere))) {
-            return measure_by([&](std::uint32_t packet) VICINITY_INLINE_LAMBDA {
-                return distance_squared(from.lower, bodies.lower[packet].all());
-            });
+        for (std::size_t i = 0; i < packets.size(); ++i) {
+            if (is_between_points) distances[i] = distance_squared(from, bodies.lower[packets[i]].all());
+            if (tree.tested_layers != 0)
+                distances[i] = greater(distances[i], unlimited_outside<S>(tree.lanes_on_layers(packets[i])));
+            least = lesser(least, distances[i]);
         }
+        return least;
+    }
+
+    VICINITY_NOINLINE void measure_bodies(const body_packets<S, N>& bodies, slice<const std::uint32_t> packets,
+                                          lanes<S>* distances) const noexcept {
+        const aabb<lanes<S>, N> from = broadcast(from_.core);
         const bool has_sphere = from_.kind == body_kind::sphere || bodies.kind == body_kind::sphere;
-        return measure_by([&](std::uint32_t packet) VICINITY_INLINE_LAMBDA {
+        for (const std::uint32_t packet : packets) {
             aabb<lanes<S>, N> cores = bodies.cores_in(packet);
             if (to_center_) {
                 for (std::size_t a = 0; a < N; ++a) {
@@ -122,10 +118,10 @@ private:
                 }
             }
             const lanes<S> between = distance_squared(from, cores);
-            return has_sphere ? gap_squared(between, lanes<S>::all(from_.radius) + bodies.radii_in(packet),
-                                            lanes<S>::all(S{0}))
-                              : between;
-        });
+            *distances++ = has_sphere ? gap_squared(between, lanes<S>::all(from_.radius) + bodies.radii_in(packet),
+                                                    lanes<S>::all(S{0}))
+                                      : between;
+        }
     }
 
     VICINITY_NOINLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
@@ -147,7 +143,7 @@ private:
     }
 
     /// Once the cutoff reaches only a few leaves, it is quicker to scan them all in one go than to choose among them.
-    VICINITY_INLINE void search_within_cutoff(const tree_view<S, N>& tree, node_index scanned) {
+    VICINITY_NOINLINE void search_within_cutoff(const tree_view<S, N>& tree, node_index scanned) {
         const slot_store<S, N>& store = tree.trees->store();
         const std::uint32_t first_scanned = tree[scanned].first;
         const std::uint32_t count_scanned = packets_for(tree[scanned].count());
