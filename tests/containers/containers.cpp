@@ -28,6 +28,18 @@ TEST_CASE("A buffer never lets its size in bytes wrap around") {
     CHECK(numbers.size() == 3);
 }
 
+TEST_CASE("A buffer extends by any number of copies, and keeps what it had") {
+    using triple = std::array<char, 3>;
+    vc::detail::buffer<triple> extended(std::pmr::new_delete_resource());
+    std::vector<triple> model;
+    for (const std::size_t count : {1U, 3U, 2U, 6U, 14U, 15U, 1'000U}) {
+        const triple filler{static_cast<char>(count), 'a', 'b'};
+        extended.extend(count, filler);
+        model.resize(std::max(count, model.size()), filler);
+        CHECK(std::ranges::equal(extended, model));
+    }
+}
+
 TEST_CASE("A hash table agrees with a set, however its keys collide") {
     // Few distinct hashes make long runs, and those at the top wrap around the end of the table.
     const auto hash_of = [](const number_entry& entry) { return ~(std::uint64_t{entry.number % 7} << 60U); };

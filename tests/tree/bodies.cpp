@@ -169,6 +169,29 @@ TEST_CASE("One layer_pair serves the pair passes and the nearest pass") {
     CHECK(story == "23 1:0 2:1");
 }
 
+TEST_CASE("Of equally near targets, the nearest pass takes the one with the lowest index") {
+    constexpr int side = 24;
+    constexpr vc::layer_pair hunt{.first = 1, .second = 2};
+    body_tree tree;
+    for (int i = 0; i < side * side; ++i) {
+        const int place = i * 205 % (side * side);  // Each comes once, in a scattered order.
+        const int row = place / side;
+        const vec2 corner{place % side, row};
+        tree.insert(corner, i, {.layers = hunt.second});
+        tree.insert(corner + 0.5F, i, {.layers = hunt.first});
+    }
+    int askers = 0;
+    const auto check = [&](auto hunter, auto nearest) {
+        std::vector<vc::entity_handle> around;
+        tree.query(vc::sphere{hunter.position(), 0.75F}, around, {.layers = hunt.second});
+        REQUIRE(nearest.size() == 1);
+        CHECK(nearest[0].handle() == *std::ranges::min_element(around, {}, &vc::entity_handle::index));
+        ++askers;
+    };
+    tree.for_each_nearest(1, 5, check, hunt);
+    CHECK(askers == side * side);
+}
+
 TEST_CASE("Entities in different spaces never meet, and a transfer keeps the handle") {
     body_tree tree;
     const vc::entity_handle hero = *tree.insert(vc::sphere{vec2{0, 0}, 1}, 1);
