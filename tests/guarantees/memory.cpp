@@ -90,6 +90,21 @@ struct fragile {
 
 }  // namespace
 
+TEST_CASE("A search for a few nearest takes no memory, however full the leaves") {
+    support::counting_resource memory;
+    vc::quadtree<vec2, int> tree({.max_objects = 1'000, .memory = &memory});
+    for (int i = 0; i < 900; ++i) tree.insert(vec2(900 - i, i % 7), i);
+    const std::size_t allocations = memory.allocations;
+    for (const std::size_t k : {1U, 2U, 8U, 24U}) {
+        std::size_t found = 0;
+        const auto count = [&](auto...) { ++found; };
+        tree.nearest({0, 0}, k, count);
+        tree.nearest({0, 0}, k, count, {}, [](auto entry) { return entry.value() != 5; });
+        CHECK(found == 2 * k);
+    }
+    CHECK(memory.allocations == allocations);
+}
+
 TEST_CASE("All memory comes from the user's resource, and warmed-up frames and rollbacks take none") {
     support::counting_resource memory;
     std::pmr::memory_resource* const previous = std::pmr::set_default_resource(std::pmr::null_memory_resource());

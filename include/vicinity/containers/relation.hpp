@@ -73,7 +73,7 @@ public:
         heads_.extend(target_count, none);
     }
 
-    /// Adds targets that the list lacks and has room for. They are sorted, and each has its `place_of` beside it.
+    /// Adds targets that the list lacks and has room for. They are sorted, and `places` has the `place_of` each.
     void insert_all(std::uint32_t owner, list_ref& list, slice<const std::uint32_t> added,
                     const std::uint32_t* places) {
         VICINITY_ASSERT(list.size + added.size() <= list.capacity);

@@ -1,5 +1,5 @@
-// All of a buffer that needs only the size of its elements. A program has some sixty types of buffer, and compiles this
-// once for them all.
+// The part of a buffer that needs only the size of its elements. A program has some sixty types of buffer, and compiles
+// this once for them all.
 #pragma once
 
 #include <vicinity/containers/allocation_lock.hpp>
@@ -110,8 +110,9 @@ protected:
         capacity_ = capacity;
     }
 
-    /// Appends copies of one element, until there are `count` in all. Each step copies all that it has so far.
+    /// Appends copies of one element, up to a larger `count`. Each step copies all that it has added so far.
     VICINITY_NOINLINE void extend_with(std::size_t count, const void* filler) {
+        VICINITY_ASSERT(count > size_);
         const std::size_t first = size_ * traits_.element_bytes;
         resize(count);
         std::byte* const added = static_cast<std::byte*>(block_) + first;

@@ -28,7 +28,7 @@ VICINITY_INLINE lane_mask all_at_most(const vec<T, N>& a, const vec<T, N>& b) {
 }
 
 /// Lanes compare only the widest gap between the two, since making a mask costs more than the arithmetic. A difference
-/// always has the right sign, so the answer is the same.
+/// has the right sign unless it is flushed to zero, so the answer is the same.
 template <class T, std::size_t N>
 VICINITY_INLINE lane_mask touches(const aabb<T, N>& a, const vec<T, N>& lower, const vec<T, N>& upper) {
     if constexpr (std::is_arithmetic_v<T>) {

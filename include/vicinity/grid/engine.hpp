@@ -49,9 +49,6 @@ public:
 
     /// Merges the tail into the sorted slots, and closes the vacant ones.
     void sort();
-
-    /// Must come before anything that leaves a tail or a vacant slot.
-    void expect_disorder() noexcept;
     void reserve(std::size_t count);
     void shrink_to_fit();
 
@@ -82,10 +79,10 @@ public:
     static auto calls() {
         using self = grid_engine;
         return call_list<&self::rebuild, &self::insert_all, &self::insert, &self::move, &self::remove, &self::sort,
-                         &self::expect_disorder, &self::reserve, &self::shrink_to_fit, &self::neighborhoods,
-                         &self::neighborhoods_with_offsets, &self::nearest_lists, &self::pairs, &self::cache_pairs,
-                         &self::cells, &self::within_sphere, &self::within_box, &self::in_cells_around, &self::nearest,
-                         &self::workspace_bytes, &self::release_workspace>{};
+                         &self::reserve, &self::shrink_to_fit, &self::neighborhoods, &self::neighborhoods_with_offsets,
+                         &self::nearest_lists, &self::pairs, &self::cache_pairs, &self::cells, &self::within_sphere,
+                         &self::within_box, &self::in_cells_around, &self::nearest, &self::workspace_bytes,
+                         &self::release_workspace>{};
     }
 
 private:
@@ -119,13 +116,11 @@ private:
     grid_workspace<S, N>& workspace();
 
     [[nodiscard]] errc verdict_on_insert(std::size_t index, const position& where) const noexcept;
+    void sort_for_pass(executor_ref execute);
     errc plan_pass(const search_radius<S>& radius, bool keeps_cell_order, executor_ref execute, pass_plan<S, N>& plan);
 
     point_store<S, N> points_;
     workspace_pointer workspace_;
-
-    /// Passes reach `sort` through this, so that a program which only ever rebuilds compiles none of the merge.
-    void (*restore_order_)(grid_engine&) = nullptr;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -49,7 +49,7 @@ batch_report grid_engine<S, N>::rebuild(std::uint32_t count, position_reader<S> 
 
 template <scalar S, std::size_t N>
 batch_report grid_engine<S, N>::insert_all(std::size_t count, indexed_point_reader<S, N> read) {
-    expect_disorder();
+    workspace_.forget_pairs();
     grid_workspace<S, N>& own = workspace();
     buffer<indexed_point<S, N>>& arrivals = own.merger.arrivals;
     const bool fits_tail = tail_has_room(points_, count);
@@ -106,7 +106,7 @@ errc grid_engine<S, N>::verdict_on_insert(std::size_t index, const position& whe
 template <scalar S, std::size_t N>
 errc grid_engine<S, N>::insert(std::size_t index, position where) {
     if (const errc error = verdict_on_insert(index, where); error != errc::ok) return error;
-    expect_disorder();
+    workspace_.forget_pairs();
     points_.slots.extend(index + 1, grid_slot{none});
     if (!tail_has_room(points_, 1)) sort();
     where = points_.space.folded(where);
@@ -119,7 +119,7 @@ template <scalar S, std::size_t N>
 errc grid_engine<S, N>::move(std::size_t index, position where) {
     if (!points_.contains(index)) return errc::unknown_index;
     if (!is_in_range(where)) return validate_position(where);
-    expect_disorder();
+    workspace_.forget_pairs();
     const point_index own{narrow(index)};
     where = points_.space.folded(where);
     const cell_key<N> cell = points_.space.cell_of(where);
@@ -141,7 +141,7 @@ errc grid_engine<S, N>::move(std::size_t index, position where) {
 template <scalar S, std::size_t N>
 errc grid_engine<S, N>::remove(std::size_t index) {
     if (!points_.contains(index)) return errc::unknown_index;
-    expect_disorder();
+    workspace_.forget_pairs();
     // Searches still test vacant slots, so those must not come to outnumber the points.
     if (points_.slot_count() > 2 * points_.size + 64) sort();
     release_slot(points_, point_index{narrow(index)});
@@ -154,12 +154,6 @@ VICINITY_NOINLINE void grid_engine<S, N>::sort() {
     grid_workspace<S, N>& own = workspace();
     own.merger.take_tail_of(points_);
     own.merger.merge(points_, points_.size, own.spare, own.sorter);
-}
-
-template <scalar S, std::size_t N>
-void grid_engine<S, N>::expect_disorder() noexcept {
-    workspace_.forget_pairs();
-    restore_order_ = [](grid_engine& own) { own.sort(); };
 }
 
 template <scalar S, std::size_t N>

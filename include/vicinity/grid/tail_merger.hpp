@@ -49,7 +49,7 @@ public:
         points.coordinates.swap(spare.coordinates);
         points.indices.swap(spare.indices);
         points.finish_sort(count);
-        record_slots(points);
+        points.record_slots();
     }
 
     /// The points that have no sorted slot.
@@ -145,17 +145,6 @@ private:
         starts[cell_count] = size;
         merged.table.starts.truncate(cell_count + std::size_t{1});
         merged.table.strips.entries.truncate(strip_count);
-    }
-
-    static void record_slots(store& points) noexcept {
-        // Stores that miss the cache are served one by one, unless their lines were asked for in advance.
-        constexpr std::uint32_t lead = 32;
-        const std::uint32_t* const indices = points.indices.data();
-        grid_slot* const slots = points.slots.data();
-        for (std::uint32_t slot = 0, count = points.size; slot < count; ++slot) {
-            if (slot + lead < count) VICINITY_PREFETCH(slots + indices[slot + lead]);
-            slots[indices[slot]] = grid_slot{slot};
-        }
     }
 
     store sorted_arrivals_;

@@ -210,7 +210,8 @@ private:
             .drop({out_.arrivals.end() - newcomers.size(), newcomers.size()});
     }
 
-    /// Positive floats order as their bits do. The offset keeps them clear of those that a processor may flush to zero.
+    /// A measure that sorts as the index does, since positive floats order as their bits. The offset keeps it clear of
+    /// those that a processor may flush to zero.
     [[nodiscard]] static S measure_of_index(std::uint32_t entity) noexcept {
         return static_cast<S>(std::bit_cast<float>(entity + 0x1000'0000U));
     }

@@ -31,6 +31,9 @@ public:
         std::uint32_t index;
     };
 
+    /// How many packets `offer_all` takes at a time.
+    static constexpr std::size_t most_packets = 24;
+
     nearest_set(std::size_t k, memory* resource) noexcept
         : distances_(resource), indices_(resource), sorted_(resource), k_(k) {}
 
@@ -56,7 +59,8 @@ public:
         size_ = append(size_, mask, all, indices);
     }
 
-    /// Offers what is within the cutoff, of some packets of an array of indices, and passes the filter if there is one.
+    /// Offers each item of the packets that is within the cutoff, and passes the filter if there is one. `distances[i]`
+    /// belongs to `packets[i]`.
     VICINITY_INLINE void offer_all(const lanes<S>* distances, const std::uint32_t* indices,
                                    slice<const std::uint32_t> packets, function_ref<bool(std::uint32_t)> accepts) {
         distances_.resize(size_ + (packets.size() + 1) * lane_count);
@@ -133,9 +137,12 @@ private:
         if (kept == k_) lower_cutoff(distances_[kept - 1]);
     }
 
-    local_buffer<S, 256> distances_;
-    local_buffer<std::uint32_t, 256> indices_;
-    local_buffer<item, 256> sorted_;
+    /// With a small k, no search needs more.
+    static constexpr std::size_t on_stack = most_to_rank + (most_packets + 1) * lane_count;
+
+    local_buffer<S, on_stack> distances_;
+    local_buffer<std::uint32_t, on_stack> indices_;
+    local_buffer<item, on_stack> sorted_;
     std::size_t k_;
     std::size_t size_ = 0;
     std::size_t settled_ = 0;

@@ -7,8 +7,8 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 inline constexpr std::size_t most_to_rank = 64;
 
-/// Writes each key's place in rising order. Returns false if two keys are equal. There is at least one, and the array
-/// has eight elements of slack.
+/// Writes each key's place in rising order, or returns false if two are equal. It overwrites the eight elements after
+/// the keys.
 template <scalar S>
 VICINITY_NOINLINE bool rank_by_counting(S* keys, std::size_t count, std::uint8_t* places) noexcept {
     VICINITY_ASSERT(count != 0 && count <= most_to_rank);

@@ -190,7 +190,6 @@ struct snapshot_codec<neighbor_grid<Point>> {
     }
 
     static void read(byte_reader& in, byte_reader* hints, grid_state<Point>& grid) {
-        run<&engine::expect_disorder>(grid.engine);
         point_store<S, N>& store = snapshot_access::points_of(grid.engine);
         const stored_index_set indices = in.index_set(engine::size_limit);
         buffer<vec<S, N>> positions(in.resource());

@@ -41,7 +41,7 @@ public:
     }
 
 private:
-    /// The bits of a float grow with its logarithm, so its exponent and a little more are close enough to one.
+    /// The bits of a float grow with its logarithm, so its top 16 bits serve as a logarithm.
     static constexpr unsigned dropped_bits = 8 * sizeof(S) - 16;
 
     static std::uint64_t logarithm(S size) noexcept { return std::bit_cast<bits_of<S>>(size) >> dropped_bits; }

@@ -69,7 +69,7 @@ public:
 
     entity_handle insert(const body<S, N>& shape, const entity_options& options);
 
-    /// The same for a point in space 0, after `next_index`.
+    /// The same for a point in space 0. Call `next_index` first, which makes room for the handle.
     entity_handle insert_point(const position& given, layer_mask layers);
 
     /// A box keeps its size, and a sphere its radius. A point that stays in its leaf needs no call.

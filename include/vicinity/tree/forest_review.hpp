@@ -59,7 +59,7 @@ void forest<S, N>::remove_shortcuts(tree_index tree) noexcept {
     own.grid = {};
 }
 
-/// A level that is too near the root for a map stands for none.
+/// Draws all maps anew, with their plots on `level`. If that is too near the root for a map, it removes them.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void forest<S, N>::set_shortcuts(tree_index tree, std::uint32_t level) {
     if (level < shortcut_map<N>::levels) return remove_shortcuts(tree);

@@ -71,7 +71,7 @@ private:
         node_index index;
     };
 
-    static constexpr std::size_t packets_at_a_time = 32;
+    static constexpr std::size_t packets_at_a_time = nearest_set<S>::most_packets;
 
     VICINITY_NOINLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities,
                                 slice<const std::uint32_t> packets, const tree_view<S, N>& tree) {
@@ -156,7 +156,7 @@ private:
             }
             for (std::size_t done = 0; done < count; done += packets_at_a_time)
                 scan(store.bodies(), store.entities(), {others + done, lesser(count - done, packets_at_a_time)}, tree);
-            return others;
+            return others;  // It reports no hits, so it needs no sink.
         };
         search_by_bounds<S, N>(tree, inflated(from_.core, padded(square_root(node_cutoff()))), kernel, {});
     }
@@ -213,7 +213,7 @@ private:
     bool to_center_;
     bool is_rounded_ = false;  // Distances to a sphere's surface go through a square root, so nodes need some slack.
     body<S, N> from_;
-    lanes<S> least_;  // Of all that has been scanned.
+    lanes<S> least_;  // The least squared distance in each lane since `start`.
     std::uint32_t waiting_ = 0;
     waiting_node stack_[walk_capacity<N>];
 };

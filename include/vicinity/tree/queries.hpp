@@ -89,7 +89,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_packets = 88;  // Before the last eight.
+    static constexpr std::size_t most_packets = 88;  // The list is tested once it passes this, by up to eight.
     static constexpr std::size_t most_hits = (most_packets + lane_count) * lane_count;
 
     /// For packets that may not all fit. Returns the new end of the list, or null if the sink has had enough.

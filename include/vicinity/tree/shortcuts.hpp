@@ -47,8 +47,9 @@ struct shortcut_map {
         return node_index{nodes[place]};
     }
 
-    /// One plot for each node that has any between two corners: the lowest of those that it has there.
-    [[nodiscard]] VICINITY_INLINE plot_mask one_plot_a_node(const plot<N>& first, const plot<N>& last) const noexcept {
+    /// For each node that overlaps the plots from `first` to `last`, its lowest plot in that range.
+    [[nodiscard]] VICINITY_INLINE plot_mask one_plot_per_node(const plot<N>& first,
+                                                              const plot<N>& last) const noexcept {
         plot_mask chosen = ~plot_mask{0};
         VICINITY_UNROLL
         for (std::size_t a = 0; a < N; ++a)
@@ -73,7 +74,7 @@ struct shortcut_map {
     }
 
     std::uint32_t nodes[plot_count];
-    plot_mask starts[N];  // On each axis, the plots at the lower side of their node.
+    plot_mask starts[N];  // For each axis, the plots that are their node's first along it.
     plot_mask branches;
     node_index top;  // The branch that it is a map of.
 
@@ -114,7 +115,7 @@ public:
     /// The level of the plots. The root is on level 0, which stands for no shortcuts.
     [[nodiscard]] VICINITY_INLINE std::uint32_t level() const noexcept { return level_; }
 
-    /// The plot that holds `p`, or the one toward it. Near a line it may be the one beside that.
+    /// The plot that holds `p`, or the nearest if `p` is outside the root. Near a line it may be the one beside that.
     [[nodiscard]] VICINITY_INLINE plot<N> plot_at(const vec<S, N>& p) const noexcept {
         return per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
             return rulers_[a].step_of(greater(inner_.lower.at[a], lesser(inner_.upper.at[a], p.at[a])));

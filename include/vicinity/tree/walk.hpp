@@ -128,7 +128,7 @@ struct tree_view {
                 part.upper[a] |= 0U - is_set(steps ^ span);
             }
             const shortcut_map<N>& map = trees->shortcuts()[found];
-            visit(map, map.one_plot_a_node(part.lower, part.upper));
+            visit(map, map.one_plot_per_node(part.lower, part.upper));
             if (steps == span) return true;
         }
     }
@@ -221,7 +221,7 @@ class leaf_walk {
     using node = tree_node<S, N>;
 
 public:
-    static constexpr std::uint32_t batch_size = 32;
+    static constexpr std::uint32_t enough_leaves = 24;
     static constexpr std::uint32_t most_on_maps = node::child_count * shortcut_map<N>::plot_count;
 
     VICINITY_INLINE leaf_walk(const tree_view<S, N>& tree, const aabb<S, N>& box) noexcept : tree_(tree), box_(box) {
@@ -269,7 +269,7 @@ public:
         const std::uint32_t* oldest = oldest_;
         std::uint32_t* newest = newest_;
         std::uint32_t* end = leaves + found_;
-        while (newest != oldest && end <= leaves + (batch_size - lane_count)) {
+        while (newest != oldest && end <= leaves + enough_leaves) {
             const node& branch = nodes[newest < branches_ + breadth ? *oldest++ : *--newest];
             const std::uint32_t first = branch.first;
             const lane_mask touched = families != nullptr ? touches(broadcast<node::child_count>(box),
