@@ -44,7 +44,7 @@ public:
         if (size_ != capacity_) move_elements(size_, size_);
     }
 
-    void truncate(std::size_t count) noexcept {
+    VICINITY_NOINLINE void truncate(std::size_t count) noexcept {
         VICINITY_ASSERT(count <= size_);
         for (std::size_t i = count; i < size_; ++i) static_cast<T*>(block_)[i].~T();
         size_ = count;

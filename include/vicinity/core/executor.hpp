@@ -59,7 +59,7 @@ public:
     [[nodiscard]] bool is_serial() const noexcept { return run_ == nullptr; }
 
     /// Returns when `work(task)` has run for each task.
-    void run(std::size_t task_count, function_ref<void(std::size_t)> work) const {
+    VICINITY_NOINLINE void run(std::size_t task_count, function_ref<void(std::size_t)> work) const {
         if (!is_serial() && task_count > 1) return run_(executor_, task_count, work);
         for (std::size_t task = 0; task < task_count; ++task) work(task);
     }

@@ -116,7 +116,6 @@ private:
     grid_workspace<S, N>& workspace();
 
     [[nodiscard]] errc verdict_on_insert(std::size_t index, const position& where) const noexcept;
-    void sort_for_pass(executor_ref execute);
     errc plan_pass(const search_radius<S>& radius, bool keeps_cell_order, executor_ref execute, pass_plan<S, N>& plan);
 
     point_store<S, N> points_;

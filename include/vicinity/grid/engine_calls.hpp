@@ -7,17 +7,6 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// Beside a pass, sorting all the points again costs little more than merging the tail. And a program that only ever
-/// rebuilds then compiles no merge.
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE void grid_engine<S, N>::sort_for_pass(executor_ref execute) {
-    grid_workspace<S, N>& own = workspace();
-    sort_copy(points_, points_.space, own.spare, own.sorter, execute);
-    own.spare.slots.swap(points_.slots);
-    std::swap(own.spare, points_);
-    points_.record_slots();
-}
-
 /// The radii are validated before anything changes. They are kept by slot, so they are read again if the slots change.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc grid_engine<S, N>::plan_pass(const search_radius<S>& radius, bool keeps_cell_order,
@@ -25,7 +14,7 @@ VICINITY_NOINLINE errc grid_engine<S, N>::plan_pass(const search_radius<S>& radi
     grid_workspace<S, N>& own = workspace();
     errc error = read_radii(radius, plan, own.radii);
     if (error == errc::ok && !points_.is_sorted()) {
-        sort_for_pass(execute);
+        sort();
         error = read_radii(radius, plan, own.radii);
     }
     if (error != errc::ok || (keeps_cell_order && small_crowd<S, N>::suits(plan))) return error;
@@ -34,7 +23,7 @@ VICINITY_NOINLINE errc grid_engine<S, N>::plan_pass(const search_radius<S>& radi
     const bool can_reorder = plan.is_one_crowd && !keeps_cell_order;
     const double cell_size = better_cell_size(plan, can_reorder ? 128 : 512);
     if (cell_size == 0) return errc::ok;
-    sort_copy(*plan.to, plan.to->space.with_cell_size(cell_size), own.spare, own.sorter, execute);
+    sort_into_other_cells(*plan.to, cell_size, own.spare, own.sorter, execute);
     plan.to = &own.spare;
     if (!can_reorder) return errc::ok;
     plan.from = &own.spare;
@@ -75,7 +64,7 @@ errc grid_engine<S, N>::nearest_lists(const grid_engine& other, std::size_t k, S
                                       executor_ref execute) {
     const std::optional<S> limit = distance_limit(max_distance);
     if (!limit) return validate_distance(max_distance);
-    if (!points_.is_sorted()) sort_for_pass(execute);
+    if (!points_.is_sorted()) sort();
     const pass_plan<S, N> plan{&points_, &other.points_, &other == this, *limit};
     serve_groups(plan, workspace(), execute, [k, sink](group_task<S, N>& task, slot_range group) {
         return nearest_lister<S, N>(task, k).list(group, sink);

@@ -107,15 +107,16 @@ VICINITY_NOINLINE double better_cell_size(const pass_plan<S, N>& plan, double mo
     return reach != 0 ? reach : cell_size / 1024;
 }
 
-/// Fills `spare` with the points of `original` under the same indices, in the cells of `space`.
+/// Fills `spare` with the points of `original` under the same indices, in cells of another size.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void sort_copy(const point_store<S, N>& original, const grid_space<S, N>& space,
-                                 point_store<S, N>& spare, cell_sorter<S, N>& sorter, executor_ref execute) {
+VICINITY_NOINLINE void sort_into_other_cells(const point_store<S, N>& original, double cell_size,
+                                             point_store<S, N>& spare, cell_sorter<S, N>& sorter,
+                                             executor_ref execute) {
     // A vacant slot's coordinates are out of range, so the sorter skips it.
     const auto read = [&](const std::uint32_t* slots, std::size_t count, S* out, std::size_t stride) {
         for (std::size_t i = 0; i < count; ++i) write_point(out + i, stride, original.at(grid_slot{slots[i]}));
     };
-    spare.space = space;
+    spare.space = original.space.with_cell_size(cell_size);
     sorter.sort(spare, original.slot_count(), read, execute);
     std::uint32_t* const indices = spare.indices.data();
     for (std::uint32_t slot = 0; slot < spare.size; ++slot) indices[slot] = original.indices[grid_slot{indices[slot]}];

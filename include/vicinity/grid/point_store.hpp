@@ -73,18 +73,6 @@ struct point_store {
         tail.restart(shifts);
     }
 
-    /// Brings `slots` up to date with a new order of the same points.
-    void record_slots() noexcept {
-        // Stores that miss the cache are served one by one, unless their lines were asked for in advance.
-        constexpr std::uint32_t lead = 32;
-        const std::uint32_t* const index_at = indices.data();
-        grid_slot* const slot_of = slots.data();
-        for (std::uint32_t slot = 0, count = size; slot < count; ++slot) {
-            if (slot + lead < count) VICINITY_PREFETCH(slot_of + index_at[slot + lead]);
-            slot_of[index_at[slot]] = grid_slot{slot};
-        }
-    }
-
     void clear() noexcept {
         table.clear();
         coordinates.clear();

@@ -49,7 +49,7 @@ public:
         points.coordinates.swap(spare.coordinates);
         points.indices.swap(spare.indices);
         points.finish_sort(count);
-        points.record_slots();
+        record_slots(points);
     }
 
     /// The points that have no sorted slot.
@@ -81,11 +81,11 @@ private:
                 const lane_mask kept =
                     in_cell & at_most(lanes<S>::load(coordinates + slot), lanes<S>::all(coordinate_limit<S>));
                 const auto copy = [&](auto* to, const auto* from) VICINITY_INLINE_LAMBDA {
-                    constexpr bool is_choosing_free = can_permute && sizeof(S) == sizeof(float);
-                    if (is_choosing_free || kept != in_cell) {
+                    if constexpr (can_permute && sizeof(S) == sizeof(float)) {
                         append_chosen(to + size, kept, from + slot);
                     } else {
                         std::memcpy(to + size, from + slot, lane_count * sizeof *from);
+                        if (kept != in_cell) close_gaps(to + size, kept);
                     }
                 };
                 VICINITY_UNROLL
@@ -94,6 +94,11 @@ private:
                 size += lanes_in(kept);
             }
             return size;
+        }
+
+        template <class T>
+        VICINITY_NOINLINE static void close_gaps(T* eight, lane_mask kept) noexcept {
+            append_chosen(eight, kept, eight);
         }
 
         const strip<N>* next_strip;
@@ -145,6 +150,17 @@ private:
         starts[cell_count] = size;
         merged.table.starts.truncate(cell_count + std::size_t{1});
         merged.table.strips.entries.truncate(strip_count);
+    }
+
+    static void record_slots(store& points) noexcept {
+        // Stores that miss the cache are served one by one, unless their lines were asked for in advance.
+        constexpr std::uint32_t lead = 32;
+        const std::uint32_t* const indices = points.indices.data();
+        grid_slot* const slots = points.slots.data();
+        for (std::uint32_t slot = 0, count = points.size; slot < count; ++slot) {
+            if (slot + lead < count) VICINITY_PREFETCH(slots + indices[slot + lead]);
+            slots[indices[slot]] = grid_slot{slot};
+        }
     }
 
     store sorted_arrivals_;

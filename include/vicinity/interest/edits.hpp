@@ -32,7 +32,7 @@ void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::note_body(const tree& in, std::uint32_t entity) noexcept {
-    const body<S, N> shape = in.body_of(entity);
+    const body<S, N> shape = body_in(in, entity);
     entity_store<S, N>& own = store_.entities;
     own.centers[entity] = shape.center();
     own.traits[entity].kind = shape.kind;
@@ -103,7 +103,7 @@ VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t enti
                                                     const body<S, N>& to) {
     if (const errc error = to.validate(); error != errc::ok) return error;
     entity_traits<S>& traits = store_.entities.traits[entity];
-    const body<S, N> before = in.body_of(entity);
+    const body<S, N> before = body_in(in, entity);
     undo_guard on_failure([&] { note_all_reshaped(); });
     const errc error = space != traits.space         ? run<&tree::transfer>(in, entity, space, to)
                        : to.kind == body_kind::point ? in.move(entity, to.core.lower)
@@ -113,7 +113,7 @@ VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t enti
 
     note_body(in, entity);
     note_reshaped(in);
-    const body<S, N> after = in.body_of(entity);
+    const body<S, N> after = body_in(in, entity);
     dirty_set& changes = store_.entities.changes;
     if (after.core != before.core || after.radius != before.radius) changes.note(entity, was_moved);
     if (after.kind != before.kind) changes.note(entity, was_moved | was_displaced);

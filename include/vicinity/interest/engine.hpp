@@ -5,6 +5,12 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// `tree.body_of`, for the many places that are not worth a copy of its code.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE body<S, N> body_in(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
+    return tree.body_of(entity);
+}
+
 /// Asks the user's rule about some entities, writes the places of those that it hides to `hidden`, and returns how many
 /// those are. It is empty if there is no rule.
 using rule_ref = function_ref<std::uint32_t(perceiver_index perceiver, const std::uint32_t* entities,

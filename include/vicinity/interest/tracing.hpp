@@ -7,7 +7,7 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 /// A box around all that can see an entity by its reach, and so around the entity.
 template <scalar S, std::size_t N>
-aabb<S, N> bounds_of_reach(const body<S, N>& shape, S reach) noexcept {
+VICINITY_NOINLINE aabb<S, N> bounds_of_reach(const body<S, N>& shape, S reach) noexcept {
     return body<S, N>::rounded_outward(inflated(shape.core, padded(total_distance(shape.radius, reach))));
 }
 
@@ -82,7 +82,7 @@ private:
             cache_.last_bodies.extend(entities_.centers.size(), {});
             for (std::uint32_t entity = 0; entity < tree_.entities().slot_count(); ++entity) {
                 if (entities_.traits[entity].kind != body_kind::point)
-                    cache_.last_bodies[entity] = tree_.body_of(entity);
+                    cache_.last_bodies[entity] = body_in(tree_, entity);
             }
         }
         cache_.validity.holds = true;
@@ -100,7 +100,7 @@ private:
             if (!entities_.reaches.contains(entity) && (entities_.changes[entity] & was_displaced) == 0) continue;
             const entity_traits<S>& traits = entities_.traits[entity];
             if (traits.reach > 0) {
-                entities_.reaches.place(entity, bounds_of_reach(tree_.body_of(entity), traits.reach),
+                entities_.reaches.place(entity, bounds_of_reach(body_in(tree_, entity), traits.reach),
                                         {traits.layers, traits.space});
             } else {
                 entities_.reaches.erase(entity);
@@ -160,7 +160,7 @@ private:
     }
 
     VICINITY_NOINLINE S measure_body(std::uint32_t entity) noexcept {
-        const body<S, N> now = tree_.body_of(entity);
+        const body<S, N> now = body_in(tree_, entity);
         const body<S, N> before = std::exchange(cache_.last_bodies[entity], now);
         return shift_between(before.core, now.core) + greater(now.radius - before.radius, S{0});
     }
@@ -177,7 +177,7 @@ private:
     VICINITY_NOINLINE void for_each_perceiver_around(std::uint32_t entity, function_ref<void(std::uint32_t)> visit) {
         index_zones();
         const entity_traits<S>& traits = entities_.traits[entity];
-        aabb<S, N> bounds = bounds_of_reach(tree_.body_of(entity), traits.reach);
+        aabb<S, N> bounds = bounds_of_reach(body_in(tree_, entity), traits.reach);
         if (perceivers_.chunk_watchers != 0) bounds = hull(bounds, cell_around(tree_, entity).value_or(bounds));
         perceivers_.zones.for_each_touching(bounds, {traits.space, traits.layers}, visit);
     }

@@ -31,11 +31,13 @@ VICINITY_INLINE void keep_clear(aabb<S, N>& safe, const aabb<S, N>& obstacle, co
 
 /// The same for those of eight boxes that do not hold `p`.
 template <scalar S, std::size_t N>
-VICINITY_INLINE void keep_clear(aabb<S, N>& safe, const box_packet<S, N>& obstacles, const vec<S, N>& p) noexcept {
+VICINITY_NOINLINE void keep_clear(aabb<S, N>& result, const box_packet<S, N>& obstacles, const vec<S, N> p) noexcept {
+    aabb<S, N> safe = result;  // A copy stays in registers.
     for (lane_mask rest = ~touches(obstacles.all(), broadcast(p));
          (rest &= touches(broadcast(safe), obstacles.all())) != 0; rest &= rest - 1) {
         keep_clear(safe, obstacles.at(lowest_bit(rest)), p);
     }
+    result = safe;
 }
 
 /// Starts with all of space, and cuts it back for each region that could change the agent's answer.
@@ -101,9 +103,7 @@ private:
         }
     }
 
-    VICINITY_NOINLINE void keep_clear_of_rest(const child_packet<S, N>& packet) {
-        keep_clear(box, reach_of(packet), p_);
-    }
+    void keep_clear_of_rest(const child_packet<S, N>& packet) { keep_clear(box, reach_of(packet), p_); }
 
     /// Opens only the nodes that the agent reaches, and keeps clear of the others as wholes.
     VICINITY_NOINLINE void allow_for_tree(const box_forest<S, N>& forest, std::uint32_t root) {
