@@ -48,13 +48,13 @@ public:
     [[nodiscard]] S limit_around(std::size_t count) const noexcept {
         constexpr int most_guesses = 12;
         const std::size_t leeway = count / 8 + 3;
+        const std::size_t aim = count + 1 + leeway / 2;
         S low = least();
         S high = greatest();
         std::size_t within_low = 0;
         std::size_t within_high = size_;
         for (int i = 0; i < most_guesses && within_high > count + leeway; ++i) {
-            const S share =
-                static_cast<S>(count + 1 + leeway / 2 - within_low) / static_cast<S>(within_high - within_low);
+            const S share = static_cast<S>(aim - within_low) / static_cast<S>(within_high - within_low);
             // Where that is not so, the guesses would creep. Every third one halves.
             const S guess = low + product(high - low, i % 3 == 2 ? S{0.5} : share);
             const std::size_t within = count_within(guess);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/compact_sort.hpp>
+#include <vicinity/containers/scratch.hpp>
 #include <vicinity/interest/records.hpp>
 #include <vicinity/search/ranking.hpp>
 
