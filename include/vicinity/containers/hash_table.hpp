@@ -105,9 +105,7 @@ private:
         other.entries_.swap(entries_);
         shift_ = other.shift_;
         size_ = 0;
-        for (const Entry& entry : other.entries_) {
-            if (!entry.is_vacant()) insert(hash_of(entry), entry);
-        }
+        other.for_each([&](const Entry& entry) { insert(hash_of(entry), entry); });
     }
 
     Storage entries_;

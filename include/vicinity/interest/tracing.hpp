@@ -248,10 +248,12 @@ private:
         for_each_perceiver_around(entity, [&](std::uint32_t index) { list(index); });
         for (const std::uint32_t index : around) store_.prefetch_viewpoint(perceivers_.records[index]);
 
+        const slice<const std::uint32_t> owners(around.data(), owner_count);
         for (const std::uint32_t index : around) {
             if (perceivers_.changes[index] != 0) continue;
-            bool is_in_view = owner_count > lane_count && store_.views.has(perceivers_.records[index].view, entity);
-            for (std::size_t i = 0; owner_count <= lane_count && i < owner_count; ++i) is_in_view |= around[i] == index;
+            const bool is_in_view = owner_count <= lane_count
+                                        ? std::find(owners.begin(), owners.end(), index) != owners.end()
+                                        : store_.views.has(perceivers_.records[index].view, entity);
             if (concerns(perceiver_index{index}, entity, is_in_view)) mark_for_survey(index);
         }
         return cost_of_search + around.size();

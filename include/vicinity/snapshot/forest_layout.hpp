@@ -7,8 +7,8 @@
 
 #include <vicinity/snapshot/byte_reader.hpp>
 #include <vicinity/tree/forest_leaves.hpp>
+#include <vicinity/tree/forest_review.hpp>
 #include <vicinity/tree/forest_shape.hpp>
-#include <vicinity/tree/forest_upkeep.hpp>
 #include <vicinity/tree/spaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
