@@ -154,17 +154,23 @@ public:
     [[nodiscard]] std::size_t room() const noexcept { return slots_.capacity(); }
 
     VICINITY_INLINE Handle add(const Record& record) {
+        prepare();
+        const Handle added = add_unwritten();
+        slots_[added.index()].record = record;
+        return added;
+    }
+
+    /// Follows `prepare`, and leaves the record to the caller.
+    VICINITY_INLINE Handle add_unwritten() noexcept {
         VICINITY_ASSERT(!is_full());
-        std::uint32_t index = free_;
-        if (index == none) {
-            index = slot_count();
-            slots_.append(0U, record);
-        } else {
-            free_ = read_free_link(&slots_[index].record);
-            slots_[index].record = record;
-        }
         ++alive_;
-        return {index, ++slots_[index].generation};
+        if (const std::uint32_t index = free_; index != none) {
+            free_ = read_free_link(&slots_[index].record);
+            return {index, ++slots_[index].generation};
+        }
+        const std::uint32_t index = slot_count();
+        slots_.lengthen();
+        return {index, slots_[index].generation = 1};
     }
 
     /// Makes the handle stale, but keeps the record until `recycle`: a leave event is still to be made from it.

@@ -56,6 +56,12 @@ public:
         size_ = count;
     }
 
+    /// One more element, for which there must be room. It is not initialized.
+    VICINITY_INLINE void lengthen() noexcept {
+        VICINITY_ASSERT(size_ < capacity_);
+        ++size_;
+    }
+
     VICINITY_INLINE void truncate(std::size_t count) noexcept {
         VICINITY_ASSERT(count <= size_);
         size_ = count;

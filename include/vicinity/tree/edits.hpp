@@ -38,21 +38,28 @@ VICINITY_NOINLINE void tree_engine<S, N>::uproot_if_empty(body_kind of, tree_ind
 }
 
 /// Finding a leaf is a chain of loads that each wait for the last. The processor can overlap it with the next insert's
-/// only if few instructions lie between the two, so the common case has none that it can do without.
+/// only if few instructions lie between the two, so the common case has no call, and all that is rare shares one.
 template <scalar S, std::size_t N>
-entity_handle tree_engine<S, N>::insert_point(const position& given, layer_mask layers) {
-    // The caller has just stored these one by one. A wider load would wait until all earlier stores reached the cache.
-    const position where = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA { return opaque(given.at[a]); });
+VICINITY_INLINE entity_handle tree_engine<S, N>::insert_point(position where, layer_mask layers) {
     const space_trees& zero = spaces_[0];
-    if (!zero.has(0) || !log_.is_ready_for(entities_.slot_count() + std::size_t{1})) [[unlikely]]
-        return insert(detail::body_of(where), {layers});
-    const tree_index tree = zero.trees[0];
-    points_.provide_for(layers);
-    const node_index leaf = points_.make_room_inline(tree, where, entities_);
-    const entity_handle added = entities_.add({});
+    const bool is_ready = zero.has(0) && points_.is_ready_for(layers);
+    node_index leaf = is_ready ? points_.leaf_at(zero.trees[0], where) : node_index{none};
+    if (leaf == none || !points_.has_room(leaf)) [[unlikely]]
+        leaf = make_room_for_point(leaf, where, layers);
+    const entity_handle added = entities_.add_unwritten();
+    points_.insert_inline(zero.trees[0], leaf, {detail::body_of(where), layers, added.index()}, entities_);
     log_.note_edit(added.index());
-    points_.insert_inline(tree, leaf, {detail::body_of(where), layers, added.index()}, entities_);
     return added;
+}
+
+/// `full` is the point's leaf, if that is known. Leaves fill up often enough for the log to keep pace here.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE node_index tree_engine<S, N>::make_room_for_point(node_index full, position where,
+                                                                    layer_mask layers) {
+    log_.provide_for(entities_.slot_count() + std::size_t{1});
+    if (full != none) return points_.make_room_below(full, where, entities_);
+    points_.provide_for(layers);
+    return points_.make_room(tree_for(detail::body_of(where), 0), where, entities_);
 }
 
 template <scalar S, std::size_t N>
@@ -67,7 +74,7 @@ VICINITY_NOINLINE entity_handle tree_engine<S, N>::insert(const body<S, N>& shap
     const node_index leaf = trees.make_room(tree, shape.center(), entities_);
     guard.dismiss();
 
-    const entity_handle added = entities_.add({});
+    const entity_handle added = entities_.add_unwritten();
     trees.insert(tree, leaf, {shape, options.layers, entity}, entities_);
     log_.note_edit(entity);
     return added;

@@ -70,7 +70,7 @@ public:
     entity_handle insert(const body<S, N>& shape, const entity_options& options);
 
     /// The same for a point in space 0. Call `next_index` first, which makes room for the handle.
-    entity_handle insert_point(const position& given, layer_mask layers);
+    entity_handle insert_point(position where, layer_mask layers);
 
     /// A box keeps its size, and a sphere its radius. A point that stays in its leaf needs no call.
     VICINITY_INLINE errc move(std::uint32_t entity, const position& to) {
@@ -194,6 +194,7 @@ private:
 
     [[nodiscard]] VICINITY_INLINE body<S, N> centered_on(std::uint32_t entity, const position& center) const noexcept;
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept;
+    node_index make_room_for_point(node_index full, position where, layer_mask layers);
     tree_index tree_for(const body<S, N>& shape, space_id space);
     tree_index plant(body_kind of, std::uint32_t tier, space_id space);
     void uproot_if_empty(body_kind of, tree_index tree) noexcept;

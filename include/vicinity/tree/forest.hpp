@@ -118,6 +118,17 @@ public:
     /// The leaf that holds `p`, or the one toward it if the top node does not.
     [[nodiscard]] VICINITY_INLINE node_index locate(tree_index tree, const vec<S, N>& p) const noexcept;
 
+    /// The same, but `none` if the top node does not hold `p`.
+    [[nodiscard]] VICINITY_INLINE node_index leaf_at(tree_index tree, const vec<S, N>& p) const noexcept;
+
+    /// Whether an entity can be put in a leaf, and on these layers, with no call of `make_room` or `provide_for`.
+    [[nodiscard]] VICINITY_INLINE bool has_room(node_index leaf) const noexcept {
+        return nodes_[leaf].has_free_slot() && nodes_[leaf].count() < rule_.max_objects;
+    }
+    [[nodiscard]] VICINITY_INLINE bool is_ready_for(layer_mask layers) const noexcept {
+        return layers == all_layers || store_.has_layers();
+    }
+
     /// A box around a leaf's entities.
     [[nodiscard]] aabb<S, N> hull_of(const node& leaf) const noexcept;
 
@@ -134,7 +145,7 @@ public:
 
     /// The half of an insertion that can fail. Returns the leaf for `insert`.
     node_index make_room(tree_index tree, const vec<S, N>& center, entity_table& entities);
-    VICINITY_INLINE node_index make_room_inline(tree_index tree, const vec<S, N>& center, entity_table& entities);
+    node_index make_room_below(node_index above, vec<S, N> center, entity_table& entities);
     VICINITY_INLINE void provide_for(layer_mask layers);
 
     void insert(tree_index tree, node_index leaf, const stored_entity<S, N>& entity, entity_table& entities) noexcept;
@@ -204,7 +215,6 @@ private:
     [[nodiscard]] VICINITY_INLINE node_index shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept;
     [[nodiscard]] VICINITY_INLINE bool must_divide(node_index leaf, std::uint32_t count) const noexcept;
     [[nodiscard]] bool can_merge(node_index branch) const noexcept;
-    node_index make_room_below(node_index above, vec<S, N> center, entity_table& entities);
     VICINITY_INLINE node_index top_for(tree_index tree, const vec<S, N>& p, entity_table& entities);
     bool grow_to(tree_index tree, vec<S, N> p, entity_table& entities);
     void reserve_nodes(std::size_t count);

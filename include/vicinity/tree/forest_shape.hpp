@@ -22,13 +22,23 @@ VICINITY_INLINE node_index forest<S, N>::shortcut_to(tree_index tree, const vec<
     const std::uint32_t map = shortcuts_.find(tree, grid.key_of(where));
     if (map == none) return node_index{none};
     const node_index index = shortcuts_[map].at(where);
-    return holds(sites_[index].cell, p) ? index : node_index{none};
+    return holds_by_lanes(sites_[index].cell, p) ? index : node_index{none};
 }
 
 template <scalar S, std::size_t N>
 VICINITY_INLINE node_index forest<S, N>::locate(tree_index tree, const vec<S, N>& p) const noexcept {
     const node_index known = shortcut_to(tree, p);
     return descend(known != none ? known : roots_[tree].top(), p);
+}
+
+template <scalar S, std::size_t N>
+VICINITY_INLINE node_index forest<S, N>::leaf_at(tree_index tree, const vec<S, N>& p) const noexcept {
+    node_index above = shortcut_to(tree, p);
+    if (above == none) {
+        above = roots_[tree].top();
+        if (!holds(sites_[above].cell, p)) return node_index{none};
+    }
+    return descend(above, p);
 }
 
 template <scalar S, std::size_t N>
@@ -62,16 +72,9 @@ void forest<S, N>::uproot(tree_index tree) noexcept {
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE node_index forest<S, N>::make_room(tree_index tree, const vec<S, N>& center, entity_table& entities) {
-    return make_room_inline(tree, center, entities);
-}
-
-template <scalar S, std::size_t N>
-VICINITY_INLINE node_index forest<S, N>::make_room_inline(tree_index tree, const vec<S, N>& center,
-                                                          entity_table& entities) {
     const node_index known = shortcut_to(tree, center);
     const node_index leaf = descend(known != none ? known : top_for(tree, center, entities), center);
-    const bool has_room = nodes_[leaf].count() < lesser(rule_.max_objects, nodes_[leaf].capacity() * lane_count);
-    return has_room ? leaf : make_room_below(leaf, center, entities);
+    return has_room(leaf) ? leaf : make_room_below(leaf, center, entities);
 }
 
 /// The leaf for a center, divided as far as one more entity calls for, and with a free slot.
@@ -173,10 +176,9 @@ VICINITY_NOINLINE void forest<S, N>::divide(node_index leaf, entity_table& entit
 
     const node old = nodes_[leaf];
     std::uint32_t counts[child_count]{};
-    for (std::uint32_t i = 0; i < old.count(); ++i) {
-        entities.prefetch(store_.entity_at(old.slot(i)));
-        ++counts[old.child_toward(store_.center_at(old.slot(i)))];
-    }
+    for (std::uint32_t done = 0; done < old.count(); done += lane_count)
+        old.count_toward_children(store_.centers_in(old.first + done / lane_count), old.count() - done, counts);
+    for (std::uint32_t i = 0; i < old.count(); ++i) VICINITY_PREFETCH(&entities[store_.entity_at(old.slot(i))]);
     std::uint32_t fullest = 0;
     for (std::uint32_t i = 1; i < child_count; ++i) fullest = counts[i] > counts[fullest] ? i : fullest;
     store_.reserve_more(4 * packets_for(old.count()) + child_count);

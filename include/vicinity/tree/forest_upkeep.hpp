@@ -30,7 +30,7 @@ void forest<S, N>::for_each_root(function_ref<void(tree_index)> visit) const {
 
 template <scalar S, std::size_t N>
 VICINITY_INLINE void forest<S, N>::provide_for(layer_mask layers) {
-    if (layers != all_layers && !store_.has_layers()) provide_layers();
+    if (!is_ready_for(layers)) provide_layers();
 }
 
 template <scalar S, std::size_t N>

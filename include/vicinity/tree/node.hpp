@@ -57,6 +57,8 @@ struct tree_node {
     /// A leaf's packets: none, or a power of two. A bit width of 0, 1, 2, 3... stands for 0, 1, 2, 4...
     [[nodiscard]] VICINITY_INLINE std::uint32_t capacity() const noexcept { return (1U << (state >> count_bits)) / 2; }
 
+    [[nodiscard]] VICINITY_INLINE bool has_free_slot() const noexcept { return count() < capacity() * lane_count; }
+
     [[nodiscard]] VICINITY_INLINE slot_index slot(std::uint32_t place) const noexcept {
         return slot_index{first * lane_count + place};
     }
@@ -79,6 +81,20 @@ struct tree_node {
     [[nodiscard]] VICINITY_INLINE std::uint32_t child_toward(const vec<S, N>& p) const noexcept {
         const std::uint32_t low_bits = at_most(middle.at[0], p.at[0]) | at_most(middle.at[1], p.at[1]) << 1U;
         return N == 2 ? low_bits : low_bits | at_most(middle.at[N - 1], p.at[N - 1]) << 2U;
+    }
+
+    /// `child_toward` for the first `used` of eight positions, each of which adds to its child's count.
+    VICINITY_INLINE void count_toward_children(const vec<lanes<S>, N>& positions, std::uint32_t used,
+                                               std::uint32_t (&counts)[child_count]) const noexcept {
+        const auto is_upper = per_axis<N>(
+            [&](std::size_t a) VICINITY_INLINE_LAMBDA { return at_most(lanes<S>::all(middle[a]), positions[a]); });
+        VICINITY_UNROLL
+        for (std::uint32_t which = 0; which < child_count; ++which) {
+            lane_mask toward = first_lanes(used);
+            VICINITY_UNROLL
+            for (std::size_t a = 0; a < N; ++a) toward &= (which >> a & 1U) != 0 ? is_upper[a] : ~is_upper[a];
+            counts[which] += lanes_in(toward);
+        }
     }
 
     /// A point on a dividing line touches several children. This is the lowest of them, and `child_toward` the highest.

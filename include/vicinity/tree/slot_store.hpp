@@ -37,6 +37,12 @@ public:
         if (kind_ != body_kind::box) return position_at(slot);
         return center_of(aabb<S, N>{position_at(slot), upper_[slot / lane_count].at(slot % lane_count)});
     }
+    [[nodiscard]] VICINITY_INLINE vec<lanes<S>, N> centers_in(std::uint32_t packet) const noexcept {
+        if (kind_ != body_kind::box) return lower_[packet].all();
+        const vec<lanes<S>, N> sums = lower_[packet].all() + upper_[packet].all();
+        return per_axis<N>([&](std::size_t a)
+                               VICINITY_INLINE_LAMBDA { return product(sums[a], lanes<S>::all(S{0.5})); });
+    }
     [[nodiscard]] VICINITY_INLINE S radius_at(slot_index slot) const noexcept { return radii_[slot]; }
     [[nodiscard]] VICINITY_INLINE std::uint32_t entity_at(slot_index slot) const noexcept { return entities_[slot]; }
     [[nodiscard]] VICINITY_INLINE layer_mask layers_at(slot_index slot) const noexcept {
