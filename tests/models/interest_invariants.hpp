@@ -18,7 +18,10 @@ void inspect_candidates(const vc::detail::viewpoint<S, N>& from) {
     if (vc::detail::has_expired(list, from)) return;
     std::set<std::uint32_t> listed;
     for (const std::uint32_t entry : list.entries) {
-        const std::uint32_t entity = entry & ~list.needs_judging;
+        const std::uint32_t entity = vc::detail::entity_in(entry);
+        const bool must_be_marked =
+            from.store.entities.priorities[entity] > 0 && from.judge(entity, false) == vc::visibility::in_range;
+        expect(!must_be_marked || (entry & vc::detail::is_favored) != 0, "a candidate with priority is marked");
         expect(listed.insert(entity).second && !from.store.views.has(from.eye.view, entity),
                "a candidate is listed once, and is not in view");
     }
@@ -44,7 +47,7 @@ void inspect_manager(const vc::interest_manager<Point, Value>& world) {
                "an entity's traits are the tree's");
         expect(store.entities.reaches.contains(index) == (traits.reach > 0), "reaches are indexed");
         with_reach += traits.reach > 0 ? 1 : 0;
-        with_priority += traits.priority != 0 ? 1 : 0;
+        with_priority += store.entities.priorities[index] != 0 ? 1 : 0;
     }
     expect(with_reach == store.entities.with_reach && with_reach == store.entities.reaches.size() &&
                with_priority == store.entities.with_priority && store.entities.changes.empty(),

@@ -31,18 +31,17 @@ VICINITY_INLINE bool has_expired(const candidate_list<S, N>& list, const viewpoi
 
 /// An entity as a perceiver's list holds it.
 template <scalar S, std::size_t N>
-VICINITY_INLINE std::uint32_t candidate_entry(const perceiver_record<S, N>& eye, const entity_traits<S>& traits,
-                                              std::uint32_t entity) noexcept {
+VICINITY_NOINLINE std::uint32_t candidate_entry(const perceiver_record<S, N>& eye, const entity_store<S, N>& entities,
+                                                std::uint32_t entity) noexcept {
+    const entity_traits<S>& traits = entities.traits[entity];
     const bool is_plain =
         traits.kind == body_kind::point && traits.reach <= eye.options.radius && !eye.sees_whole_chunks();
-    return is_plain ? entity : entity | candidate_list<S, N>::needs_judging;
+    return entity | (is_plain ? 0 : needs_judging) | (entities.priorities[entity] > 0 ? is_favored : 0);
 }
 
 /// It writes only to the perceiver's own list and zone, and to its task's workspace.
 template <scalar S, std::size_t N>
 class candidate_keeper {
-    static constexpr std::uint32_t needs_judging = candidate_list<S, N>::needs_judging;
-
 public:
     candidate_keeper(const viewpoint<S, N>& from, candidate_list<S, N>& list, survey_workspace<S, N>& out) noexcept
         : from_(from), list_(list), out_(out) {}
@@ -59,14 +58,14 @@ public:
 
     /// For an entity that leaves the view.
     void add(std::uint32_t entity) {
-        const entity_traits<S>& traits = from_.store.entities.traits[entity];
-        list_.entries.push_back(from_.are_all_plain() ? entity : candidate_entry(from_.eye, traits, entity));
+        const bool has_no_marks = from_.are_all_plain() && from_.store.entities.with_priority == 0;
+        list_.entries.push_back(has_no_marks ? entity : candidate_entry(from_.eye, from_.store.entities, entity));
     }
 
     /// For entities that enter it. Those that are in the list lie at places that the survey has considered.
     void drop(slice<const std::uint32_t> entities) noexcept {
         scratch<std::uint32_t>& entries = list_.entries;
-        const auto is_dropped = [&](std::uint32_t entry) { return out_.marks.contains(entry & ~needs_judging); };
+        const auto is_dropped = [&](std::uint32_t entry) { return out_.marks.contains(entity_in(entry)); };
         for (const std::uint32_t entity : entities) out_.marks.insert(entity);
         for (const std::uint32_t place : out_.considered) {
             while (place < entries.size() && is_dropped(entries[place])) {
@@ -111,13 +110,17 @@ private:
         if (eye.sees_whole_chunks()) add_members_of_chunks(found);
         if (!entities.reaches.empty()) {
             entities.reaches.for_each_touching(inflated(from_.core, padded(skin)), scope, [&](std::uint32_t entity) {
-                found.push_back(candidate_entry(eye, entities.traits[entity], entity));
+                found.push_back(candidate_entry(eye, entities, entity));
             });
         }
         // There is room for those in view too, so that the list need not grow when they leave.
         list_.entries.clear();
         list_.entries.reserve(found.size());
         keep_distinct(found);
+        if (entities.with_priority != 0) {
+            for (std::uint32_t& entry : list_.entries)
+                entry |= entities.priorities[entity_in(entry)] > 0 ? is_favored : 0;
+        }
 
         list_.core = from_.core;
         list_.space = from_.space;
@@ -157,7 +160,7 @@ private:
         if (from_.eye.entity != none) out_.marks.insert(from_.eye.entity);
         std::uint32_t* end = list_.entries.begin();
         for (const std::uint32_t* entry = entries.end(); entry != entries.begin();) {
-            const std::uint32_t entity = (*end = *--entry) & ~needs_judging;
+            const std::uint32_t entity = entity_in(*end = *--entry);
             const std::uint64_t word = marks[entity / marks_type::word_bits];
             marks[entity / marks_type::word_bits] = word | marks_type::bit_of(entity);
             end += (word & marks_type::bit_of(entity)) == 0 ? 1 : 0;
@@ -166,7 +169,7 @@ private:
         list_.has_duplicates = false;
 
         for (const std::uint32_t entity : from_.view()) marks[entity / marks_type::word_bits] = 0;
-        for (const std::uint32_t entry : list_.entries) marks[(entry & ~needs_judging) / marks_type::word_bits] = 0;
+        for (const std::uint32_t entry : list_.entries) marks[entity_in(entry) / marks_type::word_bits] = 0;
         if (from_.eye.entity != none) out_.marks.erase(from_.eye.entity);
     }
 

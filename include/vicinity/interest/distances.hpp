@@ -12,8 +12,6 @@ enum class side_of_limit : std::uint8_t { within, beyond };
 /// places of its entries to `places`, which needs eight elements of slack, and returns how many they are.
 template <scalar S, std::size_t N>
 class center_distances {
-    static constexpr std::uint32_t needs_judging = candidate_list<S, N>::needs_judging;
-
 public:
     center_distances(slice<const std::uint32_t> entries, scratch<S>& storage)
         : entries_(entries.data()), size_(narrow(entries.size())) {
@@ -23,15 +21,15 @@ public:
 
     [[nodiscard]] VICINITY_INLINE S operator[](std::uint32_t place) const noexcept { return squared_[place]; }
 
-    /// Measures all, and picks those on one side of the limit and those that need judging.
-    VICINITY_INLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit,
+    /// Measures all, and picks those on one side of the limit and those that have one of the marks.
+    VICINITY_INLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit, std::uint32_t marks,
                                           std::uint32_t* places) noexcept {
         if (size_ == 0) return 0;
         const vec<S, N>* const centers = from.store.entities.centers.data();
         const lane_mask flipped = side == side_of_limit::beyond ? first_lanes(lane_count) : 0;
         // The distance from a box takes twice as long.
-        if (from.eye.entity == none) return measure_from(from.core, centers, flipped, limit, places);
-        return measure_from(from.core.lower, centers, flipped, limit, places);
+        if (from.eye.entity == none) return measure_from(from.core, centers, flipped, limit, marks, places);
+        return measure_from(from.core.lower, centers, flipped, limit, marks, places);
     }
 
     /// The greatest of them. There must be one.
@@ -80,13 +78,13 @@ public:
 private:
     template <class Origin>
     VICINITY_NOINLINE std::uint32_t measure_from(const Origin& from, const vec<S, N>* centers, lane_mask flipped,
-                                                 S limit, std::uint32_t* const places) noexcept {
+                                                 S limit, std::uint32_t marks, std::uint32_t* const places) noexcept {
         const auto origin = broadcast<4>(from);
         const auto measure_four = [&](const std::uint32_t* four) VICINITY_INLINE_LAMBDA {
-            const S* const a = centers[four[0] & ~needs_judging].at;
-            const S* const b = centers[four[1] & ~needs_judging].at;
-            const S* const c = centers[four[2] & ~needs_judging].at;
-            const S* const d = centers[four[3] & ~needs_judging].at;
+            const S* const a = centers[entity_in(four[0])].at;
+            const S* const b = centers[entity_in(four[1])].at;
+            const S* const c = centers[entity_in(four[2])].at;
+            const S* const d = centers[entity_in(four[3])].at;
             vec<lanes<S, 4>, N> points;
             gather_twos(a, b, c, d, points.at[0], points.at[1]);
             if constexpr (N == 3) points.at[2] = four_lanes(a[2], b[2], c[2], d[2]);
@@ -110,7 +108,7 @@ private:
             low.store(squared + first);
             high.store(squared + first + 4);
             const lane_mask picked =
-                ((at_most(low, limits) | at_most(high, limits) << 4U) ^ flipped) | sharing_a_bit(packet, needs_judging);
+                ((at_most(low, limits) | at_most(high, limits) << 4U) ^ flipped) | sharing_a_bit(packet, marks);
             end = append_positions(end, picked & first_lanes(size - first), first);
         }
         return narrow(static_cast<std::size_t>(end - places));

@@ -12,6 +12,7 @@ template <scalar S, std::size_t N>
 void interest_engine<S, N>::provide_for(std::size_t slot_count) {
     store_.entities.changes.provide_for(slot_count);
     store_.entities.centers.extend(slot_count, {});
+    store_.entities.priorities.extend(slot_count, 0);
     store_.entities.traits.extend(slot_count, {});
 }
 
@@ -21,7 +22,8 @@ void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
     entity_store<S, N>& own = store_.entities;
     for (const std::uint32_t entity : entities) {
         if (entity == none) continue;
-        own.traits[entity] = {options.space, options.reach, options.layers, options.priority};
+        own.traits[entity] = {options.space, options.reach, options.layers};
+        own.priorities[entity] = options.priority;
         own.with_reach += options.reach > 0 ? 1 : 0;
         own.with_priority += options.priority != 0 ? 1 : 0;
         own.changes.note(entity, was_added | was_displaced);
@@ -140,8 +142,9 @@ template <scalar S, std::size_t N>
 void interest_engine<S, N>::set_priority(std::uint32_t entity, int priority) noexcept {
     entity_store<S, N>& own = store_.entities;
     own.with_priority += priority != 0 ? 1 : 0;
-    own.with_priority -= std::exchange(own.traits[entity].priority, priority) != 0 ? 1U : 0U;
-    own.changes.note(entity, was_edited);
+    const int before = std::exchange(own.priorities[entity], priority);
+    own.with_priority -= before != 0 ? 1U : 0U;
+    own.changes.note(entity, before <= 0 && priority > 0 ? was_edited | was_displaced : was_edited);
 }
 
 template <scalar S, std::size_t N>
@@ -272,6 +275,7 @@ void interest_engine<S, N>::reserve(std::size_t entities, std::size_t perceivers
     // An insertion provides for one more index than the tree has, not knowing whether it will reuse one.
     store_.entities.changes.provide_for(entities + 1);
     store_.entities.centers.reserve(entities + 1);
+    store_.entities.priorities.reserve(entities + 1);
     store_.entities.traits.reserve(entities + 1);
     store_.perceivers.records.reserve(perceivers);
     store_.perceivers.changes.provide_for(perceivers);

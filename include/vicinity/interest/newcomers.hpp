@@ -11,7 +11,6 @@ namespace vicinity::detail::inline VICINITY_ISA {
 /// and one more, are then there.
 template <scalar S, std::size_t N>
 class newcomer_search {
-    static constexpr std::uint32_t needs_judging = candidate_list<S, N>::needs_judging;
     static constexpr std::uint32_t block_size = 64;
 
 public:
@@ -36,7 +35,10 @@ public:
         out_.considered.clear();
         out_.places.resize(candidates.size() + lane_count);
         center_distances<S, N> distances({candidates.data(), candidates.size()}, out_.distances);
-        const std::uint32_t count = distances.measure(from_, side_of_limit::within, widest_limit(), out_.places.data());
+        const bool do_only_favored_outrank = does_priority_count() && bar_->priority >= 0;
+        const std::uint32_t count =
+            distances.measure(from_, side_of_limit::within, do_only_favored_outrank ? within_bar_ : widest_limit(),
+                              needs_judging | (do_only_favored_outrank ? is_favored : 0), out_.places.data());
         if (count == 0) return;
         if (count / 2 <= room() || count <= lane_count) return consider_picked(candidates, distances, count);
         consider_crowd(candidates, distances);
@@ -44,7 +46,7 @@ public:
 
     [[nodiscard]] static view_rank<S> rank_under_budget(const viewpoint<S, N>& from, std::uint32_t entity,
                                                         S squared) noexcept {
-        const int priority = from.eye.options.budget_by_priority ? from.store.entities.traits[entity].priority : 0;
+        const int priority = from.eye.options.budget_by_priority ? from.store.entities.priorities[entity] : 0;
         return {priority, entity | view_rank<S>::newcomer_bit, squared, squared};
     }
 
@@ -72,7 +74,7 @@ private:
     VICINITY_NOINLINE void consider_picked(const scratch<std::uint32_t>& candidates,
                                            const center_distances<S, N>& distances, std::uint32_t picked) {
         for (std::uint32_t first = 0; first < picked; first += block_size) {
-            const entity_traits<S>* const traits = does_priority_count() ? from_.store.entities.traits.data() : nullptr;
+            const int* const priorities = does_priority_count() ? from_.store.entities.priorities.data() : nullptr;
             const int priority = bar_ ? bar_->priority : 0;
             const S limit = within_bar_;
             std::uint32_t close[block_size];
@@ -82,8 +84,9 @@ private:
             std::uint32_t* const considered = out_.considered.data() + before;
             for (const std::uint32_t place : slice(out_.places.data() + first, lesser(block_size, picked - first))) {
                 const std::uint32_t entry = candidates[considered[count] = place];
-                const std::uint32_t entity = close[count] = entry & ~needs_judging;
-                const std::uint32_t outranks = traits != nullptr && traits[entity].priority > priority ? 1 : 0;
+                const std::uint32_t entity = close[count] = entity_in(entry);
+                VICINITY_PREFETCH(&from_.store.entities.traits[entity]);
+                const std::uint32_t outranks = priorities != nullptr && priorities[entity] > priority ? 1 : 0;
                 count += at_most(distances[place], limit) | entry / needs_judging | outranks;
             }
             out_.considered.truncate(before + count);

@@ -46,7 +46,11 @@ VICINITY_NOINLINE void select_best(view_rank<S>* begin, view_rank<S>* end, std::
     // Mostly just one or two are too many. A scan for each of those mispredicts few branches.
     for (; end != last_kept; --end) {
         view_rank<S>* worst = begin;
-        for (view_rank<S>* each = begin + 1; each != end; ++each) worst = *worst < *each ? each : worst;
+        for (view_rank<S>* each = begin + 1; each != end; ++each) {
+            const bool is_plainly_better = (each->priority >= worst->priority) & (each->measure < worst->measure);
+            if (!is_plainly_better && *worst < *each) [[unlikely]]
+                worst = each;
+        }
         std::swap(*worst, end[-1]);
     }
 }

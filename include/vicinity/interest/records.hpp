@@ -12,16 +12,17 @@ namespace vicinity::detail::inline VICINITY_ISA {
 enum perceiver_index : std::uint32_t {};
 
 /// The manager's own change bit, for a change that no distance can measure: an entity is new, or has another space,
-/// kind, reach or layers, or a perceiver has other options. Lists of candidates cannot be trusted past it.
+/// kind, reach or layers, or has become favored, or a perceiver has other options. Lists of candidates cannot be
+/// trusted past it.
 inline constexpr change_bits was_displaced = 128;
 
-/// All that decides who sees an entity, but for its center. Some of it repeats the tree, where it takes several loads.
+/// All that decides who sees an entity, but for its center and priority. Some of it repeats the tree, where it takes
+/// several loads.
 template <scalar S>
 struct entity_traits {
     space_id space = 0;
     S reach = 0;
     layer_mask layers = 0;  // None once it is removed.
-    int priority = 0;
     perceiver_index first_follower{none};
     body_kind kind = body_kind::point;
 };

@@ -87,7 +87,7 @@ bool interest_engine<S, N>::for_each_due(const tree& in, perceiver_index index, 
         // so that a crowd which was near, and all sent at once, spreads out again as it recedes.
         const std::uint32_t since_turn = (schedule.tick + timer.phase) % period_of(timer.entity);
         if (++timer.age <= since_turn && timer.overdue == 0) continue;
-        const double wait = weighted_wait(++timer.overdue, store_.entities.traits[timer.entity].priority);
+        const double wait = weighted_wait(++timer.overdue, store_.entities.priorities[timer.entity]);
         queue.push_back({0, place, static_cast<S>(-wait)});
     }
     if (options.limit != no_limit) {

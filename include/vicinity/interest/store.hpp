@@ -14,13 +14,19 @@ namespace vicinity::detail::inline VICINITY_ISA {
 template <scalar S, std::size_t N>
 struct entity_store {
     entity_store(const aabb<S, N>& first_cell, memory* resource) noexcept
-        : centers(resource), traits(resource), changes(resource), reaches(first_cell, resource), reshaped(resource) {}
+        : centers(resource),
+          priorities(resource),
+          traits(resource),
+          changes(resource),
+          reaches(first_cell, resource),
+          reshaped(resource) {}
     static void parts(auto list) {
         using self = entity_store;
-        list(&self::centers, &self::traits, &self::changes, &self::reaches, &self::reshaped);
+        list(&self::centers, &self::priorities, &self::traits, &self::changes, &self::reaches, &self::reshaped);
     }
 
     buffer<vec<S, N>> centers;  // Apart, since a survey reads nothing else of most entities.
+    buffer<int> priorities;     // And under a cap, nothing but these two.
     buffer<entity_traits<S>> traits;
     dirty_set changes;
     box_index<S, N> reaches;  // Of those that have one, so that no other search has to look further.

@@ -57,7 +57,7 @@ private:
         const bool is_in_doubt = std::exchange(candidates_.is_view_in_doubt, false);
         const S limit = is_in_doubt ? -1 : radius_squared(total_distance(options_.radius, options_.margin));
         std::uint32_t* const places = out_.places.data();
-        const std::uint32_t doubtful = distances.measure(from_, side_of_limit::beyond, limit, places);
+        const std::uint32_t doubtful = distances.measure(from_, side_of_limit::beyond, limit, 0, places);
         if (doubtful == 0) return;
         const entity_traits<S>* const traits = from_.store.entities.traits.data();
         const bool do_centers_decide = !is_in_doubt && from_.are_all_plain() && !from_.store.pins.has_any(from_.index);
@@ -108,21 +108,25 @@ private:
         };
         if (do_all_compete && entities.with_priority == 0) return bar_at(0, distances.greatest());
 
-        int lowest = INT32_MAX;
-        S farthest_squared = 0;
-        std::size_t count = 0;
+        // Priorities and distances come in no pattern, so each member becomes one number, and the greatest is found
+        // with no branch. Squares order as their bits do, and the upper 32 of those are close enough.
+        constexpr unsigned dropped_bits = 8 * sizeof(S) - 32;
+        std::uint64_t worst = 0;
+        std::size_t count = view_.size();
         for (std::uint32_t place = 0; place < view_.size(); ++place) {
-            if (!do_all_compete && !competes(place)) continue;
-            ++count;
-            const int priority = entities.traits[view_[place]].priority;
-            if (priority != lowest) [[unlikely]] {
-                if (priority > lowest) continue;
-                lowest = priority;
-                farthest_squared = 0;
+            if (!do_all_compete && !competes(place)) {
+                --count;
+                continue;
             }
-            farthest_squared = greater(farthest_squared, distances[place]);
+            const std::uint32_t lowness = INT32_MAX - static_cast<std::uint32_t>(entities.priorities[view_[place]]);
+            worst = greater(
+                worst, std::uint64_t{lowness} << 32U | std::bit_cast<bits_of<S>>(distances[place]) >> dropped_bits);
         }
-        return count < options_.cap ? std::nullopt : maybe(bar_at(lowest, farthest_squared));
+        if (count < options_.cap) return std::nullopt;
+        const bits_of<S> rounded_up =
+            static_cast<bits_of<S>>(worst << dropped_bits) | ((bits_of<S>{1} << dropped_bits) - 1);
+        return bar_at(static_cast<int>(INT32_MAX - static_cast<std::uint32_t>(worst >> 32U)),
+                      std::bit_cast<S>(rounded_up));
     }
 
     /// For each newcomer that must wait for the budget, the best of those that it outranks keeps its place, so that a

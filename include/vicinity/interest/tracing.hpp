@@ -200,8 +200,7 @@ private:
                 ++cost;
                 // A list that has expired will be gathered anew, and `trace_changes` decides whether to survey it.
                 if (candidates.skin == 0) return;
-                candidates.entries.push_back(
-                    candidate_entry(perceivers_.records[index], entities_.traits[entity], entity));
+                candidates.entries.push_back(candidate_entry(perceivers_.records[index], entities_, entity));
                 candidates.has_duplicates = true;
                 mark_for_survey(index);
             });

@@ -87,7 +87,7 @@ struct viewpoint {
     /// Under a cap, an entity in view counts as a margin nearer, and wins a tie.
     [[nodiscard]] view_rank<S> rank_under_cap(std::uint32_t entity, bool is_in_view) const noexcept {
         const S squared = distance_squared_to(entity);
-        return {store.entities.traits[entity].priority, is_in_view ? entity : entity | view_rank<S>::newcomer_bit,
+        return {store.entities.priorities[entity], is_in_view ? entity : entity | view_rank<S>::newcomer_bit,
                 is_in_view ? square_root(squared) - eye.options.margin : square_root(squared), squared};
     }
 

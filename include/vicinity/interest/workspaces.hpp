@@ -7,14 +7,23 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+// An entry in a list of candidates is an entity's index, and these two marks.
+
+/// Its distance from its center does not decide: it is a body, has a long reach, or is a chunk's member.
+inline constexpr std::uint32_t needs_judging = 1U << 31U;
+
+/// Its priority is above zero, so it may get into a full view from anywhere in range.
+inline constexpr std::uint32_t is_favored = 1U << 30U;
+
+VICINITY_INLINE std::uint32_t entity_in(std::uint32_t entry) noexcept {
+    return entry & ~(needs_judging | is_favored);
+}
+
 /// The entities that a perceiver does not see but soon might: those that were within its radius and a *skin* around it
 /// when the list was gathered. Nothing else can enter until the perceiver and the entities have together moved as far
 /// as the skin is thick, so until then a survey needs no search of the tree. Physics knows this as a Verlet list.
 template <scalar S, std::size_t N>
 struct candidate_list {
-    /// Set in an entry whose distance from its center does not decide: a body, a long reach, or a chunk's member.
-    static constexpr std::uint32_t needs_judging = 1U << 31U;
-
     explicit candidate_list(memory* resource) noexcept : entries(resource) {}
     [[nodiscard]] std::size_t bytes() const noexcept { return entries.bytes(); }
 

@@ -3,6 +3,7 @@
 
 #include <vicinity/containers/buffer.hpp>
 #include <vicinity/geometry/predicates.hpp>
+#include <vicinity/simd/gather.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -64,6 +65,19 @@ struct box_packet {
         upper.vacate(lane);
     }
 };
+
+/// `holds` with one branch. A rectangle of floats fills one register, and with its upper sides mirrored it takes one
+/// comparison.
+template <scalar S, std::size_t N>
+VICINITY_INLINE bool holds_by_lanes(const aabb<S, N>& box, const vec<S, N>& p) noexcept {
+    if constexpr (std::same_as<aabb<S, N>, aabb<float, 2>>) {
+        const float4 mirror = four_lanes<float>(1, 1, -1, -1);
+        const float4 sides = four_lanes(box.lower[0], box.lower[1], box.upper[0], box.upper[1]);
+        return at_most(product(sides, mirror), product(four_lanes(p[0], p[1], p[0], p[1]), mirror)) == first_lanes(4);
+    } else {
+        return holds(box, p);
+    }
+}
 
 /// The box around the boxes in all lanes.
 template <class Lanes, std::size_t N>

@@ -162,7 +162,7 @@ struct snapshot_codec<interest_manager<Point, Value>> {
         for (std::uint32_t entity = 0; entity < entities.slot_count(); ++entity) {
             if (!entities.is_alive(entity)) continue;
             out.real(store.entities.traits[entity].reach);
-            out.integer(store.entities.traits[entity].priority);
+            out.integer(store.entities.priorities[entity]);
         }
         // Their order is that in which the indices of those that are removed will be freed.
         out.u32(narrow(changes.size()));

@@ -158,7 +158,7 @@ public:
     /// The common case of a move, in which the body stays within its leaf's cell and bounds. Returns whether it did.
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept {
         const node_index leaf = place.leaf();
-        if (!holds(sites_[leaf].cell, to.center())) return false;
+        if (!holds_by_lanes(sites_[leaf].cell, to.center())) return false;
         if (to.kind != body_kind::point && !are_bounds_stale_ &&
             !holds(bounds_[leaf / child_count].at(leaf % child_count), to.outer_bounds())) {
             return false;

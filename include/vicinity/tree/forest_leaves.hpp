@@ -1,7 +1,6 @@
 // The entities within a leaf, and the blocks of packets that hold them.
 #pragma once
 
-#include <vicinity/simd/gather.hpp>
 #include <vicinity/tree/forest_review.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -55,19 +54,6 @@ VICINITY_INLINE void forest<S, N>::insert_inline(tree_index tree, node_index lea
     append(leaf, entity, entities);
     note_arrivals(tree, leaf, 1, entity.layers);
     if (entity.shape.kind != body_kind::point && !are_bounds_stale_) grow_bounds(leaf, entity.shape.outer_bounds());
-}
-
-/// `holds` for a point that is in memory. A rectangle of floats fills one register, and with its upper sides mirrored
-/// it takes one comparison.
-template <scalar S, std::size_t N>
-VICINITY_INLINE bool holds_by_lanes(const aabb<S, N>& box, const vec<S, N>& p) noexcept {
-    if constexpr (std::same_as<aabb<S, N>, aabb<float, 2>>) {
-        const float4 mirror = four_lanes<float>(1, 1, -1, -1);
-        const float4 sides = four_lanes(box.lower[0], box.lower[1], box.upper[0], box.upper[1]);
-        return at_most(product(sides, mirror), product(four_lanes(p[0], p[1], p[0], p[1]), mirror)) == first_lanes(4);
-    } else {
-        return holds(box, p);
-    }
 }
 
 /// Each point's cell and slot lie anywhere in memory. They are asked for well ahead, so that the waits overlap. The
