@@ -83,8 +83,9 @@ private:
             const vec<S, N> sides = area.upper - area.lower;
             const bool are_targets_denser =
                 largest_magnitude(sides) > 3 * lesser(targets.fullest().root().typical_cell, farthest<S>);
+            const std::size_t all = waiting_;
             if (!are_targets_denser && share(targets, area, likely_reach(sides)) && waiting_ >= fewest_to_share) {
-                const aabb<S, N> smaller = area_of_askers();
+                const aabb<S, N> smaller = waiting_ == all ? area : area_of_askers();
                 share(targets, smaller, reach_of_askers(targets, smaller));
             }
         }

@@ -201,8 +201,8 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
     const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
         const body_packets<S, N> bodies = tree.trees->store().bodies();
         const aabb<lanes<S>, N> core = broadcast(from.core);
+        const lanes<S> limit = lanes<S>::all(square(reach));
         if (from.kind != body_kind::box && bodies.kind == body_kind::point) {
-            const lanes<S> limit = lanes<S>::all(square(reach));
             return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
                 return squares_at_most(distance_squared(core.lower, bodies.lower[packet].all()), limit);
             });
@@ -210,8 +210,11 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
         const lanes<S> radius = lanes<S>::all(from.radius);
         const lanes<S> extra = lanes<S>::all(lesser(distance, farthest<S>));
         return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-            return at_most(distance_squared(core, bodies.cores_in(packet)),
-                           reach_squared(radius, bodies.radii_in(packet), extra, lanes<S>::all(farthest<S>)));
+            if (bodies.kind == body_kind::box) return at_most(distance_squared(core, bodies.cores_in(packet)), limit);
+            const lanes<S> between = distance_squared(core, bodies.lower[packet].all());
+            if (bodies.kind == body_kind::point) return at_most(between, limit);
+            return at_most(between, reach_squared(radius, lanes<S>::load(bodies.radii + packet * lane_count), extra,
+                                                  lanes<S>::all(farthest<S>)));
         });
     };
     const auto coverage_of = [&](const family_lanes<S, N>& children, lane_mask /*wanted*/) -> family_coverage {
