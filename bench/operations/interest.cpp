@@ -29,7 +29,7 @@ side managed(const crowd<S>& start, std::shared_ptr<Executor> executor) {
     }
     walkers.resize(start.steps.size());
     const auto tick = [=](int) {
-        world->move_all(walkers, std::span(people->positions).first(walkers.size()));
+        world->move_all(walkers, std::span(people->positions).first(walkers.size()), *executor);
         std::uint64_t sum = 1;
         for (const auto& event : world->update(*executor)) {
             sum += digest_of(event.tag, event.value, event.kind == vc::transition::enter);

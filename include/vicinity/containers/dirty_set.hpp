@@ -28,20 +28,28 @@ public:
         changes_[item] = before | what;
     }
 
-    /// The same for the indices of many handles, with the pointers in registers.
-    template <class Handle>
-    void note_each(slice<const Handle> handles, change_bits what) noexcept {
+    /// The half of `note` that several threads may do at once, for different items. It appends each index to one of two
+    /// lists, which must have room. `list` is then to be called for those that were clean.
+    template <class Handle, class List>
+    void mark_each(slice<const Handle> handles, change_bits what, List& were_clean, List& were_dirty) noexcept {
         change_bits* const changes = changes_.data();
-        std::uint32_t* end = listed_.data() + count_;
+        std::uint32_t* clean = were_clean.end();
+        std::uint32_t* dirty = were_dirty.end();
         for (const Handle handle : handles) {
-            const std::uint32_t item = handle.index();
+            const std::uint32_t item = *clean = *dirty = handle.index();
             VICINITY_ASSERT(what != 0 && item < changes_.size());
             const change_bits before = changes[item];
-            *end = item;
-            end += before == 0 ? 1 : 0;
+            clean += before == 0 ? 1 : 0;
+            dirty += before == 0 ? 0 : 1;
             changes[item] = before | what;
         }
-        count_ = static_cast<std::size_t>(end - listed_.data());
+        were_clean.resize(static_cast<std::size_t>(clean - were_clean.data()));
+        were_dirty.resize(static_cast<std::size_t>(dirty - were_dirty.data()));
+    }
+
+    void list(slice<const std::uint32_t> items) noexcept {
+        VICINITY_ASSERT(count_ + items.size() <= changes_.size());
+        copy_elements(items.data(), items.size(), listed_.data() + std::exchange(count_, count_ + items.size()));
     }
 
     /// Zero for a clean item.

@@ -55,51 +55,6 @@ VICINITY_NOINLINE void interest_engine<S, N>::note_reshaped(tree& in) noexcept {
     });
 }
 
-/// The points that really move are picked out, in a loop that calls nothing, and then go through the tree's bulk move.
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE void interest_engine<S, N>::move_all(tree& in, slice<const entity_handle> handles, std::size_t first,
-                                                       slice<const position> to, batch_report& report) {
-    VICINITY_ASSERT(to.size() <= most_moves_at_once);
-    position* const centers = store_.entities.centers.data();
-    const entity_handle* const given = handles.data() + first;
-    const bool are_simple = store_.perceivers.chunk_watchers == 0 && are_in_range(to);
-    const entity_table::reader placements(in.entities());
-    entity_handle movers[most_moves_at_once];
-    position places[most_moves_at_once];
-    std::uint32_t others[most_moves_at_once];
-    std::size_t mover_count = 0;
-    std::size_t other_count = 0;
-    for (std::uint32_t i = 0; i < to.size(); ++i) {
-        const entity_handle handle = movers[mover_count] = given[i];
-        if (are_simple && placements.contains(handle) && placements[handle.index()].kind() == body_kind::point)
-            [[likely]] {
-            // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it needs no branch, and -0 does no harm as a move.
-            const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
-            places[mover_count] = centers[handle.index()] = to[i];
-            mover_count += stays ? 0 : 1;
-        } else {
-            others[other_count++] = i;
-        }
-    }
-
-    // The next batch's handles arrive while the tree works on this one.
-    const slice<const entity_handle> coming = handles.subspan(first + to.size());
-    prefetch_bytes(coming.data(), lesser(coming.size(), most_moves_at_once) * sizeof(entity_handle));
-
-    const slice<const entity_handle> moving(movers, mover_count);
-    store_.entities.changes.note_each(moving, was_moved);
-    undo_guard on_failure([&] {
-        for (const entity_handle each : moving) centers[each.index()] = in.center_of(each.index());
-    });
-    run<&tree::move_points>(in, moving, std::size_t{0}, slice<const position>(places, mover_count), report);
-    on_failure.dismiss();
-
-    for (const std::uint32_t i : slice(others, other_count)) {
-        const errc error = in.entities().contains(given[i]) ? move(in, given[i].index(), to[i]) : errc::stale_handle;
-        if (error != errc::ok) note_skipped(report, first + i, error);
-    }
-}
-
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space,
                                                     const body<S, N>& to) {

@@ -55,11 +55,8 @@ public:
         return errc::ok;
     }
 
-    static constexpr std::size_t most_moves_at_once = 256;
-
-    /// Moves up to that many of the handles, from `first` on.
-    void move_all(tree& in, slice<const entity_handle> handles, std::size_t first, slice<const position> to,
-                  batch_report& report);
+    batch_report move_all(tree& in, slice<const entity_handle> handles, destination_reader<S, N> read,
+                          executor_ref execute);
 
     /// Any move. If `to` is a point, the entity keeps its shape.
     errc place(tree& in, std::uint32_t entity, space_id space, const body<S, N>& to);

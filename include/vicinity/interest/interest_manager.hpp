@@ -59,16 +59,20 @@ public:
     result<void> move(entity_handle entity, const Body& body);
 
     /// Moves `entities[i]` to the place of `range[i]`. Bad ones are skipped and reported. `position_of` may be called
-    /// for later elements before earlier ones are moved.
-    template <indexable_range Range, class Projection = detail::identity>
+    /// for later elements before earlier ones are moved. With an executor, it is called from the tasks.
+    template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
         requires place_projection<Projection, Range, Point>
-    batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {});
+    batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {},
+                          Executor&& execute = {});
+    template <indexable_range Range, executor Executor>
+    VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range, Executor&& execute) {
+        return move_all(entities, range, detail::identity{}, execute);
+    }
 
     /// The same for handles in a container with a pointer and a count, such as Unreal's `TArray`.
-    template <detail::foreign_array_of<entity_handle> Handles, indexable_range Range,
-              class Projection = detail::identity>
-    VICINITY_INLINE batch_report move_all(const Handles& entities, Range&& range, Projection position_of = {}) {
-        return move_all(detail::span_of<entity_handle>(entities), range, std::move(position_of));
+    template <detail::foreign_array_of<entity_handle> Handles, indexable_range Range, class... Rest>
+    VICINITY_INLINE batch_report move_all(const Handles& entities, Range&& range, Rest&&... rest) {
+        return move_all(detail::span_of<entity_handle>(entities), range, std::forward<Rest>(rest)...);
     }
 
     /// A move into another space. The handle stays valid, and the perceivers that follow it go along.
@@ -291,12 +295,12 @@ public:
                                                        const entity_options_type& options = {}) {
         return insert_all(range, detail::converting_to<Point>(place_of), std::move(value_of), handles, options);
     }
-    template <indexable_range Range, class Projection = detail::identity>
+    template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
         requires place_projection<Projection, Range, Point> &&
                  detail::projection_loses_an_axis<Projection, Range, Point>
     VICINITY_WARN_OF_LOST_AXIS batch_report move_all(std::span<const entity_handle> handles, Range&& range,
-                                                     Projection position_of = {}) {
-        return move_all(handles, range, detail::converting_to<Point>(position_of));
+                                                     Projection position_of = {}, Executor&& execute = {}) {
+        return move_all(handles, range, detail::converting_to<Point>(position_of), execute);
     }
 
 private:

@@ -58,24 +58,23 @@ VICINITY_INLINE result<void> interest_manager<Point, Value>::move(entity_handle 
 }
 
 template <point Point, std::copy_constructible Value>
-template <indexable_range Range, class Projection>
+template <indexable_range Range, class Projection, executor Executor>
     requires place_projection<Projection, Range, Point>
 VICINITY_INLINE batch_report interest_manager<Point, Value>::move_all(std::span<const entity_handle> entities,
-                                                                      Range&& range, Projection position_of) {
+                                                                      Range&& range, Projection position_of,
+                                                                      [[maybe_unused]] Executor&& execute) {
     if (entities.size() != detail::size_of(range)) return {.skipped = entities.size(), .error = errc::size_mismatch};
+    if (entities.size() > count_limit) return {.skipped = entities.size(), .error = errc::limit_reached};
     state_.changes.note();
     const auto body_at = detail::destinations_of<Point, Range>(tree_engine(), entities, range, position_of);
-    batch_report report;
     if constexpr (projection<Projection, Range, Point>) {
-        constexpr std::size_t at_a_time = engine::most_moves_at_once;
-        for (std::size_t start = 0; start < entities.size(); start += at_a_time) {
-            detail::vec_of<Point> positions[at_a_time];
-            const std::size_t count = detail::lesser(at_a_time, entities.size() - start);
-            for (std::size_t i = 0; i < count; ++i) positions[i] = body_at(start + i).core.lower;
-            detail::run<&engine::move_all>(state_.engine, tree_to_edit(), entities, start,
-                                           detail::slice<const detail::vec_of<Point>>(positions, count), report);
-        }
+        const auto read = [&](std::size_t first, detail::slice<detail::vec_of<Point>> positions) {
+            for (auto& position : positions) position = body_at(first++).core.lower;
+        };
+        return detail::run<&engine::move_all>(state_.engine, tree_to_edit(), entities, read,
+                                              detail::executor_ref(execute));
     } else {
+        batch_report report;
         for (std::size_t i = 0; i < entities.size(); ++i) {
             const errc error = contains(entities[i])
                                    ? detail::run<&engine::place>(state_.engine, tree_to_edit(), entities[i].index(),
@@ -83,9 +82,9 @@ VICINITY_INLINE batch_report interest_manager<Point, Value>::move_all(std::span<
                                    : errc::stale_handle;
             if (error != errc::ok) detail::note_skipped(report, i, error);
         }
+        report.accepted = entities.size() - report.skipped;
+        return report;
     }
-    report.accepted = entities.size() - report.skipped;
-    return report;
 }
 
 template <point Point, std::copy_constructible Value>

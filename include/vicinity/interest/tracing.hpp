@@ -62,8 +62,9 @@ private:
     void mark_for_survey(std::uint32_t perceiver) noexcept { perceivers_.changes.note(perceiver, is_listed); }
 
     void mark_all() noexcept {
+        const bool are_all_alive = perceivers_.records.size() == perceivers_.records.slot_count();
         for (std::uint32_t index = 0; index < perceivers_.records.slot_count(); ++index) {
-            if (perceivers_.records.is_alive(index)) mark_for_survey(index);
+            if (are_all_alive || perceivers_.records.is_alive(index)) mark_for_survey(index);
         }
     }
 

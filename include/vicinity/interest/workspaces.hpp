@@ -4,6 +4,7 @@
 #include <vicinity/containers/bit_set.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/interest/records.hpp>
+#include <vicinity/tree/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -142,6 +143,32 @@ struct alignas(2 * cache_line) survey_workspace {
     bool was_interrupted = false;  // So the marks and the fates may not be clear.
 };
 
+/// Writes the positions that a bulk move was given, from the element `first` on.
+template <scalar S, std::size_t N>
+using destination_reader = function_ref<void(std::size_t first, slice<vec<S, N>> positions)>;
+
+/// What one task of a bulk move leaves to be done.
+template <scalar S, std::size_t N>
+struct alignas(2 * cache_line) move_workspace {
+    explicit move_workspace(memory* resource) noexcept
+        : newly_changed(resource), changed_again(resource), leavers(resource), others(resource), given(resource) {}
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return newly_changed.bytes() + changed_again.bytes() + leavers.bytes() + others.bytes() + given.bytes();
+    }
+    void clear() noexcept {
+        newly_changed.clear();
+        changed_again.clear();
+        leavers.clear();
+        others.clear();
+    }
+
+    scratch<std::uint32_t> newly_changed;  // These two are the points that have a new center.
+    scratch<std::uint32_t> changed_again;
+    scratch<std::uint32_t> leavers;         // Those of them that the tree has yet to put in another leaf.
+    scratch<batch_item<S, N>> others;       // Moves that have not been made, by their place in the input.
+    bit_set<scratch<std::uint64_t>> given;  // The entities that its part of the input names.
+};
+
 /// By how much this update changes the number of waking perceivers that see an entity.
 struct wake_tally {
     std::int32_t change = 0;
@@ -160,10 +187,15 @@ struct wake_change {
 template <scalar S, std::size_t N>
 struct interest_plan {
     explicit interest_plan(memory* resource) noexcept
-        : order(resource), workspaces(resource), tallies(resource), tallied(resource), wake_changes(resource) {}
+        : order(resource),
+          workspaces(resource),
+          tallies(resource),
+          tallied(resource),
+          wake_changes(resource),
+          moves(resource) {}
     static void parts(auto list) {
         using self = interest_plan;
-        list(&self::order, &self::workspaces, &self::tallies, &self::tallied, &self::wake_changes);
+        list(&self::order, &self::workspaces, &self::tallies, &self::tallied, &self::wake_changes, &self::moves);
     }
 
     /// In the order of the events.
@@ -177,6 +209,7 @@ struct interest_plan {
     scratch<wake_tally> tallies;  // By entity.
     scratch<std::uint32_t> tallied;
     scratch<wake_change> wake_changes;
+    scratch<move_workspace<S, N>> moves;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

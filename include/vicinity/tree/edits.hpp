@@ -233,6 +233,12 @@ void tree_engine<S, N>::move_points(slice<const entity_handle> handles, std::siz
 }
 
 template <scalar S, std::size_t N>
+std::size_t tree_engine<S, N>::move_within_leaves(slice<const entity_handle> handles,
+                                                  slice<const position> to) noexcept {
+    return points_.move_within_leaves(handles, to, entities_);
+}
+
+template <scalar S, std::size_t N>
 batch_report tree_engine<S, N>::move_bodies(slice<const entity_handle> handles) {
     // Fitting all of a forest's bounds costs about as much as keeping them up for a fifth of its bodies. Some of the
     // handles tell what share of the moves each forest gets.

@@ -129,6 +129,18 @@ public:
     /// Moves the handles from `first` on, in a tree that holds only points.
     void move_points(slice<const entity_handle> handles, std::size_t first, slice<const position> to,
                      batch_report& report);
+
+    /// Moves points in turn, up to the first that leaves its leaf, and returns how many. Several threads may call it
+    /// for different points. It keeps no log, so `note_moves` must follow.
+    std::size_t move_within_leaves(slice<const entity_handle> handles, slice<const position> to) noexcept;
+
+    /// `list(note)` calls `note(entity)` for each of so many. It is not called if they are too many to log.
+    template <class List>
+    void note_moves(std::size_t count, const List& list) noexcept {
+        if (count > log_.capacity()) return log_.note_all_moved();
+        list([this](std::uint32_t entity) { log_.note(entity); });
+    }
+
     [[nodiscard]] bool has_only_points() const noexcept { return boxes_.size() + spheres_.size() == 0; }
 
     /// Room for the argument of `move_bodies`, in which each is taken as by `transfer`.
@@ -179,10 +191,10 @@ public:
         using self = tree_engine;
         return call_list<&self::insert, &self::insert_point, &self::move_center, &self::reshape, &self::transfer,
                          &self::set_layers, &self::retire, &self::start_batch, &self::insert_batch, &self::cancel_batch,
-                         &self::move_points, &self::move_bodies, &self::clear, &self::reserve, &self::compact,
-                         &self::query_near, &self::query_box, &self::query_shape, &self::nearest, &self::cast_in_order,
-                         &self::cast_for, &self::for_each_leaf, &self::stats, &self::cast_batch, &self::pairs,
-                         &self::nearest_pass>{};
+                         &self::move_points, &self::move_within_leaves, &self::move_bodies, &self::clear,
+                         &self::reserve, &self::compact, &self::query_near, &self::query_box, &self::query_shape,
+                         &self::nearest, &self::cast_in_order, &self::cast_for, &self::for_each_leaf, &self::stats,
+                         &self::cast_batch, &self::pairs, &self::nearest_pass>{};
     }
 
 private:

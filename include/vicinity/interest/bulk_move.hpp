@@ -1,0 +1,176 @@
+// `move_all` for positions. Most points stay in their leaves, and tasks can move those side by side. Every other move
+// may change the shape of the tree, so it waits until the tasks are done, with any executor or none.
+#pragma once
+
+#include <vicinity/interest/edits.hpp>
+
+namespace vicinity::detail::inline VICINITY_ISA {
+
+template <scalar S, std::size_t N>
+class bulk_move {
+    using position = vec<S, N>;
+    using tree = tree_engine<S, N>;
+
+public:
+    bulk_move(interest_store<S, N>& store, tree& in, slice<const entity_handle> handles) noexcept
+        : store_(store), tree_(in), handles_(handles) {}
+
+    /// Moves all points, unless chunks are watched. Returns the tasks' workspaces, which have the rest of the moves.
+    slice<const move_workspace<S, N>> move_points(destination_reader<S, N> read, executor_ref execute) {
+        task_split split = split_for(execute, handles_.size(), 8192);
+        split.tasks = lesser(std::bit_floor(split.tasks), most_move_tasks);
+        provide_workspaces(store_.plan.moves, split.tasks);
+        if (split.tasks > 1 && do_tasks_overlap(split, execute)) split.tasks = 1;
+        const slice<move_workspace<S, N>> tasks(store_.plan.moves.data(), split.tasks);
+        for (move_workspace<S, N>& each : tasks) each.clear();
+
+        undo_guard on_failure([&] {
+            for (const move_workspace<S, N>& task : tasks) {
+                for (const std::uint32_t entity : task.leavers)
+                    store_.entities.centers[entity] = tree_.center_of(entity);
+            }
+        });
+        {
+            const undo_guard whatever_happens([&] { note_movers(tasks); });
+            execute.run(split.tasks, [&](std::size_t task) {
+                for (std::uint32_t first = split.start(task), end = split.start(task + 1); first < end;
+                     first += batch_size)
+                    move_batch(first, lesser(end - first, batch_size), read, tasks[task]);
+            });
+        }
+        // If an entity is given twice, its center is where the later move puts it.
+        for (const move_workspace<S, N>& task : tasks) {
+            for (std::size_t i = 0; i < task.leavers.size(); ++i) {
+                prefetch_leavers(slice<const std::uint32_t>(task.leavers).subspan(i));
+                run<&tree::move_center>(tree_, task.leavers[i], store_.entities.centers[task.leavers[i]]);
+            }
+        }
+        on_failure.dismiss();
+        return tasks;
+    }
+
+private:
+    static constexpr std::uint32_t batch_size = 256;
+
+    /// Each task has a bit for every entity, so the tasks are few.
+    static constexpr std::size_t most_move_tasks = 16;
+
+    /// Whether two tasks would write to one entity.
+    [[nodiscard]] bool do_tasks_overlap(const task_split& split, executor_ref execute) {
+        const slice<move_workspace<S, N>> tasks(store_.plan.moves.data(), split.tasks);
+        const std::uint32_t slot_count = tree_.entities().slot_count();
+        execute.run(split.tasks, [&](std::size_t task) {
+            bit_set<scratch<std::uint64_t>>& given = tasks[task].given;
+            given.provide_for(slot_count);
+            given.clear();
+            for (const entity_handle each :
+                 slice(handles_.data() + split.start(task), handles_.data() + split.start(task + 1))) {
+                if (each.index() < slot_count) given.insert(each.index());
+            }
+        });
+        const slice<std::uint64_t> earlier = tasks[0].given.words();
+        std::uint64_t repeated = 0;
+        for (const move_workspace<S, N>& task : tasks.subspan(1)) {
+            const std::uint64_t* const own = task.given.words().data();
+            for (std::size_t i = 0, count = lesser(earlier.size(), task.given.words().size()); i < count; ++i) {
+                repeated |= earlier[i] & own[i];
+                earlier[i] |= own[i];
+            }
+        }
+        return repeated != 0;
+    }
+
+    /// The points that really move are picked out, in a loop that calls nothing, and then go to the tree.
+    VICINITY_NOINLINE void move_batch(std::uint32_t first, std::uint32_t count, destination_reader<S, N> read,
+                                      move_workspace<S, N>& out) {
+        position to[batch_size];
+        read(first, {to, count});
+        out.newly_changed.reserve_more(count);
+        out.changed_again.reserve_more(count);
+        out.leavers.reserve_more(count);
+        out.others.reserve_more(count);
+
+        position* const centers = store_.entities.centers.data();
+        const entity_handle* const given = handles_.data() + first;
+        const bool may_move = store_.perceivers.chunk_watchers == 0;
+        const bool are_valid = may_move && are_in_range(slice<const position>(to, count));
+        const entity_table::reader placements(tree_.entities());
+        entity_handle movers[batch_size];
+        position places[batch_size];
+        std::uint32_t others[batch_size];
+        std::size_t mover_count = 0;
+        std::size_t other_count = 0;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            const entity_handle handle = movers[mover_count] = given[i];
+            if ((are_valid || (may_move && is_in_range(to[i]))) && placements.contains(handle) &&
+                placements[handle.index()].kind() == body_kind::point) [[likely]] {
+                // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it needs no branch, and -0 does no harm as a
+                // move.
+                const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
+                places[mover_count] = centers[handle.index()] = to[i];
+                mover_count += stays ? 0 : 1;
+            } else {
+                others[other_count++] = i;
+            }
+        }
+        for (const std::uint32_t i : slice(others, other_count)) out.others.append(to[i], first + i);
+        store_.entities.changes.mark_each(slice<const entity_handle>(movers, mover_count), was_moved, out.newly_changed,
+                                          out.changed_again);
+
+        // The next batch's handles arrive while the tree works on this one.
+        const slice<const entity_handle> coming = handles_.subspan(first + count);
+        prefetch_bytes(coming.data(), lesser<std::size_t>(coming.size(), batch_size) * sizeof(entity_handle));
+        for (std::size_t i = 0; i < mover_count; ++i) {
+            i += run<&tree::move_within_leaves>(tree_, slice<const entity_handle>(movers + i, mover_count - i),
+                                                slice<const position>(places + i, mover_count - i));
+            if (i != mover_count) out.leavers.push_back(movers[i].index());
+        }
+    }
+
+    /// Each of these loads is found through the one before, so they are asked for in stages.
+    VICINITY_INLINE void prefetch_leavers(slice<const std::uint32_t> coming) const noexcept {
+        if (coming.size() > 8) {
+            tree_.entities().prefetch(coming[8]);
+            VICINITY_PREFETCH(&store_.entities.centers[coming[8]]);
+        }
+        const forest<S, N>& points = tree_.forest_of(body_kind::point);
+        if (coming.size() > 4) points.prefetch_for_removal(tree_.entities()[coming[4]]);
+        if (coming.size() > 2) points.prefetch_around(tree_.entities()[coming[2]].leaf());
+    }
+
+    void note_movers(slice<const move_workspace<S, N>> tasks) noexcept {
+        std::size_t count = 0;
+        for (const move_workspace<S, N>& task : tasks) {
+            store_.entities.changes.list(task.newly_changed);
+            count += task.newly_changed.size() + task.changed_again.size();
+        }
+        tree_.note_moves(count, [&](const auto& note) {
+            for (const move_workspace<S, N>& task : tasks) {
+                for (const std::uint32_t entity : task.newly_changed) note(entity);
+                for (const std::uint32_t entity : task.changed_again) note(entity);
+            }
+        });
+    }
+
+    interest_store<S, N>& store_;
+    tree& tree_;
+    slice<const entity_handle> handles_;
+};
+
+template <scalar S, std::size_t N>
+batch_report interest_engine<S, N>::move_all(tree& in, slice<const entity_handle> handles,
+                                             destination_reader<S, N> read, executor_ref execute) {
+    batch_report report;
+    for (const move_workspace<S, N>& task : bulk_move<S, N>(store_, in, handles).move_points(read, execute)) {
+        for (const batch_item<S, N>& each : task.others) {
+            const entity_handle handle = handles[each.source];
+            const errc error =
+                in.entities().contains(handle) ? move(in, handle.index(), each.center) : errc::stale_handle;
+            if (error != errc::ok) note_skipped(report, each.source, error);
+        }
+    }
+    report.accepted = handles.size() - report.skipped;
+    return report;
+}
+
+}  // namespace vicinity::detail::inline VICINITY_ISA
