@@ -78,6 +78,7 @@ class buffer : public std::conditional_t<is_plain_data<T>, untyped_buffer, objec
 
     static constexpr std::uint16_t alignment =
         greater(alignof(T), cache_line % sizeof(T) == 0 || sizeof(T) % 32 == 0 ? cache_line : 1);
+    static constexpr buffer_traits traits{sizeof(T), alignment, Growth};
 
 public:
     using value_type = T;
@@ -85,7 +86,7 @@ public:
     /// Beyond this, the size in bytes would wrap around.
     static constexpr std::size_t size_limit = array_bytes_limit / sizeof(T);
 
-    explicit buffer(memory* resource) noexcept : base(resource, sizeof(T), alignment, Growth) {}
+    explicit buffer(memory* resource) noexcept : base(resource, traits) {}
     buffer(const buffer& other, memory* resource)
         requires is_plain
         : buffer(resource) {

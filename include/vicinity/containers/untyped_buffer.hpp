@@ -70,10 +70,8 @@ public:
     VICINITY_INLINE void clear() noexcept { size_ = 0; }
 
 protected:
-    VICINITY_NOINLINE untyped_buffer(memory* resource, std::uint32_t element_bytes, std::uint16_t alignment,
-                                     buffer_growth growth) noexcept
-        : resource_(resource), traits_{element_bytes, alignment, growth} {}
-    untyped_buffer(memory* resource, buffer_traits traits) noexcept : resource_(resource), traits_(traits) {}
+    VICINITY_NOINLINE untyped_buffer(memory* resource, const buffer_traits& traits) noexcept
+        : resource_(resource), traits_(traits) {}
     untyped_buffer(const untyped_buffer& other) : untyped_buffer(other.resource_, other.traits_) { *this = other; }
     untyped_buffer(untyped_buffer&& other) noexcept : untyped_buffer(other.resource_, other.traits_) { trade(other); }
     VICINITY_NOINLINE ~untyped_buffer() { release(); }

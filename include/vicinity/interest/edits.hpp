@@ -58,7 +58,7 @@ VICINITY_NOINLINE void interest_engine<S, N>::note_reshaped(tree& in) noexcept {
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space,
                                                     const body<S, N>& to) {
-    if (const errc error = to.validate(); error != errc::ok) return error;
+    if (const errc error = validate_body(to); error != errc::ok) return error;
     entity_traits<S>& traits = store_.entities.traits[entity];
     const body<S, N> before = body_in(in, entity);
     undo_guard on_failure([&] { note_all_reshaped(); });
@@ -129,7 +129,7 @@ template <scalar S, std::size_t N>
 result<perceiver_handle> interest_engine<S, N>::add_perceiver(std::uint32_t entity, const aabb<S, N>& core,
                                                               const perceiver_options<S>& options) {
     perceiver_store<S, N>& all = store_.perceivers;
-    if (const errc error = first_error({options.validate().error(), body_of(core).validate()}); error != errc::ok) {
+    if (const errc error = first_error({options.validate().error(), validate_body(body_of(core))}); error != errc::ok) {
         return error;
     }
     if (all.records.is_full()) return errc::limit_reached;
@@ -152,7 +152,7 @@ errc interest_engine<S, N>::place_perceiver(perceiver_index index, space_id spac
     perceiver_store<S, N>& all = store_.perceivers;
     perceiver_record<S, N>& eye = all[index];
     if (eye.entity != none) return errc::not_fixed;
-    if (const errc error = first_error({body_of(core).validate(), validate_distance(radius)}); error != errc::ok) {
+    if (const errc error = first_error({validate_body(body_of(core)), validate_distance(radius)}); error != errc::ok) {
         return error;
     }
     all.count(eye, -1);

@@ -51,6 +51,12 @@ struct body {
     }
 };
 
+/// `validate` as a call, for the paths that are not worth a copy of its code.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE errc validate_body(const body<S, N>& shape) noexcept {
+    return shape.validate();
+}
+
 template <point Point>
 using body_for = body<scalar_of<Point>, dimensions_of<Point>>;
 

@@ -137,7 +137,7 @@ VICINITY_NOINLINE errc tree_engine<S, N>::move_center(std::uint32_t entity, posi
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::reshape(std::uint32_t entity, const body<S, N>& to) {
     if (!try_to_move(entities_[entity], to)) {
-        if (const errc error = to.validate(); error != errc::ok) return error;
+        if (const errc error = validate_body(to); error != errc::ok) return error;
         relocate(entity, to, space_of(entity));
     }
     log_.note(entity);
@@ -146,9 +146,9 @@ VICINITY_NOINLINE errc tree_engine<S, N>::reshape(std::uint32_t entity, const bo
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::transfer(std::uint32_t entity, space_id space, const body<S, N>& to) {
-    if (const errc error = to.validate(); error != errc::ok) return error;
+    if (const errc error = validate_body(to); error != errc::ok) return error;
     const body<S, N> shape = to.kind == body_kind::point ? centered_on(entity, to.core.lower) : to;
-    if (const errc error = shape.validate(); error != errc::ok) return error;
+    if (const errc error = validate_body(shape); error != errc::ok) return error;
     relocate(entity, shape, space);
     log_.note_edit(entity);
     return errc::ok;
