@@ -40,6 +40,28 @@ std::uint64_t play(unsigned threads, bool rolls_back, bool loads) {
     return game.hash;
 }
 
+/// The game's world is too small for a bulk move and a commit to be split into tasks.
+std::uint64_t tick_large_world(unsigned threads) {
+    using point = std::array<float, 2>;
+    std::vector<point> places(17'000);
+    for (std::size_t i = 0; i < places.size(); ++i)
+        places[i] = {static_cast<float>(i * i % 1'009), static_cast<float>(i % 997)};
+    vicinity::interest_manager<point, int> world;
+    std::vector<vicinity::entity_handle> all;
+    world.insert_all(places, std::identity{}, [](const point& /*place*/) { return 0; }, all);
+    for (std::size_t i = 0; i < all.size(); i += 61) world.add_perceiver(all[i], {.radius = 20});
+    world.update();
+
+    for (std::size_t i = 0; i < places.size(); ++i) places[i][0] += static_cast<float>(i % 3);
+    const support::thread_executor execute{threads};
+    threads == 0 ? world.move_all(all, places) : world.move_all(all, places, execute);
+    std::uint64_t hash = 0;
+    for (const auto& event : threads == 0 ? world.update() : world.update(execute))
+        hash = hash * 3 + event.entity.index();
+    world.tree().query(vicinity::universe{}, [&](auto entry) { hash = hash * 3 + entry.handle().index(); });
+    return hash;
+}
+
 }  // namespace
 
 int main() {
@@ -52,8 +74,8 @@ int main() {
 #endif
         const bool rolls_back = threads == 1;
         const bool loads = threads == 2;
-        const std::uint64_t hash =
-            play<float, 2>(threads, rolls_back, loads) ^ play<double, 3>(threads, rolls_back, loads);
+        const std::uint64_t hash = play<float, 2>(threads, rolls_back, loads) ^
+                                   play<double, 3>(threads, rolls_back, loads) ^ tick_large_world(threads);
         std::printf("%s, %u threads%s: %016" PRIx64 "\n", vicinity::simd_backend, threads,
                     rolls_back ? ", with rollbacks" : (loads ? ", through bytes" : ""), hash);
         failures += hash == scenario::golden_hash ? 0 : 1;

@@ -1,4 +1,5 @@
 // Large crowds: memory that stays flat while they roam, and updates that are split into several tasks.
+#include <vicinity/contact_tracker.hpp>
 #include <vicinity/interest_manager.hpp>
 
 #include "support/catch.hpp"
@@ -67,9 +68,106 @@ TEST_CASE("An update that is split into many tasks gives the events of one that 
         for (std::size_t i = 0; i < places.size(); ++i) places[i].x += i > 9'000 && i % 3 == 0 ? 0.5F : -0.0625F;
         std::swap(places[61 * tick + 1], places[places.size() - 1 - tick]);
         alone.move_all(all, places);
-        together.move_all(all, places);
+        together.move_all(all, places, support::thread_executor{});
         const auto events = together.update(support::thread_executor{});
         CHECK((!events.empty() && std::ranges::equal(events, alone.update(), is_same)));
         CHECK(std::ranges::equal(together.wake_events(), alone.wake_events(), is_same));
     }
+}
+
+namespace {
+
+/// Enough entities for a bulk move and an update to be split into tasks. The first is a sphere.
+struct populous_world {
+    populous_world() {
+        for (int i = 0; i < 17'000; ++i) places.emplace_back(i % 130 * 8, i / 130 * 8);
+        world.insert_all(places, std::identity{}, [](vec2 /*place*/) { return 0; }, all);
+        world.move(all[0], vc::sphere{places[0], 1.0F});
+        for (std::size_t i = 0; i < all.size(); i += 61) world.add_perceiver(all[i], {.radius = 12});
+        world.update();
+    }
+
+    /// In the order in which a query meets them, which shows the tree's layout.
+    static std::vector<std::pair<vc::entity_handle, vec2>> contents_of(const vc::interest_manager<vec2, int>& world) {
+        std::vector<std::pair<vc::entity_handle, vec2>> found;
+        world.tree().query(vc::universe{}, [&](auto entry) { found.emplace_back(entry.handle(), entry.position()); });
+        return found;
+    }
+
+    vc::interest_manager<vec2, int> world;
+    std::vector<vec2> places;
+    std::vector<vc::entity_handle> all;
+};
+
+bool have_same_events(const vc::interest_manager<vec2, int>& one, const vc::interest_manager<vec2, int>& other) {
+    const auto is_same = [](const auto& a, const auto& b) {
+        return a.kind == b.kind && a.perceiver == b.perceiver && a.entity == b.entity;
+    };
+    return !one.events().empty() && std::ranges::equal(one.events(), other.events(), is_same);
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(populous_world,
+                 "A bulk move in tasks does what single moves do, and lays the tree out as one task does") {
+    const bool repeats_one = GENERATE(false, true);
+    for (std::size_t i = 0; i < places.size(); i += 7) places[i] += vec2(i % 5, i % 23);
+    places[9'000].x = NAN;
+    all[16'000] = {};
+    if (repeats_one) {
+        all.push_back(all[14]);
+        places.push_back(world.position(all[14]) + 0.25F);
+    }
+    auto in_one_task = world;
+    auto singly = world;
+    vc::contact_tracker<vec2, int> follower({.radius = 2});
+    follower.update(world.tree());
+
+    const vc::batch_report report = world.move_all(all, places, support::backward_executor{});
+    CHECK((report.skipped == 2 && report.first_skipped == 9'000 && report.error == vc::errc::not_finite));
+    in_one_task.move_all(all, places);
+    CHECK(contents_of(world) == contents_of(in_one_task));
+
+    for (std::size_t i = 0; i < all.size(); ++i) singly.move(all[i], places[i]);
+    const auto is_in_place = [&](auto entry) { return world.position(entry.handle()) == entry.position(); };
+    CHECK(std::ranges::all_of(singly.tree(), is_in_place));
+    world.update();
+    singly.update();
+    CHECK(have_same_events(world, singly));
+    std::size_t touching = 0;
+    singly.tree().for_each_pair(2, [&](auto /*a*/, auto /*b*/) { ++touching; });
+    CHECK((touching != 0 && follower.update(world.tree()).size() == touching));
+}
+
+TEST_CASE_METHOD(populous_world, "An executor that throws at any of its calls loses no move and no event") {
+    for (vec2& place : places) place.x += static_cast<int>(place.y) % 16 == 0 ? 5.0F : 0.0F;
+    auto expected = world;
+    expected.move_all(all, places);
+    expected.update();
+
+    const int failing_call = GENERATE(1, 2, 3, 4);
+    int calls = 0;
+    const auto unreliable = [&](std::size_t task_count, vc::task_ref task) {
+        const bool fails = ++calls == failing_call;
+        for (std::size_t i = fails ? 1 : 0; i < task_count; ++i) task(i);
+        if (fails) throw std::bad_alloc();
+    };
+    const auto tick = [&] {
+        world.move_all(all, places, unreliable);
+        world.update(unreliable);
+    };
+    try {
+        tick();
+    } catch (const std::bad_alloc&) {
+        tick();
+    }
+    CHECK(calls >= failing_call);
+    CHECK(have_same_events(world, expected));
+    const auto is_known_to_entity = [&](const auto& event) {
+        bool is_seen = false;
+        world.for_each_perceiver_of(event.entity,
+                                    [&](vc::perceiver_handle each) { is_seen |= each == event.perceiver; });
+        return is_seen == (event.kind == vc::transition::enter) && is_seen == world.sees(event.perceiver, event.entity);
+    };
+    CHECK(std::ranges::all_of(world.events(), is_known_to_entity));
 }

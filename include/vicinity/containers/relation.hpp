@@ -6,6 +6,16 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// A pair that is to be added to a relation, or taken out of it.
+struct relation_edit {
+    std::uint32_t owner;
+    std::uint32_t target;
+
+    /// Its place in the owner's array, which for a new pair is counted once the others have gone. `splice` uses that
+    /// up, and leaves what `relink` needs: the pair's link, or for a new pair its place in the pool.
+    std::uint32_t place;
+};
+
 /// Each owner has a sorted array of targets. Each target has a linked list of its owners.
 class relation {
 public:
@@ -17,21 +27,11 @@ public:
 
     [[nodiscard]] slice<const std::uint32_t> targets(const list_ref& list) const noexcept { return targets_[list]; }
 
-    /// Starts loading targets that will soon be read.
+    /// Starts loading a list that will soon be spliced.
     VICINITY_INLINE void prefetch(const list_ref& list) const noexcept {
-        prefetch_bytes(targets_.data() + list.first, lesser(targets(list).size_bytes(), most_to_prefetch));
-    }
-
-    /// The same for a list that will soon be changed, and for a target that it will gain or lose.
-    VICINITY_INLINE void prefetch_links(const list_ref& list) const noexcept {
-        prefetch_bytes(link_of_.data() + list.first, lesser(targets(list).size_bytes(), most_to_prefetch));
-    }
-    VICINITY_INLINE void prefetch_link(const list_ref& list, std::uint32_t place) const noexcept {
-        VICINITY_PREFETCH(&links_[link_of_[list.first + place]]);
-        VICINITY_PREFETCH(&heads_[targets_[list.first + place]]);
-    }
-    VICINITY_INLINE void prefetch_owners(std::uint32_t target) const noexcept {
-        if (target < heads_.size()) VICINITY_PREFETCH(&heads_[target]);
+        const std::size_t bytes = lesser(targets(list).size_bytes(), most_to_prefetch);
+        prefetch_bytes(targets_.data() + list.first, bytes);
+        prefetch_bytes(link_of_.data() + list.first, bytes);
     }
 
     /// The first place whose target is not below this one. It has no branch that depends on the data.
@@ -73,19 +73,53 @@ public:
         heads_.extend(target_count, none);
     }
 
-    /// Adds targets that the list lacks and has room for. They are sorted, and `places` has the `place_of` each.
-    void insert_all(std::uint32_t owner, list_ref& list, slice<const std::uint32_t> added,
-                    const std::uint32_t* places) {
+    /// The first half of a change, which several threads may make for different owners. Both kinds of edit are sorted
+    /// by place, and the list has room.
+    void splice(list_ref& list, slice<relation_edit> erased, slice<relation_edit> added) noexcept {
+        for (std::size_t i = 0; i < erased.size(); ++i) {
+            const std::uint32_t place = erased[i].place;
+            VICINITY_ASSERT(targets(list)[place] == erased[i].target &&
+                            (i + 1 == erased.size() || place < erased[i + 1].place));
+            erased[i].place = link_of_[list.first + place];
+            shift(list, place + 1, i + 1 < erased.size() ? erased[i + 1].place : list.size, place - i);
+        }
+        list.size -= narrow(erased.size());
+
         VICINITY_ASSERT(list.size + added.size() <= list.capacity);
         list_ref unmoved = list;
-        for (std::size_t i = added.size(); i-- > 0;) {
-            VICINITY_ASSERT(places[i] == place_of(unmoved, added[i]));
-            shift(list, places[i], unmoved.size, places[i] + i + 1);
-            targets_[list.first + places[i] + i] = added[i];
-            link_of_[list.first + places[i] + i] = link(owner, added[i]);
-            unmoved.size = places[i];
+        for (std::uint32_t i = narrow(added.size()); i-- > 0;) {
+            const std::uint32_t place = added[i].place;
+            VICINITY_ASSERT(place == place_of(unmoved, added[i].target));
+            shift(list, place, std::exchange(unmoved.size, place), place + i + 1);
+            targets_[added[i].place = list.first + place + i] = added[i].target;
         }
         list.size += narrow(added.size());
+    }
+
+    /// The second half, for any number of owners. The links lie far apart in memory, so each is asked for well ahead,
+    /// and then those that it leads to.
+    void relink(slice<const relation_edit> erased, slice<const relation_edit> added) noexcept {
+        constexpr std::size_t lead = 8;
+        const auto prefetch_link = [&](std::uint32_t link) VICINITY_INLINE_LAMBDA {
+            VICINITY_PREFETCH(&links_[lesser(link, links_.extent() - 1)]);
+        };
+        for (std::size_t i = 0; i < erased.size(); ++i) {
+            if (i + 2 * lead < erased.size()) {
+                prefetch_link(erased[i + 2 * lead].place);
+                VICINITY_PREFETCH(&heads_[erased[i + 2 * lead].target]);
+                prefetch_link(links_[erased[i + lead].place].of_target.previous);
+                prefetch_link(links_[erased[i + lead].place].of_target.next);
+            }
+            unlink(erased[i].target, erased[i].place);
+        }
+        for (std::size_t i = 0; i < added.size(); ++i) {
+            if (i + 2 * lead < added.size() && links_.extent() != 0) {
+                VICINITY_PREFETCH(&heads_[added[i + 2 * lead].target]);
+                VICINITY_PREFETCH(&link_of_[added[i + 2 * lead].place]);
+                prefetch_link(heads_[added[i + lead].target]);
+            }
+            link_of_[added[i].place] = link(added[i].owner, added[i].target);
+        }
     }
 
     /// Adds a target that is greater than all in the list, which has room for it.
@@ -95,18 +129,8 @@ public:
         link_of_[list.first + list.size++] = link(owner, target);
     }
 
-    /// Takes out the targets at some places in the list. The places are sorted.
-    void erase_all(list_ref& list, slice<const std::uint32_t> places) noexcept {
-        for (std::size_t i = 0; i < places.size(); ++i) {
-            VICINITY_ASSERT(places[i] < list.size && (i == 0 || places[i - 1] < places[i]));
-            unlink(list.first + places[i]);
-            shift(list, places[i] + 1, i + 1 < places.size() ? places[i + 1] : list.size, places[i] - i);
-        }
-        list.size -= narrow(places.size());
-    }
-
     void release(list_ref& list) noexcept {
-        for (std::uint32_t i = 0; i < list.size; ++i) unlink(list.first + i);
+        for (std::uint32_t i = 0; i < list.size; ++i) unlink(targets_[list.first + i], link_of_[list.first + i]);
         targets_.release(list);
     }
 
@@ -134,9 +158,9 @@ private:
         return added;
     }
 
-    void unlink(std::uint32_t element) noexcept {
-        unlink_from(heads_[targets_[element]], link_of_[element], link_finder());
-        links_.remove(link_of_[element]);
+    void unlink(std::uint32_t target, std::uint32_t link) noexcept {
+        unlink_from(heads_[target], link, link_finder());
+        links_.remove(link);
     }
 
     list_pool<std::uint32_t> targets_;

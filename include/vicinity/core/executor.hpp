@@ -64,6 +64,20 @@ public:
         for (std::size_t task = 0; task < task_count; ++task) work(task);
     }
 
+    /// For a step that must not fail, whose caller then does whatever tasks are left. An executor that throws, perhaps
+    /// for want of memory, only leaves more of them.
+    void offer(std::size_t task_count, function_ref<void(std::size_t)> work) const noexcept {
+        if (is_serial() || task_count < 2) return;
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        try {
+            run_(executor_, task_count, work);
+        } catch (...) {  // NOLINT(bugprone-empty-catch)
+        }
+#else
+        run_(executor_, task_count, work);
+#endif
+    }
+
 private:
     /// What a task throws is carried back to this thread, since few job systems do that.
     template <class Executor>

@@ -63,17 +63,17 @@ public:
     }
 
     /// For entities that enter it. Those that are in the list lie at places that the survey has considered.
-    void drop(slice<const std::uint32_t> entities) noexcept {
+    void drop(slice<const relation_edit> arrivals) noexcept {
         scratch<std::uint32_t>& entries = list_.entries;
         const auto is_dropped = [&](std::uint32_t entry) { return out_.marks.contains(entity_in(entry)); };
-        for (const std::uint32_t entity : entities) out_.marks.insert(entity);
+        for (const relation_edit& each : arrivals) out_.marks.insert(each.target);
         for (const std::uint32_t place : out_.considered) {
             while (place < entries.size() && is_dropped(entries[place])) {
                 entries[place] = entries.back();
                 entries.pop_back();
             }
         }
-        for (const std::uint32_t entity : entities) out_.marks.erase(entity);
+        for (const relation_edit& each : arrivals) out_.marks.erase(each.target);
     }
 
 private:

@@ -92,7 +92,7 @@ public:
     bool plan(const tree& in, rule_ref rule, executor_ref execute);
 
     /// The other half. It calls `release(entity)` for each removed entity, whose index is then free.
-    void commit(const tree& in, function_ref<void(std::uint32_t)> release) noexcept;
+    void commit(const tree& in, function_ref<void(std::uint32_t)> release, executor_ref execute) noexcept;
 
     // Look-ups. Each sink returns whether to go on.
 

@@ -67,7 +67,8 @@ struct interest_state {
         undo_guard guard([&] { forget_events(); });
         make_events();
         guard.dismiss();
-        run<&engine_type::commit>(engine, entities, [&](std::uint32_t entity) { tree_link::release(tree, entity); });
+        run<&engine_type::commit>(
+            engine, entities, [&](std::uint32_t entity) { tree_link::release(tree, entity); }, execute);
     }
 
     spatial_tree<Point, Value> tree;  // First, since its assignment is the only one here that can fail.

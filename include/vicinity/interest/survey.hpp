@@ -185,7 +185,7 @@ private:
             while (!out_.fates[place]) ++place;
             const cause why = *std::exchange(out_.fates[place], std::nullopt);
             out_.changes.append(from_.index, view_[place], transition::leave, why);
-            out_.departures.push_back(place);
+            out_.departures.append(from_.index, view_[place], place);
             if (why != cause::removed) keeper.add(view_[place]);
         }
     }
@@ -202,13 +202,12 @@ private:
         if (newcomers.size() > 1) sort_ranks(newcomers);
 
         // The view is in the cache now, and will not be at the commit.
-        const slice<const std::uint32_t> departures(out_.departures.end() - leaving_, leaving_);
+        const slice<const relation_edit> departures(out_.departures.end() - leaving_, leaving_);
         std::uint32_t departed = 0;
         for (const view_rank<S>& each : newcomers) {
             const std::uint32_t place = narrow(from_.store.views.place_of(from_.eye.view, each.entity()));
-            while (departed != leaving_ && departures[departed] < place) ++departed;
-            out_.arrivals.push_back(each.entity());
-            out_.arrival_places.push_back(place - departed);
+            while (departed != leaving_ && departures[departed].place < place) ++departed;
+            out_.arrivals.append(from_.index, each.entity(), place - departed);
         }
         candidate_keeper<S, N>(from_, candidates_, out_)
             .drop({out_.arrivals.end() - newcomers.size(), newcomers.size()});

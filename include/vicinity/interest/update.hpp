@@ -38,7 +38,7 @@ VICINITY_NOINLINE void survey_removed(const interest_store<S, N>& store, perceiv
     std::uint32_t place = 0;
     for (const std::uint32_t entity : store.views.targets(eye.view)) {
         out.changes.append(index, entity, transition::leave, cause::removed);
-        out.departures.push_back(place++);
+        out.departures.append(index, entity, place++);
     }
     report_chunks<S, N>(store.chunks[eye.chunks], {}, {index, transition::leave, cause::removed, {}}, out);
     out.findings.push_back({index, place});
@@ -97,10 +97,10 @@ void survey_perceivers(interest_store<S, N>& store, const tree_engine<S, N>& tre
     out.changes.clear();
     out.departures.clear();
     out.arrivals.clear();
-    out.arrival_places.clear();
     out.chunk_changes.clear();
     out.chunks.clear();
     out.regathered.clear();
+    out.is_committed = false;
     if (std::exchange(out.was_interrupted, true)) {
         out.marks.clear();
         out.fates.clear();
@@ -157,39 +157,39 @@ bool interest_engine<S, N>::plan(const tree& in, rule_ref rule, executor_ref exe
     return true;
 }
 
-/// Views and their links lie far apart in memory, so the loop asks ahead for what it will need.
+/// The part of the commit that concerns only one task's own perceivers. Their views lie far apart in memory, so the
+/// loop asks ahead for them.
 template <scalar S, std::size_t N>
-void commit_findings(interest_store<S, N>& store, const survey_workspace<S, N>& task) noexcept {
-    const std::uint32_t* departures = task.departures.data();
-    const std::uint32_t* arrivals = task.arrivals.data();
+VICINITY_NOINLINE void commit_views(interest_store<S, N>& store, survey_workspace<S, N>& task) noexcept {
+    if (std::exchange(task.is_committed, true)) return;
+    relation_edit* departures = task.departures.data();
+    relation_edit* arrivals = task.arrivals.data();
     const loaded_chunk<S, N>* chunks = task.chunks.data();
     for (const view_finding<S>& found : task.findings) {
         const std::ptrdiff_t left = task.findings.end() - &found;
-        if (left > 8) VICINITY_PREFETCH(&store.perceivers[(&found)[8].perceiver].view);
-        if (left > 4) {
-            const list_ref& later = store.perceivers[(&found)[4].perceiver].view;
-            store.views.prefetch(later);
-            store.views.prefetch_links(later);
-        }
-        if (left > 1) {
-            const view_finding<S>& next = (&found)[1];
-            for (const std::uint32_t place : slice(departures + found.departures, next.departures))
-                store.views.prefetch_link(store.perceivers[next.perceiver].view, place);
-        }
-        if (task.arrivals.end() - arrivals > 4) store.views.prefetch_owners(arrivals[4]);
+        if (left > 8) store.perceivers.records.prefetch((&found)[8].perceiver);
+        if (left > 4) store.views.prefetch(store.perceivers[(&found)[4].perceiver].view);
 
         perceiver_record<S, N>& eye = store.perceivers[found.perceiver];
-        store.views.erase_all(eye.view, {std::exchange(departures, departures + found.departures), found.departures});
-        store.views.insert_all(found.perceiver, eye.view, {arrivals, found.arrivals},
-                               task.arrival_places.data() + (arrivals - task.arrivals.data()));
+        store.views.splice(eye.view, {departures, found.departures}, {arrivals, found.arrivals});
+        departures += found.departures;
         arrivals += found.arrivals;
         if (found.chunks != none) {
             store.chunks.assign(eye.chunks, {std::exchange(chunks, chunks + found.chunks), found.chunks});
         }
         eye.is_waking = wake_planner<S, N>::will_be_waking(store, found.perceiver);
         eye.backlog = found.backlog;
+    }
+}
+
+template <scalar S, std::size_t N>
+void commit_findings(interest_store<S, N>& store, survey_workspace<S, N>& task) noexcept {
+    commit_views(store, task);
+    store.views.relink(task.departures, task.arrivals);
+    for (const view_finding<S>& found : task.findings) {
         // A budget of zero lets nothing in, however often it is asked.
-        if (found.backlog.exists && eye.options.budget != 0) store.perceivers.changes.note(found.perceiver, is_listed);
+        if (found.backlog.exists && store.perceivers[found.perceiver].options.budget != 0)
+            store.perceivers.changes.note(found.perceiver, is_listed);
     }
     for (const perceiver_index index : task.regathered) store.perceivers.unindexed.note(index, is_listed);
 }
@@ -212,9 +212,12 @@ void tidy_perceivers(interest_store<S, N>& store) noexcept {
 }
 
 template <scalar S, std::size_t N>
-void interest_engine<S, N>::commit(const tree& in, function_ref<void(std::uint32_t)> release) noexcept {
+void interest_engine<S, N>::commit(const tree& in, function_ref<void(std::uint32_t)> release,
+                                   executor_ref execute) noexcept {
     store_.perceivers.changes.clear();
-    for (const survey_workspace<S, N>& task : store_.plan.results()) commit_findings(store_, task);
+    const slice<survey_workspace<S, N>> tasks(store_.plan.workspaces.data(), store_.plan.task_count);
+    execute.offer(tasks.size(), [&](std::size_t task) { commit_views(store_, tasks[task]); });
+    for (survey_workspace<S, N>& task : tasks) commit_findings(store_, task);
     for (const std::uint32_t entity : store_.plan.tallied) {
         store_.wakers[entity] += static_cast<std::uint32_t>(store_.plan.tallies[entity].change);
     }

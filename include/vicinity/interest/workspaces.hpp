@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/bit_set.hpp>
+#include <vicinity/containers/relation.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/interest/records.hpp>
 #include <vicinity/tree/workspaces.hpp>
@@ -104,7 +105,6 @@ struct alignas(2 * cache_line) survey_workspace {
           changes(resource),
           departures(resource),
           arrivals(resource),
-          arrival_places(resource),
           chunk_changes(resource),
           chunks(resource),
           regathered(resource),
@@ -117,16 +117,15 @@ struct alignas(2 * cache_line) survey_workspace {
           ranks(resource) {}
 
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return findings.bytes() + changes.bytes() + departures.bytes() + arrivals.bytes() + arrival_places.bytes() +
-               chunk_changes.bytes() + chunks.bytes() + regathered.bytes() + marks.bytes() + fates.bytes() +
-               places.bytes() + distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
+        return findings.bytes() + changes.bytes() + departures.bytes() + arrivals.bytes() + chunk_changes.bytes() +
+               chunks.bytes() + regathered.bytes() + marks.bytes() + fates.bytes() + places.bytes() +
+               distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
     }
 
     scratch<view_finding<S>> findings;
     scratch<view_change> changes;
-    scratch<std::uint32_t> departures;      // Places in the view, sorted.
-    scratch<std::uint32_t> arrivals;        // Entities, sorted.
-    scratch<std::uint32_t> arrival_places;  // Where each goes in the view, once the departures have gone.
+    scratch<relation_edit> departures;
+    scratch<relation_edit> arrivals;
     scratch<chunk_change<S, N>> chunk_changes;
     scratch<loaded_chunk<S, N>> chunks;   // All that are loaded.
     scratch<perceiver_index> regathered;  // Those that have a new zone.
@@ -141,6 +140,7 @@ struct alignas(2 * cache_line) survey_workspace {
     scratch<view_rank<S>> ranks;
     S longest_step_squared = 0;    // Among the moves that this task has measured.
     bool was_interrupted = false;  // So the marks and the fates may not be clear.
+    bool is_committed = false;
 };
 
 /// Writes the positions that a bulk move was given, from the element `first` on.
