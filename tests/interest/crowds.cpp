@@ -53,6 +53,13 @@ TEST_CASE("A bulk move that names an entity twice leaves it at the later place")
     CHECK((world.update().empty() && world.sees(eye, rat) && world.position(rat) == vec2{0}));
 }
 
+TEST_CASE("A projection that would also pass for an executor is taken as a projection") {
+    vc::interest_manager<vec2, int> world;
+    const std::array handles{*world.insert({0, 0}, 1)};
+    world.move_all(handles, std::array{3}, [](auto x, auto... /*ignored*/) { return vec2(x, 1); });
+    CHECK(world.position(handles[0]) == vec2(3, 1));
+}
+
 TEST_CASE("An update that is split into many tasks gives the events of one that is not") {
     vc::interest_manager<vec2, int> alone;
     std::vector<vec2> places;

@@ -46,11 +46,12 @@ void inspect_manager(const vc::interest_manager<Point, Value>& world) {
                    traits.space == entry.space() && traits.kind == tree.kind_of(index),
                "an entity's traits are the tree's");
         expect(store.entities.reaches.contains(index) == (traits.reach > 0), "reaches are indexed");
+        expect(traits.reach == 0 || (traits.layers & ~store.entities.reaches.layers()) == 0, "their layers are known");
         with_reach += traits.reach > 0 ? 1 : 0;
         with_priority += store.entities.priorities[index] != 0 ? 1 : 0;
     }
-    expect(with_reach == store.entities.with_reach && with_reach == store.entities.reaches.size() &&
-               with_priority == store.entities.with_priority && store.entities.changes.empty(),
+    expect(with_reach == store.entities.reaches.size() && with_priority == store.entities.with_priority &&
+               store.entities.changes.empty(),
            "the counts of entities are true");
 
     std::int64_t chunk_watchers = 0;

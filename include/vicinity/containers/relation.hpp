@@ -11,8 +11,8 @@ struct relation_edit {
     std::uint32_t owner;
     std::uint32_t target;
 
-    /// Its place in the owner's array, which for a new pair is counted once the others have gone. `splice` uses that
-    /// up, and leaves what `relink` needs: the pair's link, or for a new pair its place in the pool.
+    /// Before `splice`: its place in the owner's array. For a new pair, the erased ones are not counted.
+    /// After it: an erased pair's link, or a new pair's place in the pool of all arrays.
     std::uint32_t place;
 };
 

@@ -19,9 +19,16 @@ public:
         return item < box_of_.size() && box_of_[item] != none;
     }
 
+    /// Some box may be on each of these layers, and none is on any other.
+    [[nodiscard]] VICINITY_INLINE layer_mask layers() const noexcept { return layers_; }
+
+    /// Each item that has a box is among these, once. The others are `none`.
+    [[nodiscard]] slice<const std::uint32_t> items() const noexcept { return {item_of_.data(), item_of_.size()}; }
+
     /// Adds the item's box, or moves it. What lies beyond the coordinates' limit is cut off.
     void place(std::uint32_t item, const aabb<S, N>& bounds, const entity_options& options) {
         const body<S, N> shape = body_of(intersection(bounds, everywhere<S, N>));
+        layers_ |= options.layers;
         if (!contains(item)) {
             box_of_.extend(item + std::size_t{1}, none);
             item_of_.extend(boxes_.entities().slot_count() + std::size_t{1}, none);
@@ -40,7 +47,9 @@ public:
     void erase(std::uint32_t item) noexcept {
         if (!contains(item)) return;
         run<&engine::retire>(boxes_, box_of_[item]);
+        item_of_[box_of_[item]] = none;
         boxes_.release(std::exchange(box_of_[item], none));
+        if (empty()) layers_ = 0;
     }
 
     /// Calls `visit(item)` for each item whose box touches this one.
@@ -59,6 +68,7 @@ private:
     engine boxes_;
     buffer<std::uint32_t> box_of_;
     buffer<std::uint32_t> item_of_;
+    layer_mask layers_ = 0;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -15,7 +15,8 @@ public:
     bulk_move(interest_store<S, N>& store, tree& in, slice<const entity_handle> handles) noexcept
         : store_(store), tree_(in), handles_(handles) {}
 
-    /// Moves all points, unless chunks are watched. Returns the tasks' workspaces, which have the rest of the moves.
+    /// Returns the tasks' workspaces, whose `others` have the moves that it leaves to the caller: those of boxes and
+    /// spheres, the bad ones, and all of them if chunks are watched.
     slice<const move_workspace<S, N>> move_points(destination_reader<S, N> read, executor_ref execute) {
         task_split split = split_for(execute, handles_.size(), 8192);
         split.tasks = lesser(std::bit_floor(split.tasks), most_move_tasks);
@@ -26,7 +27,7 @@ public:
 
         undo_guard on_failure([&] {
             for (const move_workspace<S, N>& task : tasks) {
-                for (const std::uint32_t entity : task.leavers)
+                for (const std::uint32_t entity : task.to_relocate)
                     store_.entities.centers[entity] = tree_.center_of(entity);
             }
         });
@@ -38,11 +39,12 @@ public:
                     move_batch(first, lesser(end - first, batch_size), read, tasks[task]);
             });
         }
-        // If an entity is given twice, its center is where the later move puts it.
+        // Now the points that change leaf. Each goes to its center, which for one that is given twice is the later
+        // place.
         for (const move_workspace<S, N>& task : tasks) {
-            for (std::size_t i = 0; i < task.leavers.size(); ++i) {
-                prefetch_leavers(slice<const std::uint32_t>(task.leavers).subspan(i));
-                run<&tree::move_center>(tree_, task.leavers[i], store_.entities.centers[task.leavers[i]]);
+            for (std::size_t i = 0; i < task.to_relocate.size(); ++i) {
+                prefetch_relocations(slice<const std::uint32_t>(task.to_relocate).subspan(i));
+                run<&tree::move_center>(tree_, task.to_relocate[i], store_.entities.centers[task.to_relocate[i]]);
             }
         }
         on_failure.dismiss();
@@ -87,7 +89,7 @@ private:
         read(first, {to, count});
         out.newly_changed.reserve_more(count);
         out.changed_again.reserve_more(count);
-        out.leavers.reserve_more(count);
+        out.to_relocate.reserve_more(count);
         out.others.reserve_more(count);
 
         position* const centers = store_.entities.centers.data();
@@ -123,12 +125,12 @@ private:
         for (std::size_t i = 0; i < mover_count; ++i) {
             i += run<&tree::move_within_leaves>(tree_, slice<const entity_handle>(movers + i, mover_count - i),
                                                 slice<const position>(places + i, mover_count - i));
-            if (i != mover_count) out.leavers.push_back(movers[i].index());
+            if (i != mover_count) out.to_relocate.push_back(movers[i].index());
         }
     }
 
     /// Each of these loads is found through the one before, so they are asked for in stages.
-    VICINITY_INLINE void prefetch_leavers(slice<const std::uint32_t> coming) const noexcept {
+    VICINITY_INLINE void prefetch_relocations(slice<const std::uint32_t> coming) const noexcept {
         if (coming.size() > 8) {
             tree_.entities().prefetch(coming[8]);
             VICINITY_PREFETCH(&store_.entities.centers[coming[8]]);

@@ -58,8 +58,8 @@ public:
 
     /// For an entity that leaves the view.
     void add(std::uint32_t entity) {
-        const bool has_no_marks = from_.are_all_plain() && from_.store.entities.with_priority == 0;
-        list_.entries.push_back(has_no_marks ? entity : candidate_entry(from_.eye, from_.store.entities, entity));
+        const bool has_no_flags = from_.are_all_plain() && from_.store.entities.with_priority == 0;
+        list_.entries.push_back(has_no_flags ? entity : candidate_entry(from_.eye, from_.store.entities, entity));
     }
 
     /// For entities that enter it. Those that are in the list lie at places that the survey has considered.
@@ -108,7 +108,7 @@ private:
                 return true;
             });
         if (eye.sees_whole_chunks()) add_members_of_chunks(found);
-        if (!entities.reaches.empty()) {
+        if (from_.may_see_by_reach()) {
             entities.reaches.for_each_touching(inflated(from_.core, padded(skin)), scope, [&](std::uint32_t entity) {
                 found.push_back(candidate_entry(eye, entities, entity));
             });

@@ -21,15 +21,15 @@ public:
 
     [[nodiscard]] VICINITY_INLINE S operator[](std::uint32_t place) const noexcept { return squared_[place]; }
 
-    /// Measures all, and picks those on one side of the limit and those that have one of the marks.
-    VICINITY_INLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit, std::uint32_t marks,
+    /// Measures all, and picks those on one side of the limit and those that have one of the `flags` of an entry.
+    VICINITY_INLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit, std::uint32_t flags,
                                           std::uint32_t* places) noexcept {
         if (size_ == 0) return 0;
         const vec<S, N>* const centers = from.store.entities.centers.data();
         const lane_mask flipped = side == side_of_limit::beyond ? first_lanes(lane_count) : 0;
         // The distance from a box takes twice as long.
-        if (from.eye.entity == none) return measure_from(from.core, centers, flipped, limit, marks, places);
-        return measure_from(from.core.lower, centers, flipped, limit, marks, places);
+        if (from.eye.entity == none) return measure_from(from.core, centers, flipped, limit, flags, places);
+        return measure_from(from.core.lower, centers, flipped, limit, flags, places);
     }
 
     /// The greatest of them. There must be one.
@@ -78,7 +78,7 @@ public:
 private:
     template <class Origin>
     VICINITY_NOINLINE std::uint32_t measure_from(const Origin& from, const vec<S, N>* centers, lane_mask flipped,
-                                                 S limit, std::uint32_t marks, std::uint32_t* const places) noexcept {
+                                                 S limit, std::uint32_t flags, std::uint32_t* const places) noexcept {
         const auto origin = broadcast<4>(from);
         const auto measure_four = [&](const std::uint32_t* four) VICINITY_INLINE_LAMBDA {
             const S* const a = centers[entity_in(four[0])].at;
@@ -108,7 +108,7 @@ private:
             low.store(squared + first);
             high.store(squared + first + 4);
             const lane_mask picked =
-                ((at_most(low, limits) | at_most(high, limits) << 4U) ^ flipped) | sharing_a_bit(packet, marks);
+                ((at_most(low, limits) | at_most(high, limits) << 4U) ^ flipped) | sharing_a_bit(packet, flags);
             end = append_positions(end, picked & first_lanes(size - first), first);
         }
         return narrow(static_cast<std::size_t>(end - places));

@@ -24,7 +24,6 @@ void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
         if (entity == none) continue;
         own.traits[entity] = {options.space, options.reach, options.layers};
         own.priorities[entity] = options.priority;
-        own.with_reach += options.reach > 0 ? 1 : 0;
         own.with_priority += options.priority != 0 ? 1 : 0;
         own.changes.note(entity, was_added | was_displaced);
         note_body(in, entity);
@@ -88,8 +87,7 @@ void interest_engine<S, N>::set_layers(tree& in, std::uint32_t entity, layer_mas
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::set_reach(std::uint32_t entity, S reach) noexcept {
     entity_store<S, N>& own = store_.entities;
-    own.with_reach += reach > 0 ? 1 : 0;
-    own.with_reach -= std::exchange(own.traits[entity].reach, reach) > 0 ? 1U : 0U;
+    own.traits[entity].reach = reach;
     own.changes.note(entity, was_edited | was_displaced);
 }
 

@@ -59,20 +59,27 @@ public:
     result<void> move(entity_handle entity, const Body& body);
 
     /// Moves `entities[i]` to the place of `range[i]`. Bad ones are skipped and reported. `position_of` may be called
-    /// for later elements before earlier ones are moved. With an executor, it is called from the tasks.
+    /// for later elements before earlier ones are moved. If it throws, any of the moves may have been made.
+    /// With an executor, one that gives points is called from the tasks, and must not query this manager.
     template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
         requires place_projection<Projection, Range, Point>
     batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {},
                           Executor&& execute = {});
-    template <indexable_range Range, executor Executor>
+
+    /// The same for a range of places.
+    template <indexable_range Range, class Executor>
+        requires(!place_projection<Executor, Range, Point> && executor<Executor>)
     VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range, Executor&& execute) {
         return move_all(entities, range, detail::identity{}, execute);
     }
 
     /// The same for handles in a container with a pointer and a count, such as Unreal's `TArray`.
-    template <detail::foreign_array_of<entity_handle> Handles, indexable_range Range, class... Rest>
-    VICINITY_INLINE batch_report move_all(const Handles& entities, Range&& range, Rest&&... rest) {
-        return move_all(detail::span_of<entity_handle>(entities), range, std::forward<Rest>(rest)...);
+    template <detail::foreign_array_of<entity_handle> Handles, indexable_range Range,
+              class Projection = detail::identity, class... Executor>
+    VICINITY_INLINE batch_report move_all(const Handles& entities, Range&& range, Projection&& position_of = {},
+                                          Executor&&... execute) {
+        return move_all(detail::span_of<entity_handle>(entities), range, std::forward<Projection>(position_of),
+                        execute...);
     }
 
     /// A move into another space. The handle stays valid, and the perceivers that follow it go along.
@@ -160,7 +167,8 @@ public:
 
     /// The net changes since the last update: by perceiver, its leaves, then its enters, nearest first. Removed
     /// perceivers come first. Its cost follows what changed. If it throws, the next one reports everything. The
-    /// rule is called from the tasks and from this thread, and values are copied on this thread.
+    /// rule is called from the tasks and from this thread, and values are copied on this thread. Once they are, it
+    /// cannot fail: if the executor throws then, this thread does the rest.
     template <executor Executor = serial_executor>
     std::span<const interest_event<Value>> update(Executor&& execute = {});
 

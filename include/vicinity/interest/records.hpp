@@ -12,8 +12,8 @@ namespace vicinity::detail::inline VICINITY_ISA {
 enum perceiver_index : std::uint32_t {};
 
 /// The manager's own change bit, for a change that no distance can measure: an entity is new, or has another space,
-/// kind, reach or layers, or has become favored, or a perceiver has other options. Lists of candidates cannot be
-/// trusted past it.
+/// kind, reach or layers, or its priority has risen above zero, or a perceiver has other options. Lists of candidates
+/// cannot be trusted past it.
 inline constexpr change_bits was_displaced = 128;
 
 /// All that decides who sees an entity, but for its center and priority. Some of it repeats the tree, where it takes

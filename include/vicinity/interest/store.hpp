@@ -26,13 +26,12 @@ struct entity_store {
     }
 
     buffer<vec<S, N>> centers;  // Apart, since a survey reads nothing else of most entities.
-    buffer<int> priorities;     // And under a cap, nothing but these two.
+    buffer<int> priorities;     // Apart too, since a full view reads those of all its members.
     buffer<entity_traits<S>> traits;
     dirty_set changes;
     box_index<S, N> reaches;  // Of those that have one, so that no other search has to look further.
 
-    // Features that no entity uses cost nothing, by these counts.
-    std::size_t with_reach = 0;
+    // Features that no entity uses cost nothing, by these.
     std::size_t with_priority = 0;
     std::size_t removed = 0;      // Since the last update.
     S largest_radius = 0;         // Of any sphere since there last were only points.

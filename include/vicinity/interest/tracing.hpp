@@ -33,7 +33,7 @@ public:
         if (!cache_.validity.holds || store_.was_interrupted) restart_cache();
         // Only an update that runs to its end clears this again.
         if (std::exchange(store_.was_interrupted, true)) distrust_all();
-        if (entities_.with_reach != 0 || !entities_.reaches.empty()) index_reaches();
+        follow_reaches();
 
         if (!measure_moves(execute) || !trace_jumps()) {
             expire_lists();
@@ -95,18 +95,20 @@ private:
         mark_all();
     }
 
-    void index_reaches() {
-        for (const std::uint32_t entity : entities_.changes.items()) {
-            // A change of reach displaces an entity, so the traits of most need not be read.
-            if (!entities_.reaches.contains(entity) && (entities_.changes[entity] & was_displaced) == 0) continue;
-            const entity_traits<S>& traits = entities_.traits[entity];
-            if (traits.reach > 0) {
-                entities_.reaches.place(entity, bounds_of_reach(body_in(tree_, entity), traits.reach),
-                                        {traits.layers, traits.space});
-            } else {
-                entities_.reaches.erase(entity);
-            }
+    /// Updates the boxes that are in the index. A new reach displaces its entity, so `measure_moves` adds that one.
+    void follow_reaches() {
+        const slice<const std::uint32_t> indexed = entities_.reaches.items();
+        const slice<const std::uint32_t> changed = entities_.changes.items();
+        for (const std::uint32_t entity : indexed.size() < changed.size() ? indexed : changed) {
+            if (entities_.reaches.contains(entity) && entities_.changes[entity] != 0) index_reach(entity);
         }
+    }
+
+    VICINITY_NOINLINE void index_reach(std::uint32_t entity) {
+        const entity_traits<S>& traits = entities_.traits[entity];
+        if (traits.reach == 0) return entities_.reaches.erase(entity);
+        entities_.reaches.place(entity, bounds_of_reach(body_in(tree_, entity), traits.reach),
+                                {traits.layers, traits.space});
     }
 
     /// Tells steps from jumps, and adds the longest step to the odometer. False if there are too many jumps to trace.
@@ -127,7 +129,10 @@ private:
         for (const survey_workspace<S, N>& task : slice(tasks.data(), split.tasks)) {
             longest = greater(longest, task.longest_step_squared);
             for (const std::uint32_t entity : task.places) {
-                if ((entities_.changes[entity] & was_displaced) != 0) doubt_views_of(entity);
+                if ((entities_.changes[entity] & was_displaced) != 0) {
+                    doubt_views_of(entity);
+                    if (!entities_.reaches.contains(entity)) index_reach(entity);
+                }
                 if (cache_.jumpers.size() <= most_jumps) cache_.jumpers.push_back(entity);
             }
         }

@@ -100,7 +100,7 @@ void survey_perceivers(interest_store<S, N>& store, const tree_engine<S, N>& tre
     out.chunk_changes.clear();
     out.chunks.clear();
     out.regathered.clear();
-    out.is_committed = false;
+    out.are_views_spliced = false;
     if (std::exchange(out.was_interrupted, true)) {
         out.marks.clear();
         out.fates.clear();
@@ -161,7 +161,7 @@ bool interest_engine<S, N>::plan(const tree& in, rule_ref rule, executor_ref exe
 /// loop asks ahead for them.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void commit_views(interest_store<S, N>& store, survey_workspace<S, N>& task) noexcept {
-    if (std::exchange(task.is_committed, true)) return;
+    if (std::exchange(task.are_views_spliced, true)) return;
     relation_edit* departures = task.departures.data();
     relation_edit* arrivals = task.arrivals.data();
     const loaded_chunk<S, N>* chunks = task.chunks.data();
@@ -184,7 +184,7 @@ VICINITY_NOINLINE void commit_views(interest_store<S, N>& store, survey_workspac
 
 template <scalar S, std::size_t N>
 void commit_findings(interest_store<S, N>& store, survey_workspace<S, N>& task) noexcept {
-    commit_views(store, task);
+    commit_views(store, task);  // Unless the executor has.
     store.views.relink(task.departures, task.arrivals);
     for (const view_finding<S>& found : task.findings) {
         // A budget of zero lets nothing in, however often it is asked.

@@ -44,9 +44,14 @@ struct viewpoint {
         return store.pins.has_any(index) && store.pins.reasons(index, entity) != 0;
     }
 
-    /// Whether every entity is seen just when its center is in range. Their traits then need not be read to tell.
+    [[nodiscard]] VICINITY_INLINE bool may_see_by_reach() const noexcept {
+        return (store.entities.reaches.layers() & eye.options.layers) != 0;
+    }
+
+    /// Whether every entity on its layers is seen just when its center is in range. Their traits then need not be read
+    /// to tell.
     [[nodiscard]] VICINITY_INLINE bool are_all_plain() const noexcept {
-        return store.entities.with_reach == 0 && tree.has_only_points() && !eye.sees_whole_chunks();
+        return !may_see_by_reach() && tree.has_only_points() && !eye.sees_whole_chunks();
     }
 
     /// The verdict before the rule, the cap and the budget. An entity that has been removed is masked.

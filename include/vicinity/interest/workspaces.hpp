@@ -9,7 +9,7 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-// An entry in a list of candidates is an entity's index, and these two marks.
+// An entry in a list of candidates is an entity's index, and these two flags.
 
 /// Its distance from its center does not decide: it is a body, has a long reach, or is a chunk's member.
 inline constexpr std::uint32_t needs_judging = 1U << 31U;
@@ -140,7 +140,7 @@ struct alignas(2 * cache_line) survey_workspace {
     scratch<view_rank<S>> ranks;
     S longest_step_squared = 0;    // Among the moves that this task has measured.
     bool was_interrupted = false;  // So the marks and the fates may not be clear.
-    bool is_committed = false;
+    bool are_views_spliced = false;
 };
 
 /// Writes the positions that a bulk move was given, from the element `first` on.
@@ -151,20 +151,20 @@ using destination_reader = function_ref<void(std::size_t first, slice<vec<S, N>>
 template <scalar S, std::size_t N>
 struct alignas(2 * cache_line) move_workspace {
     explicit move_workspace(memory* resource) noexcept
-        : newly_changed(resource), changed_again(resource), leavers(resource), others(resource), given(resource) {}
+        : newly_changed(resource), changed_again(resource), to_relocate(resource), others(resource), given(resource) {}
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return newly_changed.bytes() + changed_again.bytes() + leavers.bytes() + others.bytes() + given.bytes();
+        return newly_changed.bytes() + changed_again.bytes() + to_relocate.bytes() + others.bytes() + given.bytes();
     }
     void clear() noexcept {
         newly_changed.clear();
         changed_again.clear();
-        leavers.clear();
+        to_relocate.clear();
         others.clear();
     }
 
     scratch<std::uint32_t> newly_changed;  // These two are the points that have a new center.
     scratch<std::uint32_t> changed_again;
-    scratch<std::uint32_t> leavers;         // Those of them that the tree has yet to put in another leaf.
+    scratch<std::uint32_t> to_relocate;     // Those of them that the tree has yet to put in another leaf.
     scratch<batch_item<S, N>> others;       // Moves that have not been made, by their place in the input.
     bit_set<scratch<std::uint64_t>> given;  // The entities that its part of the input names.
 };

@@ -52,12 +52,12 @@ VICINITY_INLINE entity_handle tree_engine<S, N>::insert_point(position where, la
     return added;
 }
 
-/// `full` is the point's leaf, if that is known. Leaves fill up often enough for the log to keep pace here.
+/// `full_leaf` may be `none`. The log grows here too: a leaf gets no room without it, and leaves fill up often.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE node_index tree_engine<S, N>::make_room_for_point(node_index full, position where,
+VICINITY_NOINLINE node_index tree_engine<S, N>::make_room_for_point(node_index full_leaf, position where,
                                                                     layer_mask layers) {
     log_.provide_for(entities_.slot_count() + std::size_t{1});
-    if (full != none) return points_.make_room_below(full, where, entities_);
+    if (full_leaf != none) return points_.make_room_below(full_leaf, where, entities_);
     points_.provide_for(layers);
     return points_.make_room(tree_for(detail::body_of(where), 0), where, entities_);
 }

@@ -134,7 +134,7 @@ public:
     /// for different points. It keeps no log, so `note_moves` must follow.
     std::size_t move_within_leaves(slice<const entity_handle> handles, slice<const position> to) noexcept;
 
-    /// `list(note)` calls `note(entity)` for each of so many. It is not called if they are too many to log.
+    /// `list(note)` calls `note(entity)` for each of the `count` that moved. It is not called if the log has no room.
     template <class List>
     void note_moves(std::size_t count, const List& list) noexcept {
         if (count > log_.capacity()) return log_.note_all_moved();
@@ -206,7 +206,7 @@ private:
 
     [[nodiscard]] VICINITY_INLINE body<S, N> centered_on(std::uint32_t entity, const position& center) const noexcept;
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept;
-    node_index make_room_for_point(node_index full, position where, layer_mask layers);
+    node_index make_room_for_point(node_index full_leaf, position where, layer_mask layers);
     tree_index tree_for(const body<S, N>& shape, space_id space);
     tree_index plant(body_kind of, std::uint32_t tier, space_id space);
     void uproot_if_empty(body_kind of, tree_index tree) noexcept;
