@@ -28,12 +28,14 @@ public:
     /// A shortcut saves each entity on a map the steps down to its leaf, or to its plot if that comes first.
     [[nodiscard]] std::uint32_t best_level_of_plots(const aabb<S, N>& root) const noexcept {
         std::uint32_t best = 0;
-        std::uint64_t best_saving = 0;
-        for (std::uint32_t level = shortcut_map<N>::levels; level <= grid::deepest_level; ++level) {
-            std::uint64_t saving = 0;
-            for (std::uint32_t below = level + 1 - shortcut_map<N>::levels; below <= grid::deepest_level; ++below)
-                saving += entities_on_[below] * lesser(below, level);
-            if (saving <= best_saving || !grid::can_serve(root, level)) continue;
+        std::uint64_t best_saving = 1;
+        std::uint64_t reaching_plots = 0;  // The entities that lie on the level or below it.
+        for (std::uint32_t level = grid::deepest_level; level >= shortcut_map<N>::levels; --level) {
+            reaching_plots += entities_on_[level];
+            std::uint64_t saving = reaching_plots * level;
+            for (std::uint32_t above = level + 1 - shortcut_map<N>::levels; above < level; ++above)
+                saving += entities_on_[above] * above;
+            if (saving < best_saving || !grid::can_serve(root, level)) continue;
             best = level;
             best_saving = saving;
         }
