@@ -1,5 +1,6 @@
 // Large crowds: memory that stays flat while they roam, and updates that are split into several tasks.
 #include <vicinity/contact_tracker.hpp>
+#include <vicinity/geometry.hpp>
 #include <vicinity/interest_manager.hpp>
 
 #include "support/catch.hpp"

@@ -106,8 +106,7 @@ private:
             const entity_handle handle = movers[mover_count] = given[i];
             if ((are_valid || (may_move && is_in_range(to[i]))) && placements.contains(handle) &&
                 placements[handle.index()].kind() == body_kind::point) [[likely]] {
-                // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it needs no branch, and -0 does no harm as a
-                // move.
+                // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no branch, and -0 may count as a move.
                 const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
                 places[mover_count] = centers[handle.index()] = to[i];
                 mover_count += stays ? 0 : 1;
