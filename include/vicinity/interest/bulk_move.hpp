@@ -21,7 +21,7 @@ public:
         task_split split = split_for(execute, handles_.size(), 8192);
         split.tasks = lesser(std::bit_floor(split.tasks), most_move_tasks);
         provide_workspaces(store_.plan.moves, split.tasks);
-        if (split.tasks > 1 && do_tasks_overlap(split, execute)) split.tasks = 1;
+        if (split.tasks > 1 && may_move() && do_tasks_overlap(split, execute)) split.tasks = 1;
         const slice<move_workspace<S, N>> tasks(store_.plan.moves.data(), split.tasks);
         for (move_workspace<S, N>& each : tasks) each.clear();
 
@@ -56,6 +56,9 @@ private:
 
     /// Each task has a bit for every entity, so the tasks are few.
     static constexpr std::size_t most_move_tasks = 16;
+
+    /// Chunk watchers must hear of each leaf that divides or merges, which only single moves tell them.
+    [[nodiscard]] VICINITY_INLINE bool may_move() const noexcept { return store_.perceivers.chunk_watchers == 0; }
 
     /// Whether two tasks would write to one entity.
     [[nodiscard]] bool do_tasks_overlap(const task_split& split, executor_ref execute) {
@@ -94,8 +97,8 @@ private:
 
         position* const centers = store_.entities.centers.data();
         const entity_handle* const given = handles_.data() + first;
-        const bool may_move = store_.perceivers.chunk_watchers == 0;
-        const bool are_valid = may_move && are_in_range(slice<const position>(to, count));
+        const bool moves_points = may_move();
+        const bool are_valid = moves_points && are_in_range(slice<const position>(to, count));
         const entity_table::reader placements(tree_.entities());
         entity_handle movers[batch_size];
         position places[batch_size];
@@ -104,7 +107,7 @@ private:
         std::size_t other_count = 0;
         for (std::uint32_t i = 0; i < count; ++i) {
             const entity_handle handle = movers[mover_count] = given[i];
-            if ((are_valid || (may_move && is_in_range(to[i]))) && placements.contains(handle) &&
+            if ((are_valid || (moves_points && is_in_range(to[i]))) && placements.contains(handle) &&
                 placements[handle.index()].kind() == body_kind::point) [[likely]] {
                 // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no branch, and -0 may count as a move.
                 const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;

@@ -36,7 +36,7 @@ VICINITY_NOINLINE std::uint32_t candidate_entry(const perceiver_record<S, N>& ey
     const entity_traits<S>& traits = entities.traits[entity];
     const bool is_plain =
         traits.kind == body_kind::point && traits.reach <= eye.options.radius && !eye.sees_whole_chunks();
-    return entity | (is_plain ? 0 : needs_judging) | (entities.priorities[entity] > 0 ? is_favored : 0);
+    return entity | (is_plain ? 0 : needs_judging) | flag_for_priority(entities.priorities[entity]);
 }
 
 /// It writes only to the perceiver's own list and zone, and to its task's workspace.
@@ -119,7 +119,7 @@ private:
         keep_distinct(found);
         if (entities.with_priority != 0) {
             for (std::uint32_t& entry : list_.entries)
-                entry |= entities.priorities[entity_in(entry)] > 0 ? is_favored : 0;
+                entry |= flag_for_priority(entities.priorities[entity_in(entry)]);
         }
 
         list_.core = from_.core;

@@ -97,7 +97,8 @@ void interest_engine<S, N>::set_priority(std::uint32_t entity, int priority) noe
     own.with_priority += priority != 0 ? 1 : 0;
     const int before = std::exchange(own.priorities[entity], priority);
     own.with_priority -= before != 0 ? 1U : 0U;
-    own.changes.note(entity, before <= 0 && priority > 0 ? was_edited | was_displaced : was_edited);
+    const bool becomes_favored = flag_for_priority(priority) > flag_for_priority(before);
+    own.changes.note(entity, becomes_favored ? was_edited | was_displaced : was_edited);
 }
 
 template <scalar S, std::size_t N>

@@ -61,6 +61,7 @@ public:
     /// Moves `entities[i]` to the place of `range[i]`. Bad ones are skipped and reported. `position_of` may be called
     /// for later elements before earlier ones are moved. If it throws, any of the moves may have been made.
     /// With an executor, one that gives points is called from the tasks, and must not query this manager.
+    /// More than `count_limit` handles are refused as a whole.
     template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
         requires place_projection<Projection, Range, Point>
     batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {},

@@ -146,7 +146,7 @@ template <point Point, std::copy_constructible Value>
 VICINITY_INLINE interest_entity_options<scalar_of<Point>> interest_manager<Point, Value>::options(
     entity_handle entity) const {
     const auto& traits = store().entities.traits[tree_engine().entities().index_of(entity)];
-    return {traits.layers, traits.reach, state_.engine.store().entities.priorities[entity.index()], traits.space};
+    return {traits.layers, traits.reach, store().entities.priorities[entity.index()], traits.space};
 }
 
 template <point Point, std::copy_constructible Value>

@@ -17,6 +17,10 @@ inline constexpr std::uint32_t needs_judging = 1U << 31U;
 /// Its priority is above zero, so it may get into a full view from anywhere in range.
 inline constexpr std::uint32_t is_favored = 1U << 30U;
 
+VICINITY_INLINE std::uint32_t flag_for_priority(int priority) noexcept {
+    return priority > 0 ? is_favored : 0;
+}
+
 VICINITY_INLINE std::uint32_t entity_in(std::uint32_t entry) noexcept {
     return entry & ~(needs_judging | is_favored);
 }

@@ -79,6 +79,14 @@ VICINITY_INLINE bool holds_by_lanes(const aabb<S, N>& box, const vec<S, N>& p) n
     }
 }
 
+/// `center_of` for the box in each lane, rounded in the same way.
+template <scalar S, std::size_t N>
+VICINITY_INLINE vec<lanes<S>, N> centers_of_lanes(const aabb<lanes<S>, N>& boxes) {
+    return per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+        return product(boxes.lower[a] + boxes.upper[a], lanes<S>::all(S{0.5}));
+    });
+}
+
 /// The box around the boxes in all lanes.
 template <class Lanes, std::size_t N>
 VICINITY_INLINE auto hull_of_lanes(const aabb<Lanes, N>& boxes) {

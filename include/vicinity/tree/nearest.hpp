@@ -112,11 +112,7 @@ private:
         const bool has_sphere = from_.kind == body_kind::sphere || bodies.kind == body_kind::sphere;
         for (const std::uint32_t packet : packets) {
             aabb<lanes<S>, N> cores = bodies.cores_in(packet);
-            if (to_center_) {
-                for (std::size_t a = 0; a < N; ++a) {
-                    cores.lower[a] = cores.upper[a] = product(cores.lower[a] + cores.upper[a], lanes<S>::all(S{0.5}));
-                }
-            }
+            if (to_center_) cores.lower = cores.upper = centers_of_lanes<S, N>(cores);
             const lanes<S> between = distance_squared(from, cores);
             *distances++ = has_sphere ? gap_squared(between, lanes<S>::all(from_.radius) + bodies.radii_in(packet),
                                                     lanes<S>::all(S{0}))

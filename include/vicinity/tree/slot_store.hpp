@@ -39,9 +39,7 @@ public:
     }
     [[nodiscard]] VICINITY_INLINE vec<lanes<S>, N> centers_in(std::uint32_t packet) const noexcept {
         if (kind_ != body_kind::box) return lower_[packet].all();
-        const vec<lanes<S>, N> sums = lower_[packet].all() + upper_[packet].all();
-        return per_axis<N>([&](std::size_t a)
-                               VICINITY_INLINE_LAMBDA { return product(sums[a], lanes<S>::all(S{0.5})); });
+        return centers_of_lanes<S, N>({lower_[packet].all(), upper_[packet].all()});
     }
     [[nodiscard]] VICINITY_INLINE S radius_at(slot_index slot) const noexcept { return radii_[slot]; }
     [[nodiscard]] VICINITY_INLINE std::uint32_t entity_at(slot_index slot) const noexcept { return entities_[slot]; }
