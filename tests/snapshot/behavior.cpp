@@ -52,7 +52,7 @@ TEST_CASE("Each kind of bad snapshot is refused by name, and the destination is 
     longer.emplace_back();
     CHECK(vc::load(tree, longer) == vc::errc::damaged_snapshot);
     CHECK(vc::load(tree, changed(0, 1)) == vc::errc::not_a_snapshot);
-    CHECK(vc::load(tree, changed(4, 3)) == vc::errc::newer_snapshot);
+    CHECK(vc::load(tree, changed(4, 2 ^ 3)) == vc::errc::newer_snapshot);
     CHECK(vc::load(tree, saved(sample::grid())) == vc::errc::different_class);
     const auto with_header = [&](std::size_t at, unsigned bits) {
         bytes other = changed(at, bits);
@@ -61,7 +61,7 @@ TEST_CASE("Each kind of bad snapshot is refused by name, and the destination is 
     };
     CHECK(vc::load(tree, with_header(9, 4 ^ 8)) == vc::errc::different_scalar);
     CHECK(vc::load(tree, saved(samples::of<float, 3, std::string>::tree_type())) == vc::errc::different_dimensions);
-    CHECK(vc::load(tree, with_header(4, 1)) == vc::errc::invalid_snapshot);
+    CHECK(vc::load(tree, with_header(4, 2 ^ 0)) == vc::errc::invalid_snapshot);
     CHECK((tree.size() == 1 && tree.value(kept) == "kept" && tree.options().max_objects == 30));
 }
 

@@ -1,10 +1,11 @@
 // The snapshots in stored/, a file of bytes for each class. They are included, and not opened, so that the check runs
 // wherever a program does.
 //
-// No file is ever changed or removed, since every release must load them all. A release that writes other bytes adds
-// files of its own, and only loads the older ones. The number is the format's version, and a letter means other hints.
+// No file is ever changed or removed, since every release must load them all. The number is the format's version, and
+// a letter means other hints. What this version writes is held to a hash, so that every toolchain writes the same.
 #pragma once
 
+#include <cinttypes>
 #include <cstdio>
 
 #include "snapshot/samples.hpp"
@@ -49,35 +50,73 @@ bool loads_as(const char* name, std::span<const unsigned char> file, const Struc
     return false;
 }
 
-/// Whether the file loads as the sample, and the sample saves as the file. If not, it prints what the sample saves as.
+/// Whether the sample's snapshot has this hash, and loads as the sample. If not, it prints the hash that it has.
 template <class Structure>
-bool matches(const char* name, std::span<const unsigned char> file, const Structure& sample) {
+bool saves_as(const char* name, std::uint64_t hash, const Structure& sample) {
     std::vector<std::byte> written;
     vc::save(std::tie(sample), written);
-    const bool is_loaded = loads_as(name, file, sample);
-    if (written.size() == file.size() && std::memcmp(written.data(), file.data(), file.size()) == 0) return is_loaded;
-    std::printf("%s is now written as:\n", name);
-    for (std::size_t i = 0; i < written.size(); ++i) {
-        std::printf("0x%02x,%c", static_cast<unsigned>(written[i]),
-                    i % 16 == 15 || i + 1 == written.size() ? '\n' : ' ');
-    }
-    return false;
+    const std::uint64_t found = vc::detail::checksum_of(written);
+    if (found != hash) std::printf("%s: It is now saved with the hash 0x%016" PRIX64 ".\n", name, found);
+    return loads_as(name, {reinterpret_cast<const unsigned char*>(written.data()), written.size()}, sample) &&
+           found == hash;
 }
 
-/// Returns how many files do not match.
+inline int failures_in(std::initializer_list<bool> checks) {
+    return static_cast<int>(std::count(checks.begin(), checks.end(), false));
+}
+
+using flat_samples = of<float, 2, std::uint32_t>;
+using deep_samples = of<double, 3, std::uint32_t>;
+
+// Each of these returns how many checks fail.
+
+inline int check_stored_grid() {
+    const auto sample = flat_samples::grid();
+    constexpr std::uint64_t hash = 0xF3051F24BECAE3AF;
+    return failures_in({loads_as("grid_1", grid_1, sample), saves_as("grid", hash, sample)});
+}
+
+inline int check_stored_tree() {
+    const auto sample = deep_samples::tree();
+    constexpr std::uint64_t hash = 0x9A21A77A6C9226E5;
+    return failures_in(
+        {loads_as("tree_1", tree_1, sample), loads_as("tree_1b", tree_1b, sample), saves_as("tree", hash, sample)});
+}
+
+inline int check_stored_interest() {
+    const auto sample = flat_samples::world();
+    constexpr std::uint64_t hash = 0xE638EB8D065508CC;
+    return failures_in({loads_as("interest_1", interest_1, sample), loads_as("interest_1b", interest_1b, sample),
+                        saves_as("interest", hash, sample)});
+}
+
+inline int check_stored_contacts() {
+    const auto sample = deep_samples::contacts();
+    constexpr std::uint64_t hash = 0xE3070FFAF32A40EA;
+    return failures_in({loads_as("contacts_1", contacts_1, sample), saves_as("contacts", hash, sample)});
+}
+
+inline int check_stored_regions() {
+    const auto sample = deep_samples::map();
+    constexpr std::uint64_t hash = 0x6AD32E6A492A49A1;
+    return failures_in({loads_as("regions_1", regions_1, sample), saves_as("regions", hash, sample)});
+}
+
+inline int check_stored_tracker() {
+    const auto sample = flat_samples::tracker();
+    constexpr std::uint64_t hash = 0x89E815F4C505613C;
+    return failures_in({loads_as("tracker_1", tracker_1, sample), saves_as("tracker", hash, sample)});
+}
+
+inline int check_stored_value() {
+    const auto sample = std::pair<int, std::string>{-300, "tick"};
+    constexpr std::uint64_t hash = 0x26C596103B189E62;
+    return failures_in({loads_as("value_1", value_1, sample), saves_as("value", hash, sample)});
+}
+
 inline int check_stored() {
-    using flat = of<float, 2, std::uint32_t>;
-    using deep = of<double, 3, std::uint32_t>;
-    int failures = 0;
-    for (const bool is_right :
-         {matches("grid_1", grid_1, flat::grid()), loads_as("tree_1", tree_1, deep::tree()),
-          matches("tree_1b", tree_1b, deep::tree()), loads_as("interest_1", interest_1, flat::world()),
-          matches("interest_1b", interest_1b, flat::world()), matches("contacts_1", contacts_1, deep::contacts()),
-          matches("regions_1", regions_1, deep::map()), matches("tracker_1", tracker_1, flat::tracker()),
-          matches("value_1", value_1, std::pair<int, std::string>{-300, "tick"})}) {
-        failures += is_right ? 0 : 1;
-    }
-    return failures;
+    return check_stored_grid() + check_stored_tree() + check_stored_interest() + check_stored_contacts() +
+           check_stored_regions() + check_stored_tracker() + check_stored_value();
 }
 
 }  // namespace samples

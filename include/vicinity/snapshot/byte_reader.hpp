@@ -5,6 +5,9 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// The version of the content that this release writes. It reads every version up to this one.
+inline constexpr std::uint32_t format_version = 2;
+
 /// Some `u32` fields, read where they lie.
 struct stored_words {
     const std::byte* bytes = nullptr;
@@ -31,12 +34,16 @@ struct stored_index_set {
 class byte_reader {
 public:
     /// `other_bytes` is the size of the rest of the snapshot.
-    byte_reader(std::span<const std::byte> bytes, memory* resource, std::size_t other_bytes = 0) noexcept
+    byte_reader(std::span<const std::byte> bytes, memory* resource, std::uint32_t version = format_version,
+                std::size_t other_bytes = 0) noexcept
         : next_(bytes.data()),
           end_(bytes.data() + bytes.size()),
           resource_(resource),
-          snapshot_size_(bytes.size() + other_bytes) {}
+          snapshot_size_(bytes.size() + other_bytes),
+          version_(version) {}
 
+    /// The version of the format that the bytes are in.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t version() const noexcept { return version_; }
     /// The destination's, for all that a load allocates.
     [[nodiscard]] memory* resource() const noexcept { return resource_; }
     /// What a load allocates must be in proportion to this.
@@ -168,6 +175,7 @@ private:
     const std::byte* end_;
     memory* resource_;
     std::size_t snapshot_size_;
+    std::uint32_t version_;
     bool is_sound_ = true;
 };
 

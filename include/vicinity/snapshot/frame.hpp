@@ -5,9 +5,6 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// The content's. A release reads every version up to its own.
-inline constexpr std::uint32_t format_version = 1;
-
 /// The hints'. Raise it whenever an engine's hints change in form or in meaning. Hints of any other are ignored.
 inline constexpr std::uint32_t hints_version = 1;
 
@@ -55,7 +52,7 @@ struct snapshot_frame {
     errc take_from(std::span<const std::byte>& bytes, snapshot_type wanted) noexcept {
         if (!begins_as_one(bytes)) return errc::not_a_snapshot;
         if (bytes.size() < header_size + checksum_size) return errc::truncated_snapshot;
-        const auto version = load_little_endian<std::uint32_t>(&bytes[version_at]);
+        version = load_little_endian<std::uint32_t>(&bytes[version_at]);
         if (version > format_version) return errc::newer_snapshot;
 
         const auto content_size = load_little_endian<std::uint64_t>(&bytes[content_size_at]);
@@ -80,6 +77,7 @@ struct snapshot_frame {
         return errc::ok;
     }
 
+    std::uint32_t version = 0;
     std::span<const std::byte> content;
     std::span<const std::byte> hints;
     bool knows_hints = false;

@@ -63,7 +63,7 @@ public:
     explicit pending_load(Value& destination) noexcept : destination_(destination) {}
 
     errc read(const snapshot_frame& frame) {
-        byte_reader content(frame.content, or_default(nullptr));
+        byte_reader content(frame.content, or_default(nullptr), frame.version);
         loaded_.emplace(read_value<Value>(content));
         return content.require(content.left() == 0) ? errc::ok : errc::invalid_snapshot;
     }
@@ -84,8 +84,9 @@ public:
     explicit pending_load(Structure& destination) noexcept : destination_(snapshot_access::state_of(destination)) {}
 
     errc read(const snapshot_frame& frame) {
-        byte_reader content(frame.content, destination_.options.memory, frame.hints.size());
-        byte_reader hints(frame.knows_hints ? frame.hints : frame.hints.first(0), destination_.options.memory);
+        byte_reader content(frame.content, destination_.options.memory, frame.version, frame.hints.size());
+        byte_reader hints(frame.knows_hints ? frame.hints : frame.hints.first(0), destination_.options.memory,
+                          frame.version);
 
         auto options = codec::read_options(content);
         options.memory = destination_.options.memory;
