@@ -39,13 +39,13 @@ if(vicinity_host_has_avx2 AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND VICINITY_PR
         $<TARGET_FILE:vicinity_shared_symbols>)
 endif()
 
-vicinity_program(vicinity_mistakes mistakes.cpp)
-target_link_libraries(vicinity_mistakes PRIVATE glm::glm)
-target_compile_options(vicinity_mistakes PRIVATE -Wno-deprecated-declarations)
-add_test(NAME builds/mistakes_still_run COMMAND vicinity_mistakes)
-add_test(NAME builds/mistakes_warn COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-    "-DINCLUDE=${PROJECT_SOURCE_DIR}/include" "-DGLM=$<TARGET_PROPERTY:glm::glm,INTERFACE_INCLUDE_DIRECTORIES>"
-    "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/expect_warnings.cmake")
+vicinity_program(vicinity_conversions conversions.cpp)
+target_link_libraries(vicinity_conversions PRIVATE glm::glm)
+add_test(NAME builds/conversions COMMAND vicinity_conversions)
+add_test(NAME builds/mistakes COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+    "-DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}" "-DINCLUDE=${PROJECT_SOURCE_DIR}/include"
+    "-DGLM=$<TARGET_PROPERTY:glm::glm,INTERFACE_INCLUDE_DIRECTORIES>"
+    "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/expect_errors.cmake")
 
 add_test(NAME builds/not_a_point COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
     "-DINCLUDE=${PROJECT_SOURCE_DIR}/include" "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/not_a_point.cpp"

@@ -66,11 +66,27 @@ template <class T>
 concept has_third_axis_member =
     is_third_axis<axis_member_type<T>, decltype(T::z)> || is_third_axis<axis_member_type<T>, decltype(T::Z)>;
 
+/// Godot's `Vector2` has a `width` and a `height`, but they are only other names for its `x` and `y`.
+template <class T>
+concept has_room_for_a_size = !has_axis_members<T> || sizeof(T) > 2 * sizeof(axis_member_type<T>);
+
+template <class T>
+concept has_width_and_height = requires(T t) { t.w + t.h; } || requires(T t) { t.width + t.height; } ||
+                               requires(T t) { t.W + t.H; } || requires(T t) { t.Width + t.Height; };
+
+/// A type such as `SDL_FRect`, which looks like a point only because it has an x and a y.
+template <class T>
+concept rectangle_taken_for_point = has_width_and_height<T> && has_room_for_a_size<T> && !has_third_axis_member<T>;
+
 template <has_axis_members T>
 struct deduced_traits<T> : deduced_scalar<T, axis_member_type<T>> {
     static constexpr std::size_t dimensions = has_third_axis_member<T> ? 3 : 2;
 
     VICINITY_INLINE static axis_member_type<T> get(const T& point, std::size_t axis) {
+        static_assert(!rectangle_taken_for_point<T>,
+                      "This point type is a rectangle, and its size would be ignored. Use a vector type, and insert "
+                      "vicinity::box<Point>::from_rectangle(it). If it is meant as a point, specialize "
+                      "vicinity::point_traits for it.");
         if (axis == 0) return axis_member<0>(point);
         return axis == 1 ? axis_member<1>(point) : axis_member<dimensions - 1>(point);
     }

@@ -11,10 +11,6 @@ struct corner_and_size {
     vec<double, N> size;
 };
 
-/// Godot's `Vector2` has a `width` and a `height`, but they are only other names for its `x` and `y`.
-template <class T>
-concept has_room_for_a_size = !has_axis_members<T> || sizeof(T) > 2 * sizeof(axis_member_type<T>);
-
 template <coordinate C>
 corner_and_size<2> flat_rectangle(C x, C y, C width, C height) {
     return {converted<double>(vec<C, 2>{{x, y}}), converted<double>(vec<C, 2>{{width, height}})};

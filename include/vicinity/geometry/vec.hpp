@@ -100,10 +100,33 @@ VICINITY_INLINE Point to_point(const vec<T, dimensions_of<Point>>& v) {
 template <coordinate T, std::size_t Size, point Point>
 inline constexpr bool stands_for<T[Size], Point> = Size == dimensions_of<Point> || (Size == 4 && point_3d<Point>);
 
-/// What a projection gave, as a point. The two functions after it are the ones above, for arrays.
+/// A 3D vector in the place of a 2D one. A type that derives from `Point`, or that has its own conversion operator, has
+/// said what it means.
+template <class Given, class Point>
+concept loses_an_axis = point_2d<Point> && (point_3d<Given> || std::is_arithmetic_v<decltype(Given::z)>) &&
+                        !std::derived_from<Given, Point> && !requires(Given& given) { given.operator Point(); } &&
+                        !requires(Given& given) { given.operator const Point&(); };
+
+/// It is let through, so that the error is the one below and not a list of overloads.
+template <class Given, class Point>
+    requires loses_an_axis<Given, Point>
+inline constexpr bool stands_for<Given, Point> = true;
+
+template <point Point, class Given>
+Point refuse_lost_axis() {
+    static_assert(!loses_an_axis<Given, Point>,
+                  "A 3D position given to something 2D would lose an axis. Pass vicinity::on_ground<Point>(position, "
+                  "up), or work in 3D.");
+    return to_point<Point>(vec_of<Point>{});
+}
+
+/// What a caller or a projection gave, as a point. Every such value comes through here, by way of the two functions
+/// below if it is not called itself.
 template <point Point, class Given>
 VICINITY_INLINE Point point_from(Given&& given) {
-    if constexpr (std::convertible_to<Given, Point>) {
+    if constexpr (loses_an_axis<std::remove_cvref_t<Given>, Point>) {
+        return refuse_lost_axis<Point, std::remove_cvref_t<Given>>();
+    } else if constexpr (std::convertible_to<Given, Point>) {
         return static_cast<Given&&>(given);
     } else {
         return to_point<Point>(
@@ -111,14 +134,16 @@ VICINITY_INLINE Point point_from(Given&& given) {
     }
 }
 
-template <point Point, coordinate T, std::size_t Size>
-VICINITY_INLINE vec_of<Point> coordinates_of(const T (&given)[Size]) {
-    return coordinates_of(point_from<Point>(given));
+template <point Point, class Given>
+    requires(!std::same_as<std::remove_cvref_t<Given>, Point>)
+VICINITY_INLINE vec_of<Point> coordinates_of(Given&& given) {
+    return coordinates_of(point_from<Point>(static_cast<Given&&>(given)));
 }
 
-template <point Point, coordinate T, std::size_t Size>
-VICINITY_INLINE vec_of<Point> to_vec(const T (&given)[Size]) {
-    return to_vec(point_from<Point>(given));
+template <point Point, class Given>
+    requires(!std::same_as<std::remove_cvref_t<Given>, Point>)
+VICINITY_INLINE vec_of<Point> to_vec(Given&& given) {
+    return to_vec(point_from<Point>(static_cast<Given&&>(given)));
 }
 
 /// The difference of two points. In unsigned integers a negative one wraps around, as their own subtraction does.
@@ -257,3 +282,12 @@ void shift(Point& point, const Point& offset) {
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA
+
+namespace vicinity {
+
+/// What a call takes as a position: a `Point`, braces, anything that converts to one, such as an expression of Eigen's,
+/// or an array of coordinates. A 3D vector for a 2D `Point` is a compile error: see `on_ground`.
+template <class Given, class Point>
+concept point_like = detail::readable_as<const Given&, Point>;
+
+}  // namespace vicinity

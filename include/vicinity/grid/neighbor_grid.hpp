@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vicinity/geometry/mistakes.hpp>
 #include <vicinity/grid/adapters.hpp>
 
 #if !VICINITY_COMPILED
@@ -174,61 +173,6 @@ public:
 
     /// The bytes that it holds from its resource, scratch included.
     [[nodiscard]] std::size_t memory_bytes() const noexcept;
-
-    // Mistakes that compile. These do what the calls above do, with a warning.
-
-    VICINITY_WARN_OF_RECTANGLE VICINITY_INLINE neighbor_grid()
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options_type{})) {}
-    VICINITY_WARN_OF_RECTANGLE VICINITY_INLINE explicit neighbor_grid(const options_type& options)
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options)) {}
-    template <indexable_range Range, projection<Range, Point> Projection = detail::identity,
-              executor Executor = serial_executor>
-        requires detail::projection_loses_an_axis<Projection, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE batch_report rebuild(Range&& range, Projection position_of = {},
-                                                                    Executor&& execute = {}) {
-        return rebuild(range, detail::converting_to<Point>(position_of), execute);
-    }
-    template <indexable_range Range, executor Executor>
-        requires detail::projection_loses_an_axis<detail::identity, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE batch_report rebuild(Range&& points, Executor&& execute) {
-        return rebuild(points, detail::converting_to<Point>(detail::identity{}), execute);
-    }
-    template <indexable_range Range, projection<Range, Point> PositionOf, projection<Range, std::size_t> IndexOf>
-        requires detail::projection_loses_an_axis<PositionOf, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE batch_report insert_all(Range&& range, PositionOf position_of,
-                                                                       IndexOf index_of) {
-        return insert_all(range, detail::converting_to<Point>(position_of), std::move(index_of));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE result<void> insert(std::size_t index, const Given& position) {
-        return insert(index, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE result<void> move(std::size_t index, const Given& position) {
-        return move(index, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given, class Sink, class Filter = detail::accept_all>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE flow nearest(const Given& position, std::size_t k, Sink&& sink,
-                                                            const grid_search_options<scalar_type>& search = {},
-                                                            Filter filter = {}) const {
-        return nearest(detail::flattened<Point>(position), k, sink, search, std::move(filter));
-    }
-    template <detail::loses_an_axis<Point> Given, class Sink>
-    VICINITY_WARN_OF_LOST_AXIS VICINITY_INLINE flow unfiltered_candidates(const Given& position, Sink&& sink) const {
-        return unfiltered_candidates(detail::flattened<Point>(position), sink);
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] VICINITY_INLINE result<cell_coordinates<Point>> cell_of(
-        const Given& position) const {
-        return cell_of(detail::flattened<Point>(position));
-    }
-    template <std::convertible_to<Point> From = Point, std::convertible_to<Point> To = Point>
-        requires detail::loses_an_axis<From, Point> || detail::loses_an_axis<To, Point>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] VICINITY_INLINE Point offset(const From& from, const To& to) const {
-        return offset(detail::flattened<Point>(from), detail::flattened<Point>(to));
-    }
 
 private:
     friend struct detail::snapshot_access;

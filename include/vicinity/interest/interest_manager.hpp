@@ -39,7 +39,8 @@ public:
     // Entities. A bad position or size, or a stale handle, is refused. Each call costs what the tree's does.
 
     /// A point, or a box or a sphere, which is seen by its nearest point.
-    result<entity_handle> insert(const Point& position, Value value, const entity_options_type& options = {});
+    template <point_like<Point> Position = Point>
+    result<entity_handle> insert(const Position& position, Value value, const entity_options_type& options = {});
     template <box_or_sphere<Point> Body>
     result<entity_handle> insert(const Body& body, Value value, const entity_options_type& options = {});
 
@@ -52,7 +53,8 @@ public:
                                              const entity_options_type& options = {});
 
     /// A box or a sphere keeps its size. A move to where it already is costs the next update nothing.
-    result<void> move(entity_handle entity, const Point& position);
+    template <point_like<Point> Position = Point>
+    result<void> move(entity_handle entity, const Position& position);
 
     /// Gives the entity exactly this body, whatever it was before.
     template <box_or_sphere<Point> Body>
@@ -84,7 +86,8 @@ public:
     }
 
     /// A move into another space. The handle stays valid, and the perceivers that follow it go along.
-    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Point& position);
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position);
     template <box_or_sphere<Point> Body>
     VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body);
 
@@ -274,43 +277,6 @@ public:
 
     /// The bytes that it holds from its resource, scratch included. Takes time in proportion to the perceivers.
     [[nodiscard]] std::size_t memory_bytes() const noexcept;
-
-    // Mistakes that compile. These do what the calls above do, with a warning.
-
-    VICINITY_WARN_OF_RECTANGLE interest_manager()
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options_type{})) {}
-    VICINITY_WARN_OF_RECTANGLE explicit interest_manager(const options_type& options)
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options)) {}
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<entity_handle> insert(const Given& position, Value value,
-                                                            const entity_options_type& options = {}) {
-        return insert(detail::flattened<Point>(position), std::move(value), options);
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> move(entity_handle entity, const Given& position) {
-        return move(entity, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> transfer(entity_handle entity, space_id space, const Given& position) {
-        return transfer(entity, space, detail::flattened<Point>(position));
-    }
-    template <indexable_range Range, class PlaceOf, std::invocable<detail::element_of<Range>> ValueOf,
-              sink<entity_handle> Handles = detail::ignore_handles>
-        requires place_projection<PlaceOf, Range, Point> && detail::projection_loses_an_axis<PlaceOf, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of,
-                                                       Handles&& handles = {},
-                                                       const entity_options_type& options = {}) {
-        return insert_all(range, detail::converting_to<Point>(place_of), std::move(value_of), handles, options);
-    }
-    template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
-        requires place_projection<Projection, Range, Point> &&
-                 detail::projection_loses_an_axis<Projection, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS batch_report move_all(std::span<const entity_handle> handles, Range&& range,
-                                                     Projection position_of = {}, Executor&& execute = {}) {
-        return move_all(handles, range, detail::converting_to<Point>(position_of), execute);
-    }
 
 private:
     friend struct detail::snapshot_access;

@@ -6,9 +6,10 @@
 namespace vicinity {
 
 template <point Point, std::copy_constructible Value>
-VICINITY_INLINE result<entity_handle> interest_manager<Point, Value>::insert(const Point& position, Value value,
+template <point_like<Point> Position>
+VICINITY_INLINE result<entity_handle> interest_manager<Point, Value>::insert(const Position& position, Value value,
                                                                              const entity_options_type& options) {
-    return insert_place(position, std::move(value), options);
+    return insert_place(detail::point_from<Point>(position), std::move(value), options);
 }
 
 template <point Point, std::copy_constructible Value>
@@ -44,11 +45,12 @@ VICINITY_INLINE batch_report interest_manager<Point, Value>::insert_all(Range&& 
 }
 
 template <point Point, std::copy_constructible Value>
-VICINITY_INLINE result<void> interest_manager<Point, Value>::move(entity_handle entity, const Point& position) {
+template <point_like<Point> Position>
+VICINITY_INLINE result<void> interest_manager<Point, Value>::move(entity_handle entity, const Position& position) {
     if (!contains(entity)) return errc::stale_handle;
     state_.changes.note();
     return state_.engine.move(tree_to_edit(), entity.index(),
-                              detail::center_for<Point>(tree_engine(), entity, detail::to_vec(position)));
+                              detail::center_for<Point>(tree_engine(), entity, detail::to_vec<Point>(position)));
 }
 
 template <point Point, std::copy_constructible Value>
@@ -88,10 +90,11 @@ VICINITY_INLINE batch_report interest_manager<Point, Value>::move_all(std::span<
 }
 
 template <point Point, std::copy_constructible Value>
+template <point_like<Point> Position>
 VICINITY_INLINE result<void> interest_manager<Point, Value>::transfer(entity_handle entity, space_id space,
-                                                                      const Point& position) {
+                                                                      const Position& position) {
     return edit(entity, [&] {
-        const auto center = detail::center_for<Point>(tree_engine(), entity, detail::to_vec(position));
+        const auto center = detail::center_for<Point>(tree_engine(), entity, detail::to_vec<Point>(position));
         return detail::run<&engine::place>(state_.engine, tree_to_edit(), entity.index(), space,
                                            detail::body_of(center));
     });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vicinity/geometry/mistakes.hpp>
 #include <vicinity/regions/region_store.hpp>
 
 namespace vicinity {
@@ -64,7 +63,8 @@ public:
 
     /// Moves the region and all below it, but for coordinate systems below it. A move that would overflow the
     /// integers of a built-in shape is refused as `out_of_range`.
-    result<void> translate(region_handle region, const Point& offset);
+    template <point_like<Point> Position = Point>
+    result<void> translate(region_handle region, const Position& offset);
 
     /// Among siblings the higher comes first.
     result<void> set_priority(region_handle region, int priority);
@@ -99,12 +99,13 @@ public:
 
     /// Tracks a moving point: up from `from` until a region contains it, then down through the first child that does,
     /// again and again. Null if `from`'s coordinate system does not contain it.
-    [[nodiscard]] region_handle best_container(const Point& point, region_handle from = root()) const;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] region_handle best_container(const Position& point, region_handle from = root()) const;
 
     /// Every region of `from`'s coordinate system that contains the point, even where its parent does not: from the
     /// outside in, beginning with the system itself.
-    template <sink<region_handle> Sink>
-    flow for_each_container(const Point& point, Sink&& sink, region_handle from = root(),
+    template <point_like<Point> Position = Point, sink<region_handle> Sink>
+    flow for_each_container(const Position& point, Sink&& sink, region_handle from = root(),
                             const region_query_options& query = {}) const;
 
     /// The same for the regions that share a point with a box. A shape of your own needs `overlaps` for this.
@@ -118,17 +119,18 @@ public:
                               const region_query_options& query = {}) const;
 
     /// Gives `(region, distance)`, nearest first. The distance to a region that contains the point is zero.
-    template <sink<region_handle, scalar_of<Point>> Sink>
-    flow for_each_child_within(region_handle parent, const Point& point, scalar_type distance, Sink&& sink,
+    template <point_like<Point> Position = Point, sink<region_handle, scalar_of<Point>> Sink>
+    flow for_each_child_within(region_handle parent, const Position& point, scalar_type distance, Sink&& sink,
                                const region_query_options& query = {}) const;
 
     /// The same at any depth. It costs the lesser of the subtree's size and the number of regions within the distance.
-    template <sink<region_handle, scalar_of<Point>> Sink>
-    flow for_each_descendant_within(region_handle ancestor, const Point& point, scalar_type distance, Sink&& sink,
+    template <point_like<Point> Position = Point, sink<region_handle, scalar_of<Point>> Sink>
+    flow for_each_descendant_within(region_handle ancestor, const Position& point, scalar_type distance, Sink&& sink,
                                     const region_query_options& query = {}) const;
 
     /// Of equally near ones, the first in order. Null if there is none.
-    [[nodiscard]] region_handle nearest_child(region_handle parent, const Point& point) const;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] region_handle nearest_child(region_handle parent, const Position& point) const;
 
     /// Lists what a map's author may want to know. These are findings, and never errors.
     template <sink<audit_finding<Point>> Sink>
@@ -149,13 +151,16 @@ public:
     // Measuring one region. A shape with no `nearest_boundary_point` is refused as `unsupported_shape`.
 
     /// The point itself if it is inside.
-    [[nodiscard]] result<Point> nearest_point(region_handle region, const Point& point) const;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] result<Point> nearest_point(region_handle region, const Position& point) const;
 
     /// Zero inside.
-    [[nodiscard]] result<scalar_type> distance_to(region_handle region, const Point& point) const;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] result<scalar_type> distance_to(region_handle region, const Position& point) const;
 
     /// From inside or outside. `unlimited` for a universe.
-    [[nodiscard]] result<scalar_type> distance_to_boundary(region_handle region, const Point& point) const;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] result<scalar_type> distance_to_boundary(region_handle region, const Position& point) const;
 
     // Relatives. Disabled regions and coordinate systems are listed too. A stale handle has none.
 
@@ -213,65 +218,6 @@ public:
 
     /// Without what the shapes and values allocate for themselves.
     [[nodiscard]] std::size_t memory_bytes() const noexcept;
-
-    // Mistakes that compile. These do what the calls above do, with a warning.
-
-    VICINITY_WARN_OF_RECTANGLE region_tree()
-        requires std::default_initializable<Value> && detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options_type{})) {}
-    VICINITY_WARN_OF_RECTANGLE explicit region_tree(const options_type& options)
-        requires std::default_initializable<Value> && detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options)) {}
-    VICINITY_WARN_OF_RECTANGLE region_tree(const options_type& options, Value root_value)
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options)) {
-        state_.values.emplace(detail::root_index, std::move(root_value));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> translate(region_handle region, const Given& offset) {
-        return translate(region, detail::flattened<Point>(offset));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] region_handle best_container(const Given& point,
-                                                                          region_handle from = root()) const {
-        return best_container(detail::flattened<Point>(point), from);
-    }
-    template <detail::loses_an_axis<Point> Given, class Sink>
-    VICINITY_WARN_OF_LOST_AXIS flow for_each_container(const Given& point, Sink&& sink, region_handle from = root(),
-                                                       const region_query_options& query = {}) const {
-        return for_each_container(detail::flattened<Point>(point), sink, from, query);
-    }
-    template <detail::loses_an_axis<Point> Given, class Sink>
-    VICINITY_WARN_OF_LOST_AXIS flow for_each_child_within(region_handle top, const Given& point, scalar_type distance,
-                                                          Sink&& sink, const region_query_options& query = {}) const {
-        return for_each_child_within(top, detail::flattened<Point>(point), distance, sink, query);
-    }
-    template <detail::loses_an_axis<Point> Given, class Sink>
-    VICINITY_WARN_OF_LOST_AXIS flow for_each_descendant_within(region_handle top, const Given& point,
-                                                               scalar_type distance, Sink&& sink,
-                                                               const region_query_options& query = {}) const {
-        return for_each_descendant_within(top, detail::flattened<Point>(point), distance, sink, query);
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] region_handle nearest_child(region_handle parent,
-                                                                         const Given& point) const {
-        return nearest_child(parent, detail::flattened<Point>(point));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] result<Point> nearest_point(region_handle region,
-                                                                         const Given& point) const {
-        return nearest_point(region, detail::flattened<Point>(point));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] result<scalar_type> distance_to(region_handle region,
-                                                                             const Given& point) const {
-        return distance_to(region, detail::flattened<Point>(point));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS [[nodiscard]] result<scalar_type> distance_to_boundary(region_handle region,
-                                                                                      const Given& point) const {
-        return distance_to_boundary(region, detail::flattened<Point>(point));
-    }
 
 private:
     friend struct detail::snapshot_access;

@@ -55,9 +55,10 @@ VICINITY_INLINE result<void> VICINITY_TREE::reshape(region_handle region, const 
 }
 
 VICINITY_TREE_TEMPLATE
-VICINITY_INLINE result<void> VICINITY_TREE::translate(region_handle region, const Point& offset) {
+template <point_like<Point> Position>
+VICINITY_INLINE result<void> VICINITY_TREE::translate(region_handle region, const Position& offset) {
     const errc error = begin_edit(region);
-    return error != errc::ok ? error : state_.translate(detail::index_of(region), offset);
+    return error != errc::ok ? error : state_.translate(detail::index_of(region), detail::point_from<Point>(offset));
 }
 
 VICINITY_TREE_TEMPLATE
@@ -100,16 +101,17 @@ VICINITY_INLINE void VICINITY_TREE::shrink_to_fit() {
 }
 
 VICINITY_TREE_TEMPLATE
-VICINITY_INLINE region_handle VICINITY_TREE::best_container(const Point& point, region_handle from) const {
-    const auto p = detail::to_vec(point);
+template <point_like<Point> Position>
+VICINITY_INLINE region_handle VICINITY_TREE::best_container(const Position& point, region_handle from) const {
+    const auto p = detail::to_vec<Point>(point);
     if (!contains(from) || !detail::is_in_range(p)) return {};
     return detail::run<&engine::best_container>(state_.engine, state_.source(), p, detail::index_of(from));
 }
 
-VICINITY_TREE_TEMPLATE template <sink<region_handle> Sink>
-VICINITY_INLINE flow VICINITY_TREE::for_each_container(const Point& point, Sink&& sink, region_handle from,
+VICINITY_TREE_TEMPLATE template <point_like<Point> Position, sink<region_handle> Sink>
+VICINITY_INLINE flow VICINITY_TREE::for_each_container(const Position& point, Sink&& sink, region_handle from,
                                                        const region_query_options& query) const {
-    const auto p = detail::to_vec(point);
+    const auto p = detail::to_vec<Point>(point);
     return search<&engine::find_in_ball>(contains(from) && detail::is_in_range(p), sink, query, p, scalar_type{0},
                                          detail::index_of(from));
 }
@@ -128,23 +130,24 @@ VICINITY_INLINE flow VICINITY_TREE::for_each_overlapping(const sphere<Point>& ar
                                          area.radius, detail::index_of(from));
 }
 
-VICINITY_TREE_TEMPLATE template <sink<region_handle, scalar_of<Point>> Sink>
-VICINITY_INLINE flow VICINITY_TREE::for_each_child_within(region_handle parent, const Point& point,
+VICINITY_TREE_TEMPLATE template <point_like<Point> Position, sink<region_handle, scalar_of<Point>> Sink>
+VICINITY_INLINE flow VICINITY_TREE::for_each_child_within(region_handle parent, const Position& point,
                                                           scalar_type distance, Sink&& sink,
                                                           const region_query_options& query) const {
-    return search_within(parent, detail::generations::children, point, distance, sink, query);
+    return search_within(parent, detail::generations::children, detail::point_from<Point>(point), distance, sink, query);
 }
 
-VICINITY_TREE_TEMPLATE template <sink<region_handle, scalar_of<Point>> Sink>
-VICINITY_INLINE flow VICINITY_TREE::for_each_descendant_within(region_handle ancestor, const Point& point,
+VICINITY_TREE_TEMPLATE template <point_like<Point> Position, sink<region_handle, scalar_of<Point>> Sink>
+VICINITY_INLINE flow VICINITY_TREE::for_each_descendant_within(region_handle ancestor, const Position& point,
                                                                scalar_type distance, Sink&& sink,
                                                                const region_query_options& query) const {
-    return search_within(ancestor, detail::generations::descendants, point, distance, sink, query);
+    return search_within(ancestor, detail::generations::descendants, detail::point_from<Point>(point), distance, sink, query);
 }
 
 VICINITY_TREE_TEMPLATE
-VICINITY_INLINE region_handle VICINITY_TREE::nearest_child(region_handle parent, const Point& point) const {
-    const auto p = detail::to_vec(point);
+template <point_like<Point> Position>
+VICINITY_INLINE region_handle VICINITY_TREE::nearest_child(region_handle parent, const Position& point) const {
+    const auto p = detail::to_vec<Point>(point);
     if (!contains(parent) || !detail::is_in_range(p)) return {};
     return detail::run<&engine::nearest_child>(state_.engine, state_.source(), detail::index_of(parent), p);
 }
@@ -177,26 +180,30 @@ VICINITY_INLINE flow VICINITY_TREE::for_each_named(std::string_view name, Sink&&
 }
 
 VICINITY_TREE_TEMPLATE
-VICINITY_INLINE result<Point> VICINITY_TREE::nearest_point(region_handle region, const Point& point) const {
-    const auto nearest = measure<&engine::nearest_point, detail::vec_of<Point>>(region, point);
+template <point_like<Point> Position>
+VICINITY_INLINE result<Point> VICINITY_TREE::nearest_point(region_handle region, const Position& point) const {
+    const auto from = detail::point_from<Point>(point);
+    const auto nearest = measure<&engine::nearest_point, detail::vec_of<Point>>(region, from);
     if (!nearest) return nearest.error();
-    if (*nearest == detail::to_vec(point)) return point;
+    if (*nearest == detail::to_vec(from)) return from;
     if constexpr (integer_point<Point>) {
-        return detail::contained_integer_point_near(shape(region), detail::to_point<Point>(*nearest), point);
+        return detail::contained_integer_point_near(shape(region), detail::to_point<Point>(*nearest), from);
     } else {
         return detail::to_point<Point>(*nearest);
     }
 }
 
 VICINITY_TREE_TEMPLATE
-VICINITY_INLINE auto VICINITY_TREE::distance_to(region_handle region, const Point& point) const -> result<scalar_type> {
-    return measure<&engine::distance_to, scalar_type>(region, point);
+template <point_like<Point> Position>
+VICINITY_INLINE auto VICINITY_TREE::distance_to(region_handle region, const Position& point) const -> result<scalar_type> {
+    return measure<&engine::distance_to, scalar_type>(region, detail::point_from<Point>(point));
 }
 
 VICINITY_TREE_TEMPLATE
-VICINITY_INLINE auto VICINITY_TREE::distance_to_boundary(region_handle region, const Point& point) const
+template <point_like<Point> Position>
+VICINITY_INLINE auto VICINITY_TREE::distance_to_boundary(region_handle region, const Position& point) const
     -> result<scalar_type> {
-    return measure<&engine::distance_to_boundary, scalar_type>(region, point);
+    return measure<&engine::distance_to_boundary, scalar_type>(region, detail::point_from<Point>(point));
 }
 
 VICINITY_TREE_TEMPLATE template <sink<region_handle> Sink>

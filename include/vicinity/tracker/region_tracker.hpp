@@ -32,7 +32,8 @@ public:
     // a radius that is negative or not finite are refused.
 
     /// It has no region until the next update.
-    result<agent_handle> add(const Point& position, const agent_options& options = {});
+    template <point_like<Point> Position = Point>
+    result<agent_handle> add(const Position& position, const agent_options& options = {});
 
     /// Adds an agent for each element, with the `agent_options` that `options_of` gives. `handles` gets one for each:
     /// null for a bad one, which is skipped and reported. If anything throws, none is added.
@@ -43,7 +44,8 @@ public:
                                           Handles&& handles = {});
 
     /// A jump: only where the agent is at the update counts. Well inside its region, it costs one test of a box.
-    result<void> move(agent_handle agent, const Point& position);
+    template <point_like<Point> Position = Point>
+    result<void> move(agent_handle agent, const Position& position);
 
     /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported. It is quickest
     /// if the handles come in the order of their indices.
@@ -60,14 +62,17 @@ public:
 
     /// A move in a straight line. The next update reports every region on the way, in order,
     /// and of several sweeps, each.
-    result<void> sweep(agent_handle agent, const Point& position);
+    template <point_like<Point> Position = Point>
+    result<void> sweep(agent_handle agent, const Position& position);
 
     /// Puts the agent in a coordinate system, at a position in its coordinates. Any of its regions may stand for it. If
     /// it is gone or disabled at an update, the agent has no region until it is transferred again.
-    result<void> transfer(agent_handle agent, region_handle system, const Point& position);
+    template <point_like<Point> Position = Point>
+    result<void> transfer(agent_handle agent, region_handle system, const Position& position);
 
     /// A transfer after which the policy `stay` tracks the agent from `start`, and not from the top of its system.
-    result<void> start_from(agent_handle agent, region_handle start, const Point& position);
+    template <point_like<Point> Position = Point>
+    result<void> start_from(agent_handle agent, region_handle start, const Position& position);
 
     /// Under the policy `all`, the agent is in every region that this ball touches. The others go by its center.
     result<void> set_radius(agent_handle agent, scalar_type radius);
@@ -140,49 +145,6 @@ public:
 
     /// Without what the values allocate for themselves.
     [[nodiscard]] std::size_t memory_bytes() const noexcept;
-
-    // Mistakes that compile. These do what the calls above do, with a warning.
-
-    VICINITY_WARN_OF_RECTANGLE region_tracker()
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options_type{})) {}
-    VICINITY_WARN_OF_RECTANGLE explicit region_tracker(const options_type& options)
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options)) {}
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<agent_handle> add(const Given& position, const agent_options& options = {}) {
-        return add(detail::flattened<Point>(position), options);
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> move(agent_handle agent, const Given& position) {
-        return move(agent, detail::flattened<Point>(position));
-    }
-    template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
-        requires detail::projection_loses_an_axis<Projection, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS batch_report move_all(std::span<const agent_handle> handles, Range&& range,
-                                                     Projection position_of = {}) {
-        return move_all(handles, range, detail::converting_to<Point>(position_of));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> sweep(agent_handle agent, const Given& position) {
-        return sweep(agent, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> transfer(agent_handle agent, region_handle system, const Given& position) {
-        return transfer(agent, system, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> start_from(agent_handle agent, region_handle start, const Given& position) {
-        return start_from(agent, start, detail::flattened<Point>(position));
-    }
-    template <indexable_range Range, projection<Range, Point> PositionOf = detail::identity,
-              projection<Range, agent_options> OptionsOf = detail::default_agent_options,
-              sink<agent_handle> Handles = detail::ignore_handles>
-        requires detail::projection_loses_an_axis<PositionOf, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS batch_report add_all(Range&& range, PositionOf position_of = {},
-                                                    OptionsOf options_of = {}, Handles&& handles = {}) {
-        return add_all(range, detail::converting_to<Point>(position_of), std::move(options_of), handles);
-    }
 
 private:
     friend struct detail::snapshot_access;

@@ -6,10 +6,11 @@
 namespace vicinity {
 
 template <point Point, std::copy_constructible Value>
-VICINITY_INLINE result<agent_handle> region_tracker<Point, Value>::add(const Point& position,
+template <point_like<Point> Position>
+VICINITY_INLINE result<agent_handle> region_tracker<Point, Value>::add(const Position& position,
                                                                        const agent_options& options) {
     state_.changes.note();
-    return detail::run<&engine::add>(state_.engine, detail::to_vec(position), options);
+    return detail::run<&engine::add>(state_.engine, detail::to_vec<Point>(position), options);
 }
 
 template <point Point, std::copy_constructible Value>
@@ -28,9 +29,10 @@ batch_report region_tracker<Point, Value>::add_all(Range&& range, PositionOf pos
 }
 
 template <point Point, std::copy_constructible Value>
-VICINITY_INLINE result<void> region_tracker<Point, Value>::move(agent_handle agent, const Point& position) {
+template <point_like<Point> Position>
+VICINITY_INLINE result<void> region_tracker<Point, Value>::move(agent_handle agent, const Position& position) {
     state_.changes.note();
-    return state_.engine.move(agent, detail::to_vec(position));
+    return state_.engine.move(agent, detail::to_vec<Point>(position));
 }
 
 template <point Point, std::copy_constructible Value>
@@ -45,20 +47,23 @@ batch_report region_tracker<Point, Value>::move_all(std::span<const agent_handle
 }
 
 template <point Point, std::copy_constructible Value>
-VICINITY_INLINE result<void> region_tracker<Point, Value>::sweep(agent_handle agent, const Point& position) {
-    return edit<&engine::sweep>(agent, detail::to_vec(position));
+template <point_like<Point> Position>
+VICINITY_INLINE result<void> region_tracker<Point, Value>::sweep(agent_handle agent, const Position& position) {
+    return edit<&engine::sweep>(agent, detail::to_vec<Point>(position));
 }
 
 template <point Point, std::copy_constructible Value>
+template <point_like<Point> Position>
 VICINITY_INLINE result<void> region_tracker<Point, Value>::transfer(agent_handle agent, region_handle system,
-                                                                    const Point& position) {
-    return edit<&engine::transfer>(agent, system, detail::to_vec(position), detail::change_bits{0});
+                                                                    const Position& position) {
+    return edit<&engine::transfer>(agent, system, detail::to_vec<Point>(position), detail::change_bits{0});
 }
 
 template <point Point, std::copy_constructible Value>
+template <point_like<Point> Position>
 VICINITY_INLINE result<void> region_tracker<Point, Value>::start_from(agent_handle agent, region_handle start,
-                                                                      const Point& position) {
-    return edit<&engine::transfer>(agent, start, detail::to_vec(position), detail::has_start_region);
+                                                                      const Position& position) {
+    return edit<&engine::transfer>(agent, start, detail::to_vec<Point>(position), detail::has_start_region);
 }
 
 template <point Point, std::copy_constructible Value>

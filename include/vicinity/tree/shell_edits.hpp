@@ -144,9 +144,10 @@ VICINITY_INLINE result<void> spatial_tree<Point, Value>::edit(entity_handle enti
 }
 
 template <point Point, std::move_constructible Value>
-VICINITY_INLINE result<entity_handle> spatial_tree<Point, Value>::insert(const Point& position, Value value,
+template <point_like<Point> Position>
+VICINITY_INLINE result<entity_handle> spatial_tree<Point, Value>::insert(const Position& position, Value value,
                                                                          const entity_options& options) {
-    return insert_body(detail::body_of(detail::to_vec(position)), std::move(value), options);
+    return insert_body(detail::body_of(detail::to_vec<Point>(position)), std::move(value), options);
 }
 
 template <point Point, std::move_constructible Value>
@@ -157,11 +158,12 @@ VICINITY_INLINE result<entity_handle> spatial_tree<Point, Value>::insert(const B
 }
 
 template <point Point, std::move_constructible Value>
-VICINITY_INLINE result<void> spatial_tree<Point, Value>::move(entity_handle entity, const Point& position) {
+template <point_like<Point> Position>
+VICINITY_INLINE result<void> spatial_tree<Point, Value>::move(entity_handle entity, const Position& position) {
     if (!contains(entity)) return errc::stale_handle;
     state_.changes.note();
     return state_.engine.move(entity.index(),
-                              detail::center_for<Point>(state_.engine, entity, detail::to_vec(position)));
+                              detail::center_for<Point>(state_.engine, entity, detail::to_vec<Point>(position)));
 }
 
 template <point Point, std::move_constructible Value>
@@ -173,10 +175,11 @@ VICINITY_INLINE result<void> spatial_tree<Point, Value>::move(entity_handle enti
 }
 
 template <point Point, std::move_constructible Value>
+template <point_like<Point> Position>
 VICINITY_INLINE result<void> spatial_tree<Point, Value>::transfer(entity_handle entity, space_id space,
-                                                                  const Point& position) {
+                                                                  const Position& position) {
     return edit(entity, [&] {
-        const auto center = detail::center_for<Point>(state_.engine, entity, detail::to_vec(position));
+        const auto center = detail::center_for<Point>(state_.engine, entity, detail::to_vec<Point>(position));
         return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(center));
     });
 }

@@ -38,12 +38,13 @@ VICINITY_INLINE flow spatial_tree<Point, Value>::query(const Shape& shape, Sink&
 }
 
 template <point Point, std::move_constructible Value>
-template <sink<tree_entry<Point, Value>, scalar_of<Point>> Sink, std::predicate<const tree_entry<Point, Value>&> Filter>
-VICINITY_INLINE flow spatial_tree<Point, Value>::nearest(const Point& position, std::size_t k, Sink&& sink,
+template <point_like<Point> Position, sink<tree_entry<Point, Value>, scalar_of<Point>> Sink,
+          std::predicate<const tree_entry<Point, Value>&> Filter>
+VICINITY_INLINE flow spatial_tree<Point, Value>::nearest(const Position& position, std::size_t k, Sink&& sink,
                                                          const tree_search_options<scalar_type>& search,
                                                          Filter filter) const {
     const detail::outlet out(sink, state_.changes);
-    const auto from = detail::to_vec(position);
+    const auto from = detail::to_vec<Point>(position);
     const std::optional<scalar_type> limit = detail::distance_limit(search.max_distance);
     if (k == 0 || !limit || !detail::is_in_range(from)) return flow::proceed;
     detail::nearest_request<scalar_type, dimensions_of<Point>> request{

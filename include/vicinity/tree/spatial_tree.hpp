@@ -1,7 +1,6 @@
 // The tree's public class. The bodies of its calls are in shell_edits.hpp and shell_searches.hpp.
 #pragma once
 
-#include <vicinity/geometry/mistakes.hpp>
 #include <vicinity/tree/concepts.hpp>
 #include <vicinity/tree/views.hpp>
 
@@ -35,20 +34,23 @@ public:
     // Changing. A bad position or size, or a stale handle, is refused. A change ends all entries and leaves.
 
     /// Takes time in proportion to the depth.
-    result<entity_handle> insert(const Point& position, Value value, const entity_options& options = {});
+    template <point_like<Point> Position = Point>
+    result<entity_handle> insert(const Position& position, Value value, const entity_options& options = {});
     template <box_or_sphere<Point> Body>
     result<entity_handle> insert(const Body& body, Value value, const entity_options& options = {});
 
     /// Constant time within a leaf. A sphere keeps its radius, and a box its size to within rounding: exactly,
     /// if its corners are integers.
-    result<void> move(entity_handle entity, const Point& position);
+    template <point_like<Point> Position = Point>
+    result<void> move(entity_handle entity, const Position& position);
 
     /// Gives the entity exactly this body, whatever it was before.
     template <box_or_sphere<Point> Body>
     result<void> move(entity_handle entity, const Body& body);
 
     /// A move into another space. The handle stays valid.
-    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Point& position);
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position);
     template <box_or_sphere<Point> Body>
     VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body);
 
@@ -102,9 +104,9 @@ public:
 
     /// Gives `(entry, distance)` for the `k` nearest that `filter(entry)` accepts: nearest first, and equally near ones
     /// by their handles' index.
-    template <sink<tree_entry<Point, Value>, scalar_of<Point>> Sink,
+    template <point_like<Point> Position = Point, sink<tree_entry<Point, Value>, scalar_of<Point>> Sink,
               std::predicate<const tree_entry<Point, Value>&> Filter = detail::accept_all>
-    VICINITY_PER_ISA flow nearest(const Point& position, std::size_t k, Sink&& sink,
+    VICINITY_PER_ISA flow nearest(const Position& position, std::size_t k, Sink&& sink,
                                   const tree_search_options<scalar_type>& search = {}, Filter filter = {}) const;
 
     /// Gives `(entry, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in
@@ -246,47 +248,6 @@ public:
 
     /// The bytes that it holds from its resource, scratch included.
     [[nodiscard]] VICINITY_INLINE std::size_t memory_bytes() const noexcept { return detail::allocated_bytes(state_); }
-
-    // Mistakes that compile. These do what the calls above do, with a warning.
-
-    VICINITY_WARN_OF_RECTANGLE spatial_tree()
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options_type{})) {}
-    VICINITY_WARN_OF_RECTANGLE explicit spatial_tree(const options_type& options)
-        requires detail::rectangle_taken_for_point<Point>
-        : state_(detail::accepted(options)) {}
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<entity_handle> insert(const Given& position, Value value,
-                                                            const entity_options& options = {}) {
-        return insert(detail::flattened<Point>(position), std::move(value), options);
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> move(entity_handle entity, const Given& position) {
-        return move(entity, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given>
-    VICINITY_WARN_OF_LOST_AXIS result<void> transfer(entity_handle entity, space_id space, const Given& position) {
-        return transfer(entity, space, detail::flattened<Point>(position));
-    }
-    template <detail::loses_an_axis<Point> Given, class Sink, class Filter = detail::accept_all>
-    VICINITY_WARN_OF_LOST_AXIS flow nearest(const Given& position, std::size_t k, Sink&& sink,
-                                            const tree_search_options<scalar_type>& search = {},
-                                            Filter filter = {}) const {
-        return nearest(detail::flattened<Point>(position), k, sink, search, std::move(filter));
-    }
-    template <indexable_range Range, class PlaceOf, std::invocable<detail::element_of<Range>> ValueOf,
-              sink<entity_handle> Handles = detail::ignore_handles>
-        requires place_projection<PlaceOf, Range, Point> && detail::projection_loses_an_axis<PlaceOf, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of,
-                                                       Handles&& handles = {}, const entity_options& options = {}) {
-        return insert_all(range, detail::converting_to<Point>(place_of), std::move(value_of), handles, options);
-    }
-    template <indexable_range Range, class PlaceOf = detail::identity>
-        requires place_projection<PlaceOf, Range, Point> && detail::projection_loses_an_axis<PlaceOf, Range, Point>
-    VICINITY_WARN_OF_LOST_AXIS batch_report move_all(std::span<const entity_handle> entities, Range&& range,
-                                                     PlaceOf place_of = {}) {
-        return move_all(entities, range, detail::converting_to<Point>(place_of));
-    }
 
 private:
     friend struct detail::snapshot_access;
