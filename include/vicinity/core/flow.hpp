@@ -60,7 +60,7 @@ template <class Element, class First, class... Rest>
 concept takes_all = sizeof...(Rest) > 0 && requires(First first, Rest... rest) { Element{first, rest...}; };
 
 template <class T>
-concept void_or_flow = std::is_void_v<T> || std::same_as<T, flow>;
+concept void_or_flow = std::is_void_v<T> || std::convertible_to<T, flow>;
 
 }  // namespace detail::inline VICINITY_ISA
 

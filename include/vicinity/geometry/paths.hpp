@@ -11,6 +11,9 @@ struct ray {
     Point origin = detail::uniform_point<Point>(0);     ///< Where it starts.
     Point direction = detail::uniform_point<Point>(0);  ///< Which way it goes.
     scalar_of<Point> max_distance = unlimited<scalar_of<Point>>;
+
+    /// Why a cast would refuse it, if it would. A direction of zero is `errc::invalid_shape`.
+    [[nodiscard]] VICINITY_PER_ISA result<void> validate() const;
 };
 
 /// A straight path, with both its ends.
@@ -18,6 +21,9 @@ template <point Point>
 struct segment {
     Point from = detail::uniform_point<Point>(0);
     Point to = detail::uniform_point<Point>(0);
+
+    /// Why a cast would refuse it, if it would.
+    [[nodiscard]] VICINITY_PER_ISA result<void> validate() const;
 };
 
 /// A sphere whose center travels along a segment. A hit's distance is how far the center got.
@@ -26,6 +32,9 @@ struct swept_sphere {
     Point from = detail::uniform_point<Point>(0);
     Point to = detail::uniform_point<Point>(0);
     scalar_of<Point> radius = 0;
+
+    /// Why a cast would refuse it, if it would.
+    [[nodiscard]] VICINITY_PER_ISA result<void> validate() const;
 };
 
 template <point Point, class... Distance>
@@ -57,7 +66,17 @@ struct plain_path {
         return is_finite(toward) && toward != vec<S, N>{} && distance_limit(size);
     }
 
+    [[nodiscard]] VICINITY_INLINE errc validate() const noexcept { return is_valid() ? errc::ok : fault(); }
+
     [[nodiscard]] VICINITY_INLINE S radius() const noexcept { return is_ray ? 0 : size; }
+
+private:
+    [[nodiscard]] VICINITY_COLD errc fault() const noexcept {
+        if (!is_in_range(from)) return validate_position(from);
+        if (!is_ray) return first_error({validate_position(toward), validate_size(size)});
+        if (!is_finite(toward)) return errc::not_finite;
+        return toward == vec<S, N>{} ? errc::invalid_shape : validate_distance(size);
+    }
 };
 
 template <point Point>
@@ -79,4 +98,20 @@ VICINITY_INLINE plain_path_for<Point> plain_path_of(const swept_sphere<Point>& p
 }
 
 }  // namespace detail::inline VICINITY_ISA
+
+template <point Point>
+result<void> ray<Point>::validate() const {
+    return detail::plain_path_of(*this).validate();
+}
+
+template <point Point>
+result<void> segment<Point>::validate() const {
+    return detail::plain_path_of(*this).validate();
+}
+
+template <point Point>
+result<void> swept_sphere<Point>::validate() const {
+    return detail::plain_path_of(*this).validate();
+}
+
 }  // namespace vicinity

@@ -19,7 +19,10 @@ public:
 
     batch_caster(const cast_batch_request<S, N>& request, const tree_list<S, N>& trees,
                  cast_workspace<S, N>& room) noexcept
-        : request_(request), trees_(trees), room_(room), cell_size_(longest_short_path(trees.fullest())) {}
+        : request_(request),
+          trees_(trees),
+          room_(room),
+          cell_size_(trees.begin() != trees.end() ? longest_short_path(trees.fullest()) : 1) {}
 
     /// Leaves the hits of some of the request's paths in the workspace, in order.
     void cast(std::size_t first, std::size_t count) {
@@ -33,8 +36,8 @@ public:
         room_.hits.resize(count);
         path_hit<S>* end = room_.hits.data();
         for (std::size_t i = 0; i < count; ++i) {
-            *end = {first + i, room_.progress[i].found};
-            end += static_cast<std::ptrdiff_t>(end->found.entity != none);
+            *end = {first + i, room_.progress[i].found, room_.progress[i].error};
+            end += static_cast<std::ptrdiff_t>(end->found.entity != none || end->error != errc::ok);
         }
         room_.hits.resize(static_cast<std::size_t>(end - room_.hits.data()));
     }
@@ -73,7 +76,8 @@ private:
         for (std::uint32_t i = 0; i < count; ++i) {
             path_progress<S, N>& own = room_.progress[i];
             own.found = {none, 0};
-            if (!room_.paths[i].is_valid()) continue;
+            own.error = room_.paths[i].validate();
+            if (own.error != errc::ok || trees_.begin() == trees_.end()) continue;
             own.sleeve = sleeve_of(room_.paths[i]);
             const aabb<S, N> bounds = own.sleeve.bounds();
             if (all_at_most(bounds.upper - bounds.lower, filled<N>(cell_size_)) == 0) [[unlikely]] {
@@ -187,7 +191,6 @@ bool tree_engine<S, N>::cast_batch(const cast_batch_request<S, N>& request, cons
                                    executor_ref execute, function_ref<bool(slice<const path_hit<S>>)> sink) const {
     constexpr std::size_t most_paths = batch_caster<S, N>::most_paths;
     const tree_list<S, N> trees(*this, scope);
-    if (trees.begin() == trees.end()) return true;
     typename shared_scratch<pass_workspace<S, N>>::loan loan(workspaces_,
                                                              scope.workspace != nullptr ? scope.workspace : resource());
     const std::size_t paths_a_round = execute.is_serial() ? most_paths : most_paths * most_tasks;

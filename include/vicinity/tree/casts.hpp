@@ -28,7 +28,7 @@ public:
     VICINITY_NOINLINE bool offer(std::uint32_t entity, S to_body, S path_length) {
         if (to_body > limit_) return true;
         const S distance = confirm_ ? confirm_(entity, to_body) : to_body;
-        if (distance == no_hit<S> || !is_finite(distance) || distance > greater(path_length, to_body)) return true;
+        if (distance == no_hit<S> || distance > greater(path_length, to_body)) return true;
         const bool wins_a_tie = to_body != to_body_ ? to_body < to_body_ : entity < found_.entity;
         if (found_.entity != none && (distance != found_.distance ? distance > found_.distance : !wins_a_tie))
             return true;
@@ -233,7 +233,8 @@ private:
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE found_entity<S> cast_once(cast_goal goal, const plain_path<S, N>& path, const tree_list<S, N>& trees,
                                             hit_test<S> confirm) {
-    return path.is_valid() ? single_hit_cast<S, N>(goal, path, trees, confirm).run() : found_entity<S>{none, 0};
+    VICINITY_ASSERT(path.is_valid());
+    return single_hit_cast<S, N>(goal, path, trees, confirm).run();
 }
 
 template <scalar S, std::size_t N>
@@ -257,7 +258,6 @@ bool tree_engine<S, N>::cast_in_order(const plain_path<S, N>& path, const search
         if (a.distance != b.distance) return a.distance > b.distance;
         return a.tree != b.tree ? a.tree > b.tree : a.index > b.index;
     };
-    if (!path.is_valid()) return true;
     const tree_list<S, N> trees(*this, scope);
     caster<S, N> cast(path, trees);
     local_buffer<waiting, 256> heap(scope.workspace != nullptr ? scope.workspace : resource());

@@ -165,7 +165,7 @@ public:
     bool query_shape(const shape_request<S, N>& shape, const search_scope& scope, hit_sink sink) const;
     bool nearest(const nearest_request<S, N>& request, const search_scope& scope, distance_sink<S> sink) const;
 
-    /// The sink may lower `limit`.
+    /// These two take a valid path. The sink may lower `limit`.
     bool cast_in_order(const plain_path<S, N>& path, const search_scope& scope, const S& limit,
                        distance_sink<S> sink) const;
     [[nodiscard]] found_entity<S> cast_for(cast_goal goal, const plain_path<S, N>& path, const search_scope& scope,

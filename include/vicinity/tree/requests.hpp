@@ -3,7 +3,7 @@
 
 #include <vicinity/core/function_ref.hpp>
 #include <vicinity/geometry/outline.hpp>
-#include <vicinity/geometry/paths.hpp>
+#include <vicinity/search/cast_results.hpp>
 #include <vicinity/tree/node.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -54,9 +54,6 @@ struct nearest_request {
 template <scalar S>
 using hit_test = function_ref<S(std::uint32_t entity, S distance)>;
 
-template <scalar S>
-inline constexpr S no_hit = unlimited<S>;
-
 enum class cast_goal : std::uint8_t { first_hit, any_hit };
 
 /// An entity at some distance. `entity` is `none` for a miss.
@@ -66,10 +63,12 @@ struct found_entity {
     S distance;
 };
 
+/// A path of a batch that hit something, or that is bad.
 template <scalar S>
 struct path_hit {
     std::size_t path;
     found_entity<S> found;
+    errc error;
 };
 
 template <scalar S, std::size_t N>

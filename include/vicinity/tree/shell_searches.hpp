@@ -6,20 +6,6 @@
 
 namespace vicinity {
 
-namespace detail::inline VICINITY_ISA {
-
-/// An exact test gives the true distance, or nothing, or just whether the body's own distance stands.
-template <class Answer, scalar S>
-VICINITY_INLINE S confirmed_distance(const Answer& answer, [[maybe_unused]] S to_body) {
-    if constexpr (std::same_as<Answer, bool>) {
-        return answer ? to_body : no_hit<S>;
-    } else {
-        return std::optional<S>(answer).value_or(no_hit<S>);
-    }
-}
-
-}  // namespace detail::inline VICINITY_ISA
-
 template <point Point, std::move_constructible Value>
 template <shape<Point> Shape, sink<tree_entry<Point, Value>> Sink>
 VICINITY_INLINE flow spatial_tree<Point, Value>::query(const Shape& shape, Sink&& sink,
@@ -58,9 +44,11 @@ VICINITY_INLINE flow spatial_tree<Point, Value>::nearest(const Position& positio
 
 template <point Point, std::move_constructible Value>
 template <cast_path<Point> Path, cast_sink<tree_entry<Point, Value>, scalar_of<Point>> Sink>
-VICINITY_INLINE flow spatial_tree<Point, Value>::cast(const Path& path, Sink&& sink,
-                                                      const tree_query_options& options) const {
+VICINITY_INLINE cast_result<flow> spatial_tree<Point, Value>::cast(const Path& path, Sink&& sink,
+                                                                   const tree_query_options& options) const {
     const detail::outlet out(sink, state_.changes);
+    const auto plain = detail::plain_path_of(path);
+    if (const errc error = plain.validate(); error != errc::ok) return {flow::proceed, error};
     scalar_type limit = unlimited<scalar_type>;
     const auto report = [&](std::uint32_t index, scalar_type distance) {
         if constexpr (vicinity::sink<Sink&, entry, scalar_type>) {
@@ -71,39 +59,43 @@ VICINITY_INLINE flow spatial_tree<Point, Value>::cast(const Path& path, Sink&& s
         }
     };
     return detail::flow_of(detail::run<&engine::cast_in_order>(
-        state_.engine, detail::plain_path_of(path),
-        detail::search_scope{options.space, options.layers, options.workspace}, limit, report));
+        state_.engine, plain, detail::search_scope{options.space, options.layers, options.workspace}, limit, report));
 }
 
 template <point Point, std::move_constructible Value>
 template <class Path, class Test>
-VICINITY_INLINE std::optional<cast_hit<scalar_of<Point>>> spatial_tree<Point, Value>::cast_for(
+VICINITY_INLINE cast_result<std::optional<cast_hit<scalar_of<Point>>>> spatial_tree<Point, Value>::cast_for(
     detail::cast_goal goal, const Path& path, const tree_query_options& options, Test& test) const {
+    const auto plain = detail::plain_path_of(path);
+    if (const errc error = plain.validate(); error != errc::ok) return {std::nullopt, error};
     const detail::change_watch watch(state_.changes);
     const auto confirm = [&](std::uint32_t index, scalar_type distance) {
-        return detail::confirmed_distance(watch.guarded(test)(entry(state_, index), distance), distance);
+        return detail::confirmed_distance(watch.guarded(test)(entry(state_, index), distance), distance,
+                                          [&] { return state_.engine.body_of(index).outer_bounds(); });
     };
     detail::hit_test<scalar_type> confirm_if_any;
     if constexpr (!std::same_as<Test, detail::accept_all>) confirm_if_any = confirm;
     const detail::found_entity<scalar_type> hit = detail::run<&engine::cast_for>(
-        state_.engine, goal, detail::plain_path_of(path),
-        detail::search_scope{options.space, options.layers, options.workspace}, confirm_if_any);
+        state_.engine, goal, plain, detail::search_scope{options.space, options.layers, options.workspace},
+        confirm_if_any);
     if (hit.entity == detail::none) return std::nullopt;
     return cast_hit<scalar_type>{entities().handle_of(hit.entity), hit.distance};
 }
 
 template <point Point, std::move_constructible Value>
 template <cast_path<Point> Path, exact_test<tree_entry<Point, Value>, scalar_of<Point>> Test>
-VICINITY_INLINE std::optional<cast_hit<scalar_of<Point>>> spatial_tree<Point, Value>::cast_first(
+VICINITY_INLINE cast_result<std::optional<cast_hit<scalar_of<Point>>>> spatial_tree<Point, Value>::cast_first(
     const Path& path, const tree_query_options& options, Test test) const {
     return cast_for(detail::cast_goal::first_hit, path, options, test);
 }
 
 template <point Point, std::move_constructible Value>
 template <cast_path<Point> Path, exact_test<tree_entry<Point, Value>, scalar_of<Point>> Test>
-VICINITY_INLINE bool spatial_tree<Point, Value>::cast_any(const Path& path, const tree_query_options& options,
-                                                          Test test) const {
-    return cast_for(detail::cast_goal::any_hit, path, options, test).has_value();
+VICINITY_INLINE cast_result<bool> spatial_tree<Point, Value>::cast_any(const Path& path,
+                                                                       const tree_query_options& options,
+                                                                       Test test) const {
+    const auto hit = cast_for(detail::cast_goal::any_hit, path, options, test);
+    return {hit.has_value(), hit.error()};
 }
 
 template <point Point, std::move_constructible Value>
@@ -127,37 +119,48 @@ VICINITY_INLINE tree_stats spatial_tree<Point, Value>::stats() const noexcept {
 
 template <point Point, std::move_constructible Value>
 template <class Range, class PathOf, class Test, class Report>
-VICINITY_INLINE flow spatial_tree<Point, Value>::cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
-                                                            const tree_query_options& options, Test& test,
-                                                            detail::executor_ref execute, const Report& report) const {
+VICINITY_INLINE cast_report spatial_tree<Point, Value>::cast_batch(detail::cast_goal goal, Range& range,
+                                                                   PathOf& path_of, const tree_query_options& options,
+                                                                   Test& test, detail::executor_ref execute,
+                                                                   const Report& report) const {
     const auto read_paths = [&](std::size_t first, detail::slice<detail::plain_path_for<Point>> paths) {
         for (auto& path : paths)
             path = detail::plain_path_of(detail::project(path_of, detail::element_at(range, first++)));
     };
+    cast_report outcome;
+    std::size_t served = detail::size_of(range);
     const auto report_all = [&](detail::slice<const detail::path_hit<scalar_type>> hits) {
         for (const detail::path_hit<scalar_type>& each : hits) {
-            if (!report(each.path, cast_hit<scalar_type>{entities().handle_of(each.found.entity), each.found.distance}))
+            if (each.error != errc::ok) [[unlikely]] {
+                detail::note_skipped(outcome, each.path, each.error);
+            } else if (!report(each.path,
+                               cast_hit<scalar_type>{entities().handle_of(each.found.entity), each.found.distance})) {
+                served = each.path + 1;
                 return false;
+            }
         }
         return true;
     };
     const auto confirm = [&](std::size_t path, std::uint32_t index, scalar_type distance) {
-        return detail::confirmed_distance(test(path, entry(state_, index), distance), distance);
+        return detail::confirmed_distance(test(path, entry(state_, index), distance), distance,
+                                          [&] { return state_.engine.body_of(index).outer_bounds(); });
     };
     detail::cast_batch_request<scalar_type, dimensions_of<Point>> request{detail::size_of(range), read_paths, {}, goal};
     if constexpr (!std::same_as<Test, detail::accept_all>) request.confirm = confirm;
-    return detail::flow_of(detail::run<&engine::cast_batch>(
+    outcome.ending = detail::flow_of(detail::run<&engine::cast_batch>(
         state_.engine, request, detail::search_scope{options.space, options.layers, options.workspace}, execute,
         report_all));
+    outcome.accepted = served - outcome.skipped;
+    return outcome;
 }
 
 template <point Point, std::move_constructible Value>
 template <indexable_range Range, path_projection<Range, Point> PathOf,
           sink<std::size_t, cast_hit<scalar_of<Point>>> Sink,
           batch_test<tree_entry<Point, Value>, scalar_of<Point>> Test, executor Executor>
-VICINITY_INLINE flow spatial_tree<Point, Value>::for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink,
-                                                                    const tree_query_options& options, Test test,
-                                                                    Executor&& execute) const {
+VICINITY_INLINE cast_report spatial_tree<Point, Value>::for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink,
+                                                                           const tree_query_options& options, Test test,
+                                                                           Executor&& execute) const {
     return cast_batch(detail::cast_goal::first_hit, range, path_of, options, test, execute,
                       detail::outlet(sink, state_.changes));
 }
@@ -165,9 +168,9 @@ VICINITY_INLINE flow spatial_tree<Point, Value>::for_each_first_hit(Range&& rang
 template <point Point, std::move_constructible Value>
 template <indexable_range Range, path_projection<Range, Point> PathOf, sink<std::size_t> Sink,
           batch_test<tree_entry<Point, Value>, scalar_of<Point>> Test, executor Executor>
-VICINITY_INLINE flow spatial_tree<Point, Value>::for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
-                                                                  const tree_query_options& options, Test test,
-                                                                  Executor&& execute) const {
+VICINITY_INLINE cast_report spatial_tree<Point, Value>::for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
+                                                                         const tree_query_options& options, Test test,
+                                                                         Executor&& execute) const {
     const detail::outlet out(sink, state_.changes);
     return cast_batch(detail::cast_goal::any_hit, range, path_of, options, test, execute,
                       [&](std::size_t path, const auto& /*hit*/) { return out(path); });

@@ -95,7 +95,8 @@ public:
     /// Handles stay valid, so the record behind each index that was ever used stays too.
     void shrink_to_fit();
 
-    // Searches. Each looks in one space. One with a bad shape, position or path finds nothing.
+    // Searches. Each looks in one space. One with a bad shape, position or path finds nothing, and a cast
+    // says so in its result.
 
     /// Each entity that shares a point with the shape. If the tree has boxes, the shape must have `overlaps`, and if it
     /// has spheres, `nearest_boundary_point`.
@@ -112,17 +113,19 @@ public:
     /// Gives `(entry, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in
     /// an entity hits it at zero. A visitor that returns a distance shortens the path to it.
     template <cast_path<Point> Path, cast_sink<tree_entry<Point, Value>, scalar_of<Point>> Sink>
-    VICINITY_PER_ISA flow cast(const Path& path, Sink&& sink, const tree_query_options& options = {}) const;
+    VICINITY_PER_ISA cast_result<flow> cast(const Path& path, Sink&& sink,
+                                            const tree_query_options& options = {}) const;
 
-    /// The nearest hit. With an exact test, the nearest by that test's distances. Never allocates.
+    /// The nearest hit. With an exact test, the nearest by that test's distances. One that is less than the distance
+    /// to the body is misuse. Never allocates.
     template <cast_path<Point> Path, exact_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all>
-    [[nodiscard]] std::optional<cast_hit<scalar_of<Point>>> cast_first(const Path& path,
-                                                                       const tree_query_options& options = {},
-                                                                       Test test = {}) const;
+    [[nodiscard]] cast_result<std::optional<cast_hit<scalar_of<Point>>>> cast_first(
+        const Path& path, const tree_query_options& options = {}, Test test = {}) const;
 
     /// Whether there is any hit: a line of sight. It ends at the first that the test confirms. Never allocates.
     template <cast_path<Point> Path, exact_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all>
-    [[nodiscard]] bool cast_any(const Path& path, const tree_query_options& options = {}, Test test = {}) const;
+    [[nodiscard]] cast_result<bool> cast_any(const Path& path, const tree_query_options& options = {},
+                                             Test test = {}) const;
 
     /// Each leaf whose cell the shape touches, empty ones too. A shape without `overlaps` goes by its bounds.
     template <shape<Point> Shape, sink<tree_leaf<Point, Value>> Sink>
@@ -132,21 +135,22 @@ public:
     // same order.
 
     /// `cast_first` for each element, and much quicker for many short paths: gives `(i, cast_hit)` for those that hit,
-    /// in order. An exact test takes `(i, entry, distance)`. Tasks call it and `path_of`.
+    /// in order. An exact test takes `(i, entry, distance)`. Tasks call it and `path_of`. Bad paths are
+    /// skipped and reported.
     template <indexable_range Range, path_projection<Range, Point> PathOf,
               sink<std::size_t, cast_hit<scalar_of<Point>>> Sink,
               batch_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all,
               executor Executor = serial_executor>
-    flow for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink, const tree_query_options& options = {},
-                            Test test = {}, Executor&& execute = {}) const;
+    cast_report for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink, const tree_query_options& options = {},
+                                   Test test = {}, Executor&& execute = {}) const;
 
     /// The same for `cast_any`: gives `i` for those that hit, in order.
     template <indexable_range Range, path_projection<Range, Point> PathOf, sink<std::size_t> Sink,
               batch_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all,
               executor Executor = serial_executor>
-    VICINITY_PER_ISA flow for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
-                                           const tree_query_options& options = {}, Test test = {},
-                                           Executor&& execute = {}) const;
+    VICINITY_PER_ISA cast_report for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
+                                                  const tree_query_options& options = {}, Test test = {},
+                                                  Executor&& execute = {}) const;
 
     /// Gives `(entry, entry)` for each two entities of one space that share a point, once.
     template <pair_sink<tree_entry<Point, Value>, tree_entry<Point, Value>> Sink, executor Executor = serial_executor>
@@ -187,13 +191,13 @@ public:
     /// These are the batches of casts, with no exact test and on an executor.
     template <indexable_range Range, path_projection<Range, Point> PathOf,
               sink<std::size_t, cast_hit<scalar_type>> Sink, executor Executor>
-    VICINITY_INLINE flow for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink,
-                                            const tree_query_options& options, Executor&& execute) const {
+    VICINITY_INLINE cast_report for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink,
+                                                   const tree_query_options& options, Executor&& execute) const {
         return for_each_first_hit(range, std::move(path_of), sink, options, detail::accept_all{}, execute);
     }
     template <indexable_range Range, path_projection<Range, Point> PathOf, sink<std::size_t> Sink, executor Executor>
-    VICINITY_INLINE flow for_each_blocked(Range&& range, PathOf path_of, Sink&& sink, const tree_query_options& options,
-                                          Executor&& execute) const {
+    VICINITY_INLINE cast_report for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
+                                                 const tree_query_options& options, Executor&& execute) const {
         return for_each_blocked(range, std::move(path_of), sink, options, detail::accept_all{}, execute);
     }
 
@@ -271,14 +275,15 @@ private:
     result<void> edit(entity_handle entity, const Edit& apply);
 
     template <class Path, class Test>
-    VICINITY_PER_ISA std::optional<cast_hit<scalar_of<Point>>> cast_for(detail::cast_goal goal, const Path& path,
-                                                                        const tree_query_options& options,
-                                                                        Test& test) const;
+    VICINITY_PER_ISA cast_result<std::optional<cast_hit<scalar_of<Point>>>> cast_for(detail::cast_goal goal,
+                                                                                     const Path& path,
+                                                                                     const tree_query_options& options,
+                                                                                     Test& test) const;
 
     template <class Range, class PathOf, class Test, class Report>
-    VICINITY_PER_ISA flow cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
-                                     const tree_query_options& options, Test& test, detail::executor_ref execute,
-                                     const Report& report) const;
+    VICINITY_PER_ISA cast_report cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
+                                            const tree_query_options& options, Test& test, detail::executor_ref execute,
+                                            const Report& report) const;
 
     template <class OtherValue, class Sink>
     VICINITY_PER_ISA flow pair_with(const spatial_tree<Point, OtherValue>& other,

@@ -53,6 +53,7 @@ struct path_progress {
     path_sleeve<S, N> sleeve;
     std::uint32_t next;  // In its group.
     found_entity<S> found;
+    errc error;
 };
 
 /// For one task of a batch of casts.
