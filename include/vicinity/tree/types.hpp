@@ -3,21 +3,9 @@
 
 #include <vicinity/core/handle.hpp>
 #include <vicinity/geometry/box.hpp>
+#include <vicinity/search/layers.hpp>
 
 namespace vicinity {
-
-/// An entity is on some of 32 layers. A query finds those that share a bit with its mask.
-using layer_mask = std::uint32_t;
-
-/// The mask with every layer.
-inline constexpr layer_mask all_layers = 0xFFFF'FFFFU;
-
-/// The two sides of a whole-set pass. Each pair has an entity of `first`, which comes first, and one of `second`. A
-/// side that is left as it is takes every entity, even one that is on no layer.
-struct layer_pair {
-    layer_mask first = all_layers;   ///< The layers of each pair's first entity.
-    layer_mask second = all_layers;  ///< Those of its second.
-};
 
 /// An instance, an interior or a floor. Entities in different spaces never meet. Any number will do, and a space exists
 /// while something is in it.
@@ -64,13 +52,6 @@ struct tree_search_options {
     std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
     space_id space = 0;
     bool to_center = false;  ///< Measures to the center of a box or a sphere, and not to its surface.
-};
-
-/// Who asks and who is found, in `for_each_nearest`.
-struct nearest_pass_options {
-    layer_mask first = all_layers;   ///< Each entity on these layers is given its nearest...
-    layer_mask second = all_layers;  ///< ...of those on these.
-    bool to_center = false;          ///< Measures from center to center, and not from surface to surface.
 };
 
 /// What a cast hit.
