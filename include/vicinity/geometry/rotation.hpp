@@ -7,7 +7,7 @@ namespace vicinity {
 namespace detail::inline VICINITY_ISA {
 
 template <point Point>
-std::array<Point, dimensions_of<Point>> world_axes() {
+std::array<Point, dimensions_of<Point>> make_world_axes() {
     const auto unit = [](std::size_t a) { return to_point<Point>(unit_axis<dimensions_of<Point>>(a)); };
     if constexpr (dimensions_of<Point> == 2) {
         return {unit(0), unit(1)};
@@ -15,6 +15,10 @@ std::array<Point, dimensions_of<Point>> world_axes() {
         return {unit(0), unit(1), unit(2)};
     }
 }
+
+/// A pointer, for the same reason as `uniform_point`.
+template <point Point>
+inline constexpr std::array<Point, dimensions_of<Point>> (*world_axes)() = &make_world_axes<Point>;
 
 /// In the order w, x, y, z. Types disagree on the order of their members, so they are read by name.
 template <class Q>

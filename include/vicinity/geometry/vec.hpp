@@ -164,9 +164,14 @@ VICINITY_INLINE plain_point_of<P> as_plain(const P& point) {
 }
 
 template <point Point>
-Point uniform_point(scalar_of<Point> coordinate) {
+Point make_uniform_point(scalar_of<Point> coordinate) {
     return to_point<Point>(filled<dimensions_of<Point>>(coordinate));
 }
+
+/// The defaults of aggregates call it through this pointer. GCC 12 crashes on a default that names a function, if the
+/// first to use that default is the initializer of a member of the user's class.
+template <point Point>
+inline constexpr Point (*uniform_point)(scalar_of<Point>) = &make_uniform_point<Point>;
 
 template <class To, class T, std::size_t N>
 VICINITY_INLINE vec<To, N> converted(const vec<T, N>& v) {
