@@ -3,11 +3,10 @@
 
 #include <vicinity/core/prologue.hpp>
 
-#include <vicinity/interest/shell_edits.hpp>
-#include <vicinity/interest/shell_look_ups.hpp>
+#include <vicinity/interest/interest_manager.hpp>
 
 #if !VICINITY_COMPILED
-#include <vicinity/interest/engine_calls.hpp>
+#include <vicinity/interest/algorithms/all.hpp>
 #endif
 
 #include <vicinity/core/epilogue.hpp>

@@ -1,4 +1,4 @@
-#include <vicinity/interest/engine_calls.hpp>
+#include <vicinity/interest/algorithms/all.hpp>
 
 #include "../call_table.hpp"
 

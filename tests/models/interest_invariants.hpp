@@ -1,7 +1,8 @@
 #pragma once
 
-#include <vicinity/interest/candidates.hpp>
+#include <vicinity/interest/algorithms/candidates.hpp>
 #include <vicinity/interest_manager.hpp>
+#include <vicinity/snapshot/access.hpp>
 
 #include <set>
 
@@ -36,7 +37,7 @@ void inspect_candidates(const vc::detail::viewpoint<S, N>& from) {
 template <class Point, class Value>
 void inspect_manager(const vc::interest_manager<Point, Value>& world) {
     inspect_invariants(world.tree());
-    const auto& store = vc::detail::interest_link::store_of(world);
+    const auto& store = vc::detail::snapshot_access::state_of(world).engine.store();
     const auto& tree = vc::detail::tree_link::engine_of(world.tree());
     std::size_t with_reach = 0, with_priority = 0, pairs = 0;
     for (const auto entry : world.tree()) {

@@ -235,7 +235,14 @@ private:
                 eye.options = options;
                 break;
             }
-            case 2: world_.set_radius(handle, eye.options.radius = land_.radius()); break;
+            case 2:
+                if (pick_.one_in(2)) {
+                    world_.set_radius(handle, eye.options.radius = land_.radius());
+                } else {
+                    eye.options.cap = pick_.any_of<std::size_t>({1, 4, vc::no_limit});
+                    world_.set_options(handle, {.cap = eye.options.cap});
+                }
+                break;
             case 3:
                 if (!eye.follows && pick_.one_in(2)) {
                     eye.options.space = any_space();

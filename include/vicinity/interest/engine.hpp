@@ -1,7 +1,7 @@
 // The interest manager without the user's types. The shell owns the tree, and passes its engine to the calls.
 #pragma once
 
-#include <vicinity/interest/store.hpp>
+#include <vicinity/interest/storage/store.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -60,6 +60,7 @@ public:
 
     /// Any move. If `to` is a point, the entity keeps its shape.
     errc place(tree& in, std::uint32_t entity, space_id space, const body<S, N>& to);
+    batch_report place_all(tree& in, slice<const entity_handle> handles, function_ref<body<S, N>(std::size_t)> body_at);
 
     void set_layers(tree& in, std::uint32_t entity, layer_mask layers);
     void set_reach(std::uint32_t entity, S reach) noexcept;
@@ -76,8 +77,9 @@ public:
                                            const perceiver_options<S>& options);
     errc place_perceiver(perceiver_index index, space_id space, const aabb<S, N>& core, S radius) noexcept;
     void follow(perceiver_index index, std::uint32_t entity) noexcept;
-    errc set_options(perceiver_index index, const perceiver_options<S>& options) noexcept;
-    errc change_pin(perceiver_index index, std::uint32_t entity, pin_reasons added, pin_reasons released);
+    errc set_options(perceiver_index index, const perceiver_patch<S>& patch) noexcept;
+    errc pin(perceiver_index index, std::uint32_t entity, pin_reasons reasons);
+    errc unpin(perceiver_index index, std::uint32_t entity, pin_reasons reasons);
     void refresh_perceiver(perceiver_index index) noexcept { store_.perceivers.changes.note(index, was_filtered); }
     void refresh_all() noexcept;
     void remove_perceiver(perceiver_index index) noexcept;
@@ -108,10 +110,10 @@ public:
         using self = interest_engine;
         return call_list<&self::provide_for, &self::adopt, &self::move_all, &self::place, &self::set_layers,
                          &self::set_reach, &self::set_priority, &self::remove, &self::add_perceiver,
-                         &self::place_perceiver, &self::follow, &self::set_options, &self::change_pin,
-                         &self::refresh_all, &self::remove_perceiver, &self::clear, &self::reserve,
-                         &self::shrink_to_fit, &self::plan, &self::commit, &self::explain, &self::for_each_chunk,
-                         &self::for_each_due>{};
+                         &self::place_perceiver, &self::follow, &self::set_options, &self::pin, &self::unpin,
+                         &self::refresh_entity, &self::refresh_perceiver, &self::place_all, &self::refresh_all,
+                         &self::remove_perceiver, &self::clear, &self::reserve, &self::shrink_to_fit, &self::plan,
+                         &self::commit, &self::explain, &self::for_each_chunk, &self::for_each_due>{};
     }
 
 private:

@@ -1,13 +1,9 @@
-// The interest manager's public class. The bodies of its calls are in shell_edits.hpp and shell_look_ups.hpp.
+// The interest manager's public class. It converts the user's points, keeps the values, and calls the engine.
 #pragma once
 
-#include <vicinity/interest/state.hpp>
+#include <vicinity/interest/storage/state.hpp>
 
 namespace vicinity {
-
-namespace detail::inline VICINITY_ISA {
-struct interest_link;
-}  // namespace detail::inline VICINITY_ISA
 
 /// What a fixed perceiver may cover.
 template <class Range, class Point>
@@ -40,9 +36,15 @@ public:
 
     /// A point, or a box or a sphere, which is seen by its nearest point.
     template <point_like<Point> Position = Point>
-    result<entity_handle> insert(const Position& position, Value value, const entity_options_type& options = {});
+    VICINITY_PER_ISA result<entity_handle> insert(const Position& position, Value value,
+                                                  const entity_options_type& options = {}) {
+        return insert_one(detail::point_from<Point>(position), std::move(value), options);
+    }
     template <box_or_sphere<Point> Body>
-    result<entity_handle> insert(const Body& body, Value value, const entity_options_type& options = {});
+    VICINITY_PER_ISA result<entity_handle> insert(const Body& body, Value value,
+                                                  const entity_options_type& options = {}) {
+        return insert_one(body, std::move(value), options);
+    }
 
     /// Adds an entity for each element, faster than one by one. `handles` gets one for each element: null for a bad
     /// one, which is skipped and reported.
@@ -50,15 +52,39 @@ public:
               sink<entity_handle> Handles = detail::ignore_handles>
         requires place_projection<PlaceOf, Range, Point>
     VICINITY_PER_ISA batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of, Handles&& handles = {},
-                                             const entity_options_type& options = {});
+                                             const entity_options_type& options = {}) {
+        const std::size_t count = detail::size_of(range);
+        if (count > most_entities) return {.skipped = count, .error = errc::limit_reached};
+        detail::reserve_in(handles, count);
+        const errc error = count != 0 ? detail::validate_distance(options.reach) : errc::ok;
+        batch_report report{.skipped = count, .error = error};
+        if (error == errc::ok) {
+            report = insert_with(count, options, [&](const entity_options& in_tree) {
+                return state_.tree.insert_all(range, std::move(place_of), std::move(value_of), detail::ignore_handles{},
+                                              in_tree);
+            });
+        }
+        const detail::outlet out(handles, state_.changes);
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::uint32_t index = error == errc::ok ? tree_engine().batch_entities()[i] : detail::none;
+            if (!out(index == detail::none ? entity_handle{} : tree_engine().entities().handle_of(index))) break;
+        }
+        return report;
+    }
 
     /// A box or a sphere keeps its size. A move to where it already is costs the next update nothing.
     template <point_like<Point> Position = Point>
-    result<void> move(entity_handle entity, const Position& position);
+    VICINITY_INLINE result<void> move(entity_handle entity, const Position& position) {
+        if (!contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        return state_.engine.move(tree_to_edit(), entity.index(), center_for(entity, position));
+    }
 
     /// Gives the entity exactly this body, whatever it was before.
     template <box_or_sphere<Point> Body>
-    result<void> move(entity_handle entity, const Body& body);
+    VICINITY_PER_ISA result<void> move(entity_handle entity, const Body& body) {
+        return transfer(entity, contains(entity) ? space(entity) : 0, body);
+    }
 
     /// Moves `entities[i]` to the place of `range[i]`. Bad ones are skipped and reported. `position_of` may be called
     /// for later elements before earlier ones are moved. If it throws, any of the moves may have been made.
@@ -66,8 +92,24 @@ public:
     /// More than `count_limit` handles are refused as a whole.
     template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
         requires place_projection<Projection, Range, Point>
-    batch_report move_all(std::span<const entity_handle> entities, Range&& range, Projection position_of = {},
-                          Executor&& execute = {});
+    VICINITY_PER_ISA batch_report move_all(std::span<const entity_handle> entities, Range&& range,
+                                           Projection position_of = {}, Executor&& execute = {}) {
+        if (entities.size() != detail::size_of(range))
+            return {.skipped = entities.size(), .error = errc::size_mismatch};
+        if (entities.size() > count_limit) return {.skipped = entities.size(), .error = errc::limit_reached};
+        state_.changes.note();
+        const auto body_at = detail::destinations_of<Point, Range>(tree_engine(), entities, range, position_of);
+        if constexpr (projection<Projection, Range, Point>) {
+            const auto read = [&](std::size_t first, detail::slice<detail::vec_of<Point>> positions) {
+                for (auto& position : positions) position = body_at(first++).core.lower;
+            };
+            return detail::run<&engine::move_all>(state_.engine, tree_to_edit(), entities, read,
+                                                  detail::executor_ref(execute));
+        } else {
+            static_cast<void>(execute);  // Only points are moved in tasks.
+            return detail::run<&engine::place_all>(state_.engine, tree_to_edit(), entities, body_at);
+        }
+    }
 
     /// The same for a range of places.
     template <indexable_range Range, class Executor>
@@ -87,58 +129,106 @@ public:
 
     /// A move into another space. The handle stays valid, and the perceivers that follow it go along.
     template <point_like<Point> Position = Point>
-    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position);
+    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position) {
+        return edit_in_tree<&engine::place>(entity, space, detail::body_of(center_for(entity, position)));
+    }
     template <box_or_sphere<Point> Body>
-    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body);
+    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body) {
+        return edit_in_tree<&engine::place>(entity, space, detail::body_of(body));
+    }
 
     /// Removes the perceivers that follow it too. Its value lives until the next update.
-    VICINITY_PER_ISA result<void> remove(entity_handle entity);
+    VICINITY_PER_ISA result<void> remove(entity_handle entity) { return edit_in_tree<&engine::remove>(entity); }
 
     /// Each of these changes one option. `options(entity)` gives them all.
-    VICINITY_PER_ISA result<void> set_layers(entity_handle entity, layer_mask layers);
-    VICINITY_PER_ISA result<void> set_reach(entity_handle entity, scalar_type reach);
-    VICINITY_PER_ISA result<void> set_priority(entity_handle entity, int priority);
+    VICINITY_PER_ISA result<void> set_layers(entity_handle entity, layer_mask layers) {
+        return edit_in_tree<&engine::set_layers>(entity, layers);
+    }
+    VICINITY_PER_ISA result<void> set_reach(entity_handle entity, scalar_type reach) {
+        if (const errc error = detail::validate_distance(reach); error != errc::ok) return error;
+        return edit<&engine::set_reach>(entity, reach);
+    }
+    VICINITY_PER_ISA result<void> set_priority(entity_handle entity, int priority) {
+        return edit<&engine::set_priority>(entity, priority);
+    }
 
     // Perceivers. Bad options or a stale handle are refused. Each call takes constant time.
 
     /// One that follows an entity, and measures from its center. An entity may have several.
-    result<perceiver_handle> add_perceiver(entity_handle entity, const perceiver_options_type& options = {});
+    VICINITY_PER_ISA result<perceiver_handle> add_perceiver(entity_handle entity,
+                                                            const perceiver_options_type& options = {}) {
+        if (!contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        return detail::run<&engine::add_perceiver>(state_.engine, entity.index(), detail::aabb_of<Point>{}, options);
+    }
 
     /// A fixed one, in `options.space`. The range takes the place of `options.radius`, which for a box becomes zero.
     template <perceiver_range<Point> Range>
-    result<perceiver_handle> add_perceiver(const Range& range, perceiver_options_type options = {});
+    VICINITY_PER_ISA result<perceiver_handle> add_perceiver(const Range& range, perceiver_options_type options = {}) {
+        const detail::body_for<Point> fixed = detail::body_of(range);
+        options.radius = fixed.radius;
+        state_.changes.note();
+        return detail::run<&engine::add_perceiver>(state_.engine, detail::none, fixed.core, options);
+    }
 
     /// These give a fixed perceiver a new range, in its own space or in another. Any other is refused as `not_fixed`.
     template <perceiver_range<Point> Range>
-    result<void> move(perceiver_handle perceiver, const Range& range);
+    VICINITY_PER_ISA result<void> move(perceiver_handle perceiver, const Range& range) {
+        return transfer(perceiver, contains(perceiver) ? space(perceiver) : 0, range);
+    }
     template <perceiver_range<Point> Range>
-    VICINITY_PER_ISA result<void> transfer(perceiver_handle perceiver, space_id space, const Range& range);
+    VICINITY_PER_ISA result<void> transfer(perceiver_handle perceiver, space_id space, const Range& range) {
+        const detail::body_for<Point> fixed = detail::body_of(range);
+        return edit<&engine::place_perceiver>(perceiver, space, fixed.core, fixed.radius);
+    }
 
     /// Makes any perceiver follow this entity. It keeps its options and pins, and the update reports the net change.
-    VICINITY_PER_ISA result<void> follow(perceiver_handle perceiver, entity_handle entity);
+    VICINITY_PER_ISA result<void> follow(perceiver_handle perceiver, entity_handle entity) {
+        return edit_pair<&engine::follow>(perceiver, entity);
+    }
 
     /// The next update reports a leave for all that it saw.
-    VICINITY_PER_ISA result<void> remove(perceiver_handle perceiver);
+    VICINITY_PER_ISA result<void> remove(perceiver_handle perceiver) {
+        return edit<&engine::remove_perceiver>(perceiver);
+    }
 
+    /// Changes the options that are named in braces, and leaves the others. A whole `perceiver_options` names them all.
     /// The tag never changes, so that a leave goes where its enter did. Nor does the space, or a fixed one's radius.
-    VICINITY_PER_ISA result<void> set_options(perceiver_handle perceiver, perceiver_options_type options);
+    VICINITY_PER_ISA result<void> set_options(perceiver_handle perceiver, perceiver_patch<scalar_type> options) {
+        if (contains(perceiver) && !followed(perceiver)) options.radius = unchanged;
+        return patch(perceiver, options);
+    }
 
     /// Each of these changes one option. `options(perceiver)` gives them all.
-    result<void> set_radius(perceiver_handle perceiver, scalar_type radius);
-    result<void> set_margin(perceiver_handle perceiver, scalar_type margin);
-    VICINITY_PER_ISA result<void> set_layers(perceiver_handle perceiver, layer_mask layers);
+    VICINITY_PER_ISA result<void> set_radius(perceiver_handle perceiver, scalar_type radius) {
+        return patch(perceiver, {.radius = radius});
+    }
+    VICINITY_PER_ISA result<void> set_margin(perceiver_handle perceiver, scalar_type margin) {
+        return patch(perceiver, {.margin = margin});
+    }
+    VICINITY_PER_ISA result<void> set_layers(perceiver_handle perceiver, layer_mask layers) {
+        return patch(perceiver, {.layers = layers});
+    }
 
     /// Keeps an entity in view whatever the distance, space, cap and budget. Layers and the rule still apply.
-    result<void> pin(perceiver_handle perceiver, entity_handle entity);
+    VICINITY_PER_ISA result<void> pin(perceiver_handle perceiver, entity_handle entity) {
+        return edit_pair<&engine::pin>(perceiver, entity, detail::plain_pin);
+    }
 
     /// Releases the plain pin.
-    result<void> unpin(perceiver_handle perceiver, entity_handle entity);
+    VICINITY_PER_ISA result<void> unpin(perceiver_handle perceiver, entity_handle entity) {
+        return edit_pair<&engine::unpin>(perceiver, entity, detail::plain_pin);
+    }
 
     /// The same for reasons of your own. An entity is pinned while any reason is held, or the plain pin is.
-    result<void> pin(perceiver_handle perceiver, entity_handle entity, pin_mask reasons);
+    VICINITY_PER_ISA result<void> pin(perceiver_handle perceiver, entity_handle entity, pin_mask reasons) {
+        return edit_pair<&engine::pin>(perceiver, entity, reasons);
+    }
 
     /// Releases these reasons.
-    result<void> unpin(perceiver_handle perceiver, entity_handle entity, pin_mask reasons);
+    VICINITY_PER_ISA result<void> unpin(perceiver_handle perceiver, entity_handle entity, pin_mask reasons) {
+        return edit_pair<&engine::unpin>(perceiver, entity, reasons);
+    }
 
     // The rule
 
@@ -146,26 +236,50 @@ public:
     /// called from several threads. It is copied with the manager, and so must be small and trivially copyable.
     template <class Rule>
         requires std::predicate<const Rule&, const perceiver_info<Value>&, const tree_entry<Point, Value>&>
-    void set_rule(Rule rule);
-    void clear_rule();
-    [[nodiscard]] bool has_rule() const noexcept { return static_cast<bool>(state_.rule); }
+    VICINITY_PER_ISA void set_rule(Rule rule) {
+        refresh_all();
+        state_.set_rule(rule);
+    }
+    VICINITY_PER_ISA void clear_rule() {
+        refresh_all();
+        state_.rule = {};
+    }
+    [[nodiscard]] VICINITY_INLINE bool has_rule() const noexcept { return static_cast<bool>(state_.rule); }
 
     /// These say that the rule's answers have changed: for an entity as seen and as seeing, for a perceiver, or for
     /// all.
-    VICINITY_PER_ISA result<void> refresh(entity_handle entity);
-    VICINITY_PER_ISA result<void> refresh(perceiver_handle perceiver);
-    void refresh_all();
+    VICINITY_PER_ISA result<void> refresh(entity_handle entity) { return edit<&engine::refresh_entity>(entity); }
+    VICINITY_PER_ISA result<void> refresh(perceiver_handle perceiver) {
+        return edit<&engine::refresh_perceiver>(perceiver);
+    }
+    VICINITY_PER_ISA void refresh_all() {
+        state_.changes.note();
+        detail::run<&engine::refresh_all>(state_.engine);
+    }
 
     // The whole
 
     /// Removes every entity and perceiver, and the next update reports their leaves. Keeps the rule and the memory.
-    void clear() noexcept;
+    VICINITY_PER_ISA void clear() noexcept {
+        state_.changes.note();
+        detail::run<&engine::clear>(state_.engine, tree_to_edit());
+    }
 
     /// Room for so many in all. Views still grow as they fill. Counts that cannot fit are refused as `limit_reached`.
-    result<void> reserve(std::size_t entities, std::size_t perceivers = 0);
+    VICINITY_PER_ISA result<void> reserve(std::size_t entities, std::size_t perceivers = 0) {
+        if (entities > most_entities || perceivers > most_perceivers) return errc::limit_reached;
+        if (const result<void> outcome = state_.tree.reserve(entities); !outcome) return outcome;
+        state_.changes.note();
+        detail::run<&engine::reserve>(state_.engine, entities, perceivers);
+        return {};
+    }
 
     /// Handles stay valid, and so do the last update's events, whose memory it keeps.
-    void shrink_to_fit();
+    VICINITY_PER_ISA void shrink_to_fit() {
+        state_.changes.note();
+        state_.tree.shrink_to_fit();
+        detail::run<&engine::shrink_to_fit>(state_.engine);
+    }
 
     // Events. They stay valid until the next update, whatever else is called.
 
@@ -174,7 +288,11 @@ public:
     /// rule is called from the tasks and from this thread, and values are copied on this thread. Once they are, it
     /// cannot fail: if the executor throws then, this thread does the rest.
     template <executor Executor = serial_executor>
-    std::span<const interest_event<Value>> update(Executor&& execute = {});
+    VICINITY_PER_ISA std::span<const interest_event<Value>> update(Executor&& execute = {}) {
+        state_.changes.note();
+        state_.update(detail::change_watch(state_.changes), execute);
+        return events();
+    }
 
     /// Those of the last update.
     [[nodiscard]] VICINITY_INLINE std::span<const event> events() const noexcept { return state_.events.all(); }
@@ -185,11 +303,19 @@ public:
     }
 
     /// These give one perceiver's, even if it has been removed.
-    [[nodiscard]] std::span<const interest_event<Value>> events(perceiver_handle perceiver) const noexcept;
-    [[nodiscard]] std::span<const chunk_event<Point>> chunk_events(perceiver_handle perceiver) const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA std::span<const interest_event<Value>> events(
+        perceiver_handle perceiver) const noexcept {
+        return state_.events.of(&event::perceiver, perceiver);
+    }
+    [[nodiscard]] VICINITY_PER_ISA std::span<const chunk_event<Point>> chunk_events(
+        perceiver_handle perceiver) const noexcept {
+        return state_.chunk_events.of(&chunk_event<Point>::perceiver, perceiver);
+    }
 
     /// The entities that lost their last perceiver with `wakes`, and then those that gained their first, by index.
-    [[nodiscard]] std::span<const wake_event<Value>> wake_events() const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA std::span<const wake_event<Value>> wake_events() const noexcept {
+        return {state_.wake_events.data(), state_.wake_events.size()};
+    }
 
     // Sending
 
@@ -197,43 +323,91 @@ public:
     /// a limit the longest overdue come first, and else they come by index. What the sink does not get stays due.
     /// Different perceivers may be served at once from different threads. A stale handle gives nothing.
     template <sink<tree_entry<Point, Value>> Sink>
-    VICINITY_PER_ISA flow for_each_due(perceiver_handle perceiver, Sink&& sink, const due_options& options = {});
+    VICINITY_PER_ISA flow for_each_due(perceiver_handle perceiver, Sink&& sink, const due_options& options = {}) {
+        const detail::outlet out(sink, state_.changes);
+        if (!contains(perceiver)) return flow::proceed;
+        const auto send = [&](std::uint32_t index) { return out(entry_of(index)); };
+        return detail::flow_of(
+            detail::run<&engine::for_each_due>(state_.engine, tree_engine(), index_of(perceiver), options, send));
+    }
 
     // Look-ups. They leave out what has been removed since the last update, and find nothing for a stale handle.
 
     /// Takes time in proportion to the logarithm of the view's size.
-    [[nodiscard]] bool sees(perceiver_handle perceiver, entity_handle entity) const noexcept;
+    [[nodiscard]] VICINITY_INLINE bool sees(perceiver_handle perceiver, entity_handle entity) const noexcept {
+        return contains(perceiver) && contains(entity) && store().views.has(record(perceiver).view, entity.index());
+    }
 
     /// Whether any perceiver with `wakes` sees it.
-    [[nodiscard]] bool is_awake(entity_handle entity) const noexcept;
+    [[nodiscard]] VICINITY_INLINE bool is_awake(entity_handle entity) const noexcept {
+        return contains(entity) && entity.index() < store().wakers.size() && store().wakers[entity.index()] != 0;
+    }
 
     /// Whether it is pinned now, plainly or for any reason.
-    [[nodiscard]] bool is_pinned(perceiver_handle perceiver, entity_handle entity) const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA bool is_pinned(perceiver_handle perceiver, entity_handle entity) const noexcept {
+        return reasons_of(perceiver, entity) != 0;
+    }
 
     /// Which of your reasons are held.
-    [[nodiscard]] pin_mask pin_reasons(perceiver_handle perceiver, entity_handle entity) const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA pin_mask pin_reasons(perceiver_handle perceiver,
+                                                        entity_handle entity) const noexcept {
+        return static_cast<pin_mask>(reasons_of(perceiver, entity));
+    }
 
     /// How many entities it saw at the last update, with those removed since.
-    [[nodiscard]] std::size_t visible_count(perceiver_handle perceiver) const noexcept;
+    [[nodiscard]] VICINITY_INLINE std::size_t visible_count(perceiver_handle perceiver) const noexcept {
+        return contains(perceiver) ? record(perceiver).view.size : 0;
+    }
 
     /// What a perceiver sees, by the handles' index.
     template <sink<tree_entry<Point, Value>> Sink>
-    flow for_each_visible(perceiver_handle perceiver, Sink&& sink) const;
+    VICINITY_PER_ISA flow for_each_visible(perceiver_handle perceiver, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        if (!contains(perceiver)) return flow::proceed;
+        for (const std::uint32_t index : store().views.targets(record(perceiver).view)) {
+            if (tree_engine().entities().is_alive(index) && !out(entry_of(index))) return flow::stop;
+        }
+        return flow::proceed;
+    }
 
     /// Who sees an entity: those to tell when it changes.
     template <sink<perceiver_info<Value>> Sink>
-    VICINITY_PER_ISA flow for_each_perceiver_of(entity_handle entity, Sink&& sink) const;
+    VICINITY_PER_ISA flow for_each_perceiver_of(entity_handle entity, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto tell = [&](std::uint32_t index) {
+            return !store().perceivers.records.is_alive(index) || out(state_.info_of(index));
+        };
+        return detail::flow_of(!contains(entity) || store().views.for_each_owner(entity.index(), tell));
+    }
 
     /// The chunks within a perceiver's load radius now, in either mode.
     template <sink<chunk<Point>> Sink>
-    VICINITY_PER_ISA flow for_each_chunk(perceiver_handle perceiver, Sink&& sink) const;
+    VICINITY_PER_ISA flow for_each_chunk(perceiver_handle perceiver, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        if (!contains(perceiver)) return flow::proceed;
+        const auto give = [&](const auto& loaded) { return out(detail::to_chunk<Point>(loaded)); };
+        return detail::flow_of(
+            detail::run<&engine::for_each_chunk>(state_.engine, tree_engine(), index_of(perceiver), give));
+    }
 
     /// Every perceiver, by the handles' index.
     template <sink<perceiver_info<Value>> Sink>
-    flow for_each_perceiver(Sink&& sink) const;
+    VICINITY_PER_ISA flow for_each_perceiver(Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        for (std::uint32_t index = 0; index < store().perceivers.records.slot_count(); ++index) {
+            if (store().perceivers.records.is_alive(index) && !out(state_.info_of(index))) return flow::stop;
+        }
+        return flow::proceed;
+    }
 
     /// Why the perceiver sees the entity, or why not. It may ask the rule.
-    [[nodiscard]] VICINITY_PER_ISA result<visibility> explain(perceiver_handle perceiver, entity_handle entity) const;
+    [[nodiscard]] VICINITY_PER_ISA result<visibility> explain(perceiver_handle perceiver, entity_handle entity) const {
+        if (!contains(perceiver) || !contains(entity)) return errc::stale_handle;
+        return state_.with_rule(detail::change_watch(state_.changes), [&](detail::rule_ref rule) {
+            return detail::run<&engine::explain>(state_.engine, tree_engine(), rule, index_of(perceiver),
+                                                 entity.index());
+        });
+    }
 
     // Access, in constant time. A stale handle is misuse in all but `contains`.
 
@@ -252,18 +426,31 @@ public:
     [[nodiscard]] VICINITY_INLINE Point position(entity_handle entity) const { return tree().position(entity); }
 
     /// The space that each is in now.
-    [[nodiscard]] space_id space(entity_handle entity) const;
-    [[nodiscard]] space_id space(perceiver_handle perceiver) const;
+    [[nodiscard]] VICINITY_PER_ISA space_id space(entity_handle entity) const { return options(entity).space; }
+    [[nodiscard]] VICINITY_PER_ISA space_id space(perceiver_handle perceiver) const {
+        return store().space_of(record(perceiver));
+    }
 
     /// The options of each as they are now.
-    [[nodiscard]] interest_entity_options<scalar_of<Point>> options(entity_handle entity) const;
-    [[nodiscard]] perceiver_options<scalar_of<Point>> options(perceiver_handle perceiver) const;
+    [[nodiscard]] VICINITY_PER_ISA interest_entity_options<scalar_of<Point>> options(entity_handle entity) const {
+        const auto& traits = store().entities.traits[tree_engine().entities().index_of(entity)];
+        return {traits.layers, traits.reach, store().entities.priorities[entity.index()], traits.space};
+    }
+    [[nodiscard]] VICINITY_PER_ISA perceiver_options<scalar_of<Point>> options(perceiver_handle perceiver) const {
+        perceiver_options_type current = record(perceiver).options;
+        current.space = space(perceiver);
+        return current;
+    }
 
     /// The entity that it follows, or null if it is fixed.
-    [[nodiscard]] entity_handle followed(perceiver_handle perceiver) const;
+    [[nodiscard]] VICINITY_PER_ISA entity_handle followed(perceiver_handle perceiver) const {
+        return state_.info_of(store().perceivers.records.index_of(perceiver)).entity;
+    }
 
     /// What the perceiver's radius is measured from: its box, or a box of no size at its position.
-    [[nodiscard]] box<Point> anchor(perceiver_handle perceiver) const;
+    [[nodiscard]] VICINITY_PER_ISA box<Point> anchor(perceiver_handle perceiver) const {
+        return detail::to_box<Point>(store().core_of(record(perceiver)));
+    }
 
     /// The number of entities.
     [[nodiscard]] VICINITY_INLINE std::size_t size() const noexcept { return tree().size(); }
@@ -273,14 +460,16 @@ public:
     [[nodiscard]] VICINITY_INLINE std::size_t perceiver_count() const noexcept {
         return store().perceivers.records.size();
     }
-    [[nodiscard]] const options_type& options() const noexcept { return state_.options; }
+    [[nodiscard]] VICINITY_INLINE const options_type& options() const noexcept { return state_.options; }
 
     /// The bytes that it holds from its resource, scratch included. Takes time in proportion to the perceivers.
-    [[nodiscard]] std::size_t memory_bytes() const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA std::size_t memory_bytes() const noexcept {
+        return tree().memory_bytes() + detail::allocated_bytes(state_);
+    }
 
 private:
     friend struct detail::snapshot_access;
-    friend struct detail::interest_link;
+
     using engine = detail::interest_engine_for<Point>;
     using perceiver_record = detail::perceiver_record<scalar_type, dimensions_of<Point>>;
     static constexpr std::size_t most_entities = detail::lesser(
@@ -295,19 +484,75 @@ private:
     [[nodiscard]] VICINITY_INLINE const perceiver_record& record(perceiver_handle perceiver) const {
         return store().perceivers.records[store().perceivers.records.index_of(perceiver)];
     }
+    [[nodiscard]] VICINITY_INLINE entry entry_of(std::uint32_t entity) const noexcept {
+        return detail::tree_link::entry_of(state_.tree, entity);
+    }
+    VICINITY_INLINE static std::uint32_t index_of(entity_handle entity) noexcept { return entity.index(); }
     VICINITY_INLINE static detail::perceiver_index index_of(perceiver_handle perceiver) noexcept {
         return detail::perceiver_index{perceiver.index()};
     }
+    template <class Position>
+    [[nodiscard]] VICINITY_INLINE detail::vec_of<Point> center_for(entity_handle entity,
+                                                                   const Position& position) const {
+        return detail::center_for<Point>(tree_engine(), entity, detail::to_vec<Point>(position));
+    }
+    [[nodiscard]] VICINITY_PER_ISA detail::pin_reasons reasons_of(perceiver_handle perceiver,
+                                                                  entity_handle entity) const noexcept {
+        return contains(perceiver) && contains(entity) ? store().pins.reasons(index_of(perceiver), entity.index()) : 0;
+    }
 
-    template <class Handle, class Edit>
-    result<void> edit(Handle handle, const Edit& apply);
+    // Each of these refuses a stale handle, or else makes one of the engine's calls with its index.
+
+    template <auto Call, class Handle, class... Arguments>
+    VICINITY_PER_ISA result<void> edit(Handle handle, const Arguments&... arguments) {
+        if (!contains(handle)) return errc::stale_handle;
+        state_.changes.note();
+        return detail::outcome_of([&] { return detail::run<Call>(state_.engine, index_of(handle), arguments...); });
+    }
+    template <auto Call, class... Arguments>
+    VICINITY_PER_ISA result<void> edit_in_tree(entity_handle entity, const Arguments&... arguments) {
+        if (!contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        return detail::outcome_of(
+            [&] { return detail::run<Call>(state_.engine, tree_to_edit(), entity.index(), arguments...); });
+    }
+    template <auto Call, class... Arguments>
+    VICINITY_PER_ISA result<void> edit_pair(perceiver_handle perceiver, entity_handle entity,
+                                            const Arguments&... arguments) {
+        if (!contains(entity)) return errc::stale_handle;
+        return edit<Call>(perceiver, entity.index(), arguments...);
+    }
+    VICINITY_PER_ISA result<void> patch(perceiver_handle perceiver, const perceiver_patch<scalar_type>& options) {
+        return edit<&engine::set_options>(perceiver, options);
+    }
+
     template <class Place>
-    VICINITY_PER_ISA result<entity_handle> insert_place(const Place& place, Value&& value,
-                                                        const entity_options_type& options);
-    template <class T>
-    VICINITY_PER_ISA result<void> set_option(perceiver_handle perceiver, T perceiver_options_type::* member, T value);
-    VICINITY_PER_ISA result<void> change_pin(perceiver_handle perceiver, entity_handle entity, std::uint64_t added,
-                                             std::uint64_t released);
+    VICINITY_PER_ISA result<entity_handle> insert_one(const Place& place, Value&& value,
+                                                      const entity_options_type& options) {
+        if (const errc error = detail::validate_distance(options.reach); error != errc::ok) return error;
+        return insert_with(1, options, [&](const entity_options& in_tree) {
+            return state_.tree.insert(place, std::move(value), in_tree);
+        });
+    }
+
+    /// The engine makes room first, so that it can adopt whatever `insert_in_tree` has added.
+    template <class Insert>
+    VICINITY_PER_ISA auto insert_with(std::size_t count, const entity_options_type& options,
+                                      const Insert& insert_in_tree) {
+        state_.changes.note();
+        detail::run<&engine::provide_for>(state_.engine, tree_engine().entities().slot_count() + count);
+        detail::undo_guard on_failure([&] { state_.engine.note_all_reshaped(); });
+        const auto outcome = insert_in_tree(entity_options{options.layers, options.space});
+        on_failure.dismiss();
+        if constexpr (std::same_as<decltype(outcome), const batch_report>) {
+            detail::run<&engine::adopt>(state_.engine, tree_to_edit(), tree_engine().batch_entities(), options);
+        } else {
+            const std::uint32_t index = outcome ? outcome->index() : detail::none;
+            detail::run<&engine::adopt>(state_.engine, tree_to_edit(), detail::slice<const std::uint32_t>(&index, 1),
+                                        options);
+        }
+        return outcome;
+    }
 
     detail::whole_value<detail::interest_state<Point, Value>> state_;
 };

@@ -15,6 +15,53 @@ enum class interest_mode : std::uint8_t {
 /// A cap or a budget that limits nothing.
 inline constexpr std::size_t no_limit = ~std::size_t{0};
 
+/// The type of `unchanged`.
+struct unchanged_t {};
+
+/// In place of an option's new value: it stays as it is.
+inline constexpr unchanged_t unchanged{};
+
+/// A new value for an option, or `unchanged`. Unlike a `std::optional`, it takes `{}` and `std::nullopt` as values.
+template <class T>
+class option_patch {
+public:
+    /// Zero, as `{}` is for a `T`.
+    VICINITY_INLINE constexpr option_patch() noexcept = default;
+
+    /// No new value.
+    VICINITY_INLINE constexpr option_patch(unchanged_t /*tag*/) noexcept : is_given_(false) {}
+
+    /// Whatever converts to a `T`.
+    template <std::convertible_to<T> Given>
+    VICINITY_INLINE constexpr option_patch(const Given& value) : value_(static_cast<T>(value)) {}
+
+    /// Gives `option` the new value, if there is one.
+    VICINITY_INLINE constexpr void apply_to(T& option) const noexcept {
+        if (is_given_) option = value_;
+    }
+
+private:
+    T value_{};
+    bool is_given_ = true;
+};
+
+/// What `set_options` takes: the members of `perceiver_options`, of which those that are left out stay as they are.
+template <scalar Scalar>
+struct perceiver_patch {
+    option_patch<Scalar> radius = unchanged;                      ///< A fixed perceiver keeps that of its range.
+    option_patch<Scalar> margin = unchanged;                      ///< How far beyond the radius an entity leaves.
+    option_patch<std::uint64_t> tag = unchanged;                  ///< It has no effect, since a tag is for life.
+    option_patch<layer_mask> layers = unchanged;                  ///< Those that it sees.
+    option_patch<interest_mode> mode = unchanged;                 ///< By distance, or by whole chunks.
+    option_patch<std::size_t> cap = unchanged;                    ///< `no_limit` lifts it.
+    option_patch<std::size_t> budget = unchanged;                 ///< `no_limit` lifts it.
+    option_patch<bool> chunk_events = unchanged;                  ///< Whether to report chunks.
+    option_patch<std::optional<Scalar>> load_radius = unchanged;  ///< With `std::nullopt` it is the radius again.
+    option_patch<bool> wakes = unchanged;                         ///< Whether what it sees is awake.
+    option_patch<bool> budget_by_priority = unchanged;            ///< Whether the budget admits by priority first.
+    option_patch<space_id> space = unchanged;                     ///< It has no effect: `transfer` changes the space.
+};
+
 /// What a perceiver sees, and what it is told.
 template <scalar Scalar>
 struct perceiver_options {
@@ -34,6 +81,12 @@ struct perceiver_options {
     [[nodiscard]] VICINITY_PER_ISA result<void> validate() const {
         return detail::first_error({detail::validate_distance(radius), detail::validate_distance(margin),
                                     load_radius ? detail::validate_distance(*load_radius) : errc::ok});
+    }
+
+    /// For `set_options`, which then replaces them all.
+    VICINITY_INLINE operator perceiver_patch<Scalar>() const noexcept {
+        return {radius, margin, tag, layers, mode, cap, budget, chunk_events, load_radius, wakes, budget_by_priority,
+                space};
     }
 };
 

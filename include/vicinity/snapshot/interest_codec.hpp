@@ -3,7 +3,7 @@
 // the first update after a load surveys every perceiver, and that gathers them.
 #pragma once
 
-#include <vicinity/interest/tracing.hpp>
+#include <vicinity/interest/algorithms/tracing.hpp>
 #include <vicinity/interest_manager.hpp>
 #include <vicinity/snapshot/perceivers.hpp>
 #include <vicinity/snapshot/tree_codec.hpp>

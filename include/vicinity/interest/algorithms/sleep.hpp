@@ -1,7 +1,7 @@
 // Which entities wake, and which fall asleep, when the planned changes to the views are made.
 #pragma once
 
-#include <vicinity/interest/viewpoint.hpp>
+#include <vicinity/interest/algorithms/visibility.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

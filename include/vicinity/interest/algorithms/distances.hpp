@@ -1,7 +1,7 @@
 // The distances from a perceiver to the centers of a list of entities. This is a survey's hottest loop.
 #pragma once
 
-#include <vicinity/interest/viewpoint.hpp>
+#include <vicinity/interest/algorithms/visibility.hpp>
 #include <vicinity/simd/gather.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -1,7 +1,7 @@
 // Keeps a perceiver's list of candidates true.
 #pragma once
 
-#include <vicinity/interest/viewpoint.hpp>
+#include <vicinity/interest/algorithms/visibility.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,23 +1,16 @@
-// All that the interest manager's shell holds, and the steps of an update that need the user's types.
+// All that the public class holds, and the steps of an update that need the user's types.
 #pragma once
 
 #include <vicinity/containers/event_list.hpp>
-#include <vicinity/interest/rule.hpp>
+#include <vicinity/containers/stored_rule.hpp>
+#include <vicinity/containers/whole_value.hpp>
+#include <vicinity/interest/engine.hpp>
+#include <vicinity/tree/tree_link.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 template <point Point>
 using interest_engine_for = interest_engine<scalar_of<Point>, dimensions_of<Point>>;
-
-/// A fixed perceiver's place, and the radius around it.
-template <point Point>
-struct fixed_range {
-    explicit fixed_range(const sphere<Point>& range) : core(hull(to_vec(range.center))), radius(range.radius) {}
-    explicit fixed_range(const box<Point>& range) : core(to_aabb(range)) {}
-
-    aabb_of<Point> core;
-    scalar_of<Point> radius = 0;
-};
 
 template <point Point>
 chunk<Point> to_chunk(const loaded_chunk<scalar_of<Point>, dimensions_of<Point>>& loaded) {
@@ -27,6 +20,15 @@ chunk<Point> to_chunk(const loaded_chunk<scalar_of<Point>, dimensions_of<Point>>
 template <point Point, class Value>
 struct interest_state {
     using engine_type = interest_engine_for<Point>;
+
+    /// The stored rule is asked about many entities in one indirect call, so that the user's is inlined into the loop.
+    struct rule_question {
+        const spatial_tree<Point, Value>& tree;
+        const change_watch& watch;  // For a rule that changes the manager.
+        perceiver_info<Value> perceiver;
+        slice<const std::uint32_t> entities;
+        std::uint32_t*& hidden;  // The answer is the places of those that it hides. This ends up after the last.
+    };
 
     explicit interest_state(const tree_options<Point>& chosen) noexcept
         : tree(chosen),
@@ -48,12 +50,30 @@ struct interest_state {
         return {records.handle_of(index), eye.options.tag, own.handle(), std::addressof(own.value())};
     }
 
+    template <class Rule>
+    void set_rule(const Rule& allows) noexcept {
+        rule = stored_rule<rule_question>([allows](const rule_question& asked) {
+            const perceiver_info<Value> perceiver = asked.perceiver;
+            std::uint32_t* hidden = asked.hidden;
+            for (std::uint32_t place = 0; place < asked.entities.size(); ++place) {
+                const tree_entry<Point, Value> entry = tree_link::entry_of(asked.tree, asked.entities[place]);
+                *hidden = place;
+                hidden += allows(perceiver, entry) ? 0 : 1;
+                asked.watch.require_unchanged();
+            }
+            asked.hidden = hidden;
+            return true;
+        });
+    }
+
     /// Calls `use(rule_ref)`.
     template <class Use>
-    VICINITY_INLINE auto with_rule(const change_watch& watch, const Use& use) const {
+    auto with_rule(const change_watch& watch, const Use& use) const {
         const auto ask = [&](perceiver_index index, const std::uint32_t* entities, std::uint32_t count,
                              std::uint32_t* hidden) {
-            return rule({tree, watch, info_of(index)}, entities, count, hidden);
+            std::uint32_t* end = hidden;
+            rule({tree, watch, info_of(index), {entities, count}, end});
+            return static_cast<std::uint32_t>(end - hidden);
         };
         return use(rule ? rule_ref(ask) : rule_ref());
     }
@@ -73,7 +93,7 @@ struct interest_state {
 
     spatial_tree<Point, Value> tree;  // First, since its assignment is the only one here that can fail.
     tree_options<Point> options;
-    visibility_rule<Point, Value> rule;
+    stored_rule<rule_question> rule;
     engine_type engine;
     event_list<interest_event<Value>> events;
     event_list<chunk_event<Point>> chunk_events;

@@ -78,6 +78,21 @@ VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t enti
 }
 
 template <scalar S, std::size_t N>
+batch_report interest_engine<S, N>::place_all(tree& in, slice<const entity_handle> handles,
+                                              function_ref<body<S, N>(std::size_t)> body_at) {
+    batch_report report;
+    for (std::size_t i = 0; i < handles.size(); ++i) {
+        const std::uint32_t entity = handles[i].index();
+        const errc error = in.entities().contains(handles[i])
+                               ? place(in, entity, store_.entities.traits[entity].space, body_at(i))
+                               : errc::stale_handle;
+        if (error != errc::ok) note_skipped(report, i, error);
+    }
+    report.accepted = handles.size() - report.skipped;
+    return report;
+}
+
+template <scalar S, std::size_t N>
 void interest_engine<S, N>::set_layers(tree& in, std::uint32_t entity, layer_mask layers) {
     run<&tree::set_layers>(in, entity, layers);
     const bool is_same = std::exchange(store_.entities.traits[entity].layers, layers) == layers;
@@ -173,7 +188,18 @@ void interest_engine<S, N>::follow(perceiver_index index, std::uint32_t entity) 
 }
 
 template <scalar S, std::size_t N>
-errc interest_engine<S, N>::set_options(perceiver_index index, const perceiver_options<S>& options) noexcept {
+errc interest_engine<S, N>::set_options(perceiver_index index, const perceiver_patch<S>& patch) noexcept {
+    perceiver_options<S> options = store_.perceivers[index].options;
+    patch.radius.apply_to(options.radius);
+    patch.margin.apply_to(options.margin);
+    patch.layers.apply_to(options.layers);
+    patch.mode.apply_to(options.mode);
+    patch.cap.apply_to(options.cap);
+    patch.budget.apply_to(options.budget);
+    patch.chunk_events.apply_to(options.chunk_events);
+    patch.load_radius.apply_to(options.load_radius);
+    patch.wakes.apply_to(options.wakes);
+    patch.budget_by_priority.apply_to(options.budget_by_priority);
     if (const errc error = options.validate().error(); error != errc::ok) return error;
     perceiver_store<S, N>& all = store_.perceivers;
     all.changes.note(index, (options.layers != all[index].options.layers ? was_filtered : was_edited) | was_displaced);
@@ -184,14 +210,22 @@ errc interest_engine<S, N>::set_options(perceiver_index index, const perceiver_o
 }
 
 template <scalar S, std::size_t N>
-errc interest_engine<S, N>::change_pin(perceiver_index index, std::uint32_t entity, pin_reasons added,
-                                       pin_reasons released) {
-    const pin_reasons before = store_.pins.reasons(index, entity);
-    // A perceiver may have come to follow an entity that it had pinned, and must still be able to release it.
-    if (entity == store_.perceivers[index].entity && (before & released) == 0) return errc::own_entity;
-    const pin_reasons after = (before | added) & ~released;
-    if (after != before) store_.pins.set_reasons(index, entity, after);
-    if ((after == 0) != (before == 0)) store_.perceivers.changes.note(index, is_listed);
+errc interest_engine<S, N>::pin(perceiver_index index, std::uint32_t entity, pin_reasons reasons) {
+    if (entity == store_.perceivers[index].entity) return errc::own_entity;
+    if (reasons == 0) return errc::ok;
+    const pin_reasons held = store_.pins.reasons(index, entity);
+    store_.pins.set_reasons(index, entity, held | reasons);
+    if (held == 0) store_.perceivers.changes.note(index, is_listed);
+    return errc::ok;
+}
+
+/// A perceiver may have come to follow an entity that it had pinned, and can still release that.
+template <scalar S, std::size_t N>
+errc interest_engine<S, N>::unpin(perceiver_index index, std::uint32_t entity, pin_reasons reasons) {
+    const pin_reasons held = store_.pins.reasons(index, entity);
+    if ((held & reasons) == 0) return entity == store_.perceivers[index].entity ? errc::own_entity : errc::ok;
+    store_.pins.set_reasons(index, entity, held & ~reasons);
+    if ((held & ~reasons) == 0) store_.perceivers.changes.note(index, is_listed);
     return errc::ok;
 }
 

@@ -1,8 +1,8 @@
 // The definition of who may see what. The quick paths of an update only ever agree with it.
 #pragma once
 
+#include <vicinity/interest/algorithms/ranks.hpp>
 #include <vicinity/interest/engine.hpp>
-#include <vicinity/interest/ranks.hpp>
 #include <vicinity/simd/square_root.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -4,7 +4,7 @@
 #include <vicinity/containers/bit_set.hpp>
 #include <vicinity/containers/relation.hpp>
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/interest/records.hpp>
+#include <vicinity/interest/storage/records.hpp>
 #include <vicinity/tree/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -1,7 +1,7 @@
 // The first step of an update: from what has changed to the perceivers whose views may change.
 #pragma once
 
-#include <vicinity/interest/candidates.hpp>
+#include <vicinity/interest/algorithms/candidates.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,8 +1,8 @@
 // Finds the candidates that may enter a view. In a crowd, most are turned away by their distance alone.
 #pragma once
 
-#include <vicinity/interest/candidates.hpp>
-#include <vicinity/interest/distances.hpp>
+#include <vicinity/interest/algorithms/candidates.hpp>
+#include <vicinity/interest/algorithms/distances.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

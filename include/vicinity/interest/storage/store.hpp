@@ -3,10 +3,10 @@
 
 #include <vicinity/containers/dirty_set.hpp>
 #include <vicinity/containers/relation.hpp>
-#include <vicinity/interest/box_index.hpp>
-#include <vicinity/interest/pin_table.hpp>
-#include <vicinity/interest/send_schedules.hpp>
-#include <vicinity/interest/workspaces.hpp>
+#include <vicinity/interest/storage/box_index.hpp>
+#include <vicinity/interest/storage/pin_table.hpp>
+#include <vicinity/interest/storage/send_schedules.hpp>
+#include <vicinity/interest/storage/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,7 +1,7 @@
 // Which of the entities in view a client should be sent on this tick.
 #pragma once
 
-#include <vicinity/interest/viewpoint.hpp>
+#include <vicinity/interest/algorithms/visibility.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/interest/records.hpp>
+#include <vicinity/interest/storage/records.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,7 +1,7 @@
 // A survey: what one perceiver should see now, and how that differs from what it does.
 #pragma once
 
-#include <vicinity/interest/newcomers.hpp>
+#include <vicinity/interest/algorithms/newcomers.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,10 +2,10 @@
 // makes the events. Only after that, when nothing can fail, do the views change.
 #pragma once
 
-#include <vicinity/interest/chunks.hpp>
-#include <vicinity/interest/sleep.hpp>
-#include <vicinity/interest/survey.hpp>
-#include <vicinity/interest/tracing.hpp>
+#include <vicinity/interest/algorithms/chunks.hpp>
+#include <vicinity/interest/algorithms/sleep.hpp>
+#include <vicinity/interest/algorithms/survey.hpp>
+#include <vicinity/interest/algorithms/tracing.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

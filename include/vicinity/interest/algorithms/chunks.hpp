@@ -1,7 +1,7 @@
 // A perceiver's chunks, which are few enough to sort and compare.
 #pragma once
 
-#include <vicinity/interest/viewpoint.hpp>
+#include <vicinity/interest/algorithms/visibility.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 // may change the shape of the tree, so it waits until the tasks are done, with any executor or none.
 #pragma once
 
-#include <vicinity/interest/edits.hpp>
+#include <vicinity/interest/algorithms/edits.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -3,7 +3,7 @@
 
 #include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/interest/records.hpp>
+#include <vicinity/interest/storage/records.hpp>
 #include <vicinity/search/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
