@@ -70,7 +70,9 @@ public:
 private:
     [[nodiscard]] const entity& at(vc::entity_handle handle) const { return now_->at(handle); }
 
-    [[nodiscard]] bool is_new(vc::entity_handle handle) const { return is_cleared || !before_.contains(handle); }
+    [[nodiscard]] bool is_new(vc::entity_handle handle) const {
+        return is_cleared || !before_.contains(handle) || before_.at(handle).serial != at(handle).serial;
+    }
     [[nodiscard]] bool is_transferred(vc::entity_handle handle) const {
         return at(handle).space != before_.at(handle).space;
     }
@@ -104,7 +106,7 @@ private:
 
     std::optional<vc::cause> reason_to_end(const handle_pair& both) {
         const auto [a, b] = both;
-        if (is_cleared || !now_->contains(a) || !now_->contains(b)) return vc::cause::removed;
+        if (!now_->contains(a) || !now_->contains(b) || is_new(a) || is_new(b)) return vc::cause::removed;
         if (at(a).space != at(b).space) return vc::cause::transferred;
         if (!are_in_order(a, b)) return vc::cause::filtered;
         if (!at(a).is_within(options_.radius + options_.margin, at(b))) {

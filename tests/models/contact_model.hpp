@@ -37,7 +37,7 @@ public:
     }
 
     void step() {
-        switch (pick_.below(20)) {
+        switch (pick_.below(22)) {
             case 0: change_settings(); break;
             case 1: change_rule(); break;
             case 2: roll_back(); break;
@@ -47,6 +47,8 @@ public:
             case 6:
                 for (const auto& each : world_.entities) move(each.first, 1);
                 break;
+            case 20: start_new_level(); break;
+            case 21: load_old_save(); break;
             case 7:
             case 8:
             case 9:
@@ -55,7 +57,7 @@ public:
                 for (std::uint32_t left = pick_.below(8); left != 0; --left) edit();
         }
         if (pick_.one_in(6)) through_bytes(own_.tracker, memory_, pick_);
-        if (pick_.one_in(12)) through_bytes(world_.tree, memory_, pick_);
+        if (pick_.one_in(12)) tree_through_bytes();
         inspect();
         if (!pick_.one_in(4)) update();
     }
@@ -116,7 +118,8 @@ private:
                      .form{},
                      .layers = any_layers(),
                      .space = any_space(),
-                     .value = std::to_string(++serial_)};
+                     .value = std::to_string(++serial_),
+                     .serial = serial_};
         give_body(added, true);
         const auto add = [&](const auto& body) {
             return world_.tree.insert(body, added.value, {added.layers, added.space});
@@ -217,6 +220,32 @@ private:
         }
         world_ = saved_->first;
         if (pick_.one_in(2)) own_ = saved_->second;
+    }
+
+    /// Its entities get the handles that the first ones had.
+    void start_new_level() {
+        world_ = {tree_type(world_.tree.options()), {}};
+        for (int i = 0; i < 30; ++i) insert();
+    }
+
+    /// A tracker that has been loaded takes a copy from before the load for another tree, so the copy is loaded too.
+    void tree_through_bytes() {
+        through_bytes(world_.tree, memory_, pick_);
+        if (saved_) through_bytes(saved_->first.tree, memory_, pick_);
+    }
+
+    /// The tracker is saved, the game goes on, and the old save is loaded beside a tree that has changed since.
+    void load_old_save() {
+        bytes save;
+        vc::save(own_.tracker, save);
+        const followers then = own_;
+        if (pick_.one_in(3)) start_new_level();
+        if (saved_ && pick_.one_in(3)) world_ = saved_->first;
+        for (std::uint32_t left = pick_.below(12); left != 0; --left) edit();
+        if (pick_.one_in(2)) update();
+        own_ = then;
+        if (pick_.loads) attempt([&] { return vc::load(own_.tracker, save); }).value();
+        if (pick_.one_in(2)) tree_through_bytes();
     }
 
     void clear() {

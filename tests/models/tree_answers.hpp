@@ -19,6 +19,8 @@ struct plain_entity {
     vc::layer_mask layers = vc::all_layers;
     vc::space_id space = 0;
     std::string value{};
+    int serial = 0;                                // It tells two entities with one handle apart.
+    std::optional<std::array<S, N>> given_half{};  // Of a box that has been moved to a point.
 
     [[nodiscard]] plain_entity center() const {
         std::array<S, N> middle{};

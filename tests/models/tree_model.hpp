@@ -33,7 +33,7 @@ public:
             case 3: pair_up(); break;
             case 4: answers.leaves({land_.inside(), land_.radius()}, any_space()); break;
             case 5: memory_.round_trip(tree_, pick_, [&] { inspect(); }); break;
-            case 6: attempt([&] { pick_.one_in(2) ? tree_.shrink_to_fit() : tree_.reserve(300).value(); }); break;
+            case 6: change_memory(); break;
             case 7: refuse(); break;
             case 8:
                 answers.nearest_of_each(any_count(), any_limit(), {any_layers(), any_layers(), pick_.one_in(2)});
@@ -136,10 +136,14 @@ private:
             return;
         }
         if (known.center().core.lower == to.core.lower) return;
+        if (!known.given_half) {
+            known.given_half.emplace();
+            for (std::size_t a = 0; a < N; ++a)
+                (*known.given_half)[a] = (known.core.upper[a] - known.core.lower[a]) / 2;
+        }
         for (std::size_t a = 0; a < N; ++a) {
-            const S half = (known.core.upper[a] - known.core.lower[a]) / 2;
-            known.core.lower[a] = to.core.lower[a] - half;
-            known.core.upper[a] = to.core.lower[a] + half;
+            known.core.lower[a] = to.core.lower[a] - (*known.given_half)[a];
+            known.core.upper[a] = to.core.lower[a] + (*known.given_half)[a];
         }
     }
 
@@ -181,6 +185,14 @@ private:
             apply_move(known, to);
             known.space = space;
         }
+    }
+
+    /// What is observed includes the saved layout, and so all that decides a later order.
+    void change_memory() {
+        const std::uint64_t before = observed(tree_);
+        const bool shrinks = pick_.one_in(2);
+        attempt([&] { shrinks ? tree_.shrink_to_fit() : tree_.reserve(300).value(); });
+        expect(observed(tree_) == before, "shrink_to_fit and reserve change no order");
     }
 
     void refuse() {

@@ -78,21 +78,21 @@ inline int check_stored_grid() {
 
 inline int check_stored_tree() {
     const auto sample = deep_samples::tree();
-    constexpr std::uint64_t hash = 0x9A21A77A6C9226E5;
+    constexpr std::uint64_t hash = 0x9CA7FBAE0028E037;
     return failures_in(
         {loads_as("tree_1", tree_1, sample), loads_as("tree_1b", tree_1b, sample), saves_as("tree", hash, sample)});
 }
 
 inline int check_stored_interest() {
     const auto sample = flat_samples::world();
-    constexpr std::uint64_t hash = 0xE638EB8D065508CC;
+    constexpr std::uint64_t hash = 0x400A642F1CB7A2B9;
     return failures_in({loads_as("interest_1", interest_1, sample), loads_as("interest_1b", interest_1b, sample),
                         saves_as("interest", hash, sample)});
 }
 
 inline int check_stored_contacts() {
     const auto sample = deep_samples::contacts();
-    constexpr std::uint64_t hash = 0xE3070FFAF32A40EA;
+    constexpr std::uint64_t hash = 0x253568C8D2B524C8;
     return failures_in({loads_as("contacts_1", contacts_1, sample), saves_as("contacts", hash, sample)});
 }
 

@@ -55,7 +55,7 @@ template <class T>
 bytes written(const T& value) {
     bytes all;
     const auto append = [&](std::span<const std::byte> page) { all.insert(all.end(), page.begin(), page.end()); };
-    vc::detail::byte_writer out(append);
+    vc::detail::byte_writer out(append, vc::detail::byte_writer::purpose::save);
     vc::detail::write_value(out, value);
     out.finish();
     return all;

@@ -1,3 +1,4 @@
+#include <vicinity/debug_draw.hpp>
 #include <vicinity/octree.hpp>
 #include <vicinity/quadtree.hpp>
 
@@ -306,4 +307,51 @@ TEST_CASE("The octree agrees with brute force on the lidar scan, which lies outs
         CHECK(nearest == wanted);
         CHECK(found_in(index, vc::sphere{scan[i], 12.0}) == models::sorted(wanted));
     }
+}
+
+TEST_CASE("A shape with only contains and bounds finds points, beside bodies that are not searched") {
+    struct right_half {
+        static bool contains(vec2 p) { return p.x >= 0; }
+        static vc::box<vec2> bounds() { return {{0, -99}, {99, 99}}; }
+    };
+    vc::quadtree<vec2, int> index({.max_objects = 100});
+    const std::vector<vc::entity_handle> wanted{*index.insert({1, 1}, 0, {.layers = 1})};
+    index.insert({-1, 1}, 0, {.layers = 1});
+    index.insert(vc::sphere{vec2{1}, 1.0F}, 0, {.space = 4});
+    vc::entity_handle crate;
+    for (int i = 0; i < 80; ++i) crate = *index.insert(vc::box{vec2{0}, vec2{2}}, 0, {.layers = 2});
+    std::vector<vc::entity_handle> found;
+    index.set_layers(crate, 1);
+    CHECK(support::is_misuse("overlaps", [&] { index.query(right_half{}, found, {.layers = 1}); }));
+    CHECK(support::is_misuse("nearest_boundary_point", [&] { index.query(right_half{}, found, {.space = 4}); }));
+
+    index.set_layers(crate, 2);  // So full a leaf keeps the old layer for a while.
+    index.query(right_half{}, found, {.layers = 1});
+    CHECK(found == wanted);
+}
+
+TEST_CASE("Two equal trees give hits in the same order after one has shrunk, reserved or been drawn") {
+    const auto grow = [](vc::quadtree<vec2, int>& index, int first, int count) {
+        for (int i = first; i < first + count; ++i) index.insert(vec2(i * i % 1'009, i * 7 % 997), i);
+    };
+    const auto hits_in = [](const vc::quadtree<vec2, int>& index) {
+        std::vector<int> hits;
+        for (const float radius : {20.0F, 90.0F, 400.0F})
+            index.query(vc::sphere{vec2{500}, radius}, [&](auto entry) { hits.push_back(entry.value()); });
+        return hits;
+    };
+    vc::quadtree<vec2, int> plain;
+    grow(plain, 0, 9'000);
+    plain.remove_if([](auto entry) { return entry.value() % 9 != 0; });
+    vc::quadtree<vec2, int> tidied = plain;
+    tidied.shrink_to_fit();
+    CHECK(tidied.memory_bytes() < plain.memory_bytes());
+    tidied.reserve(20'000);
+    vc::svg_writer<vec2> picture;
+    vc::draw(picture, tidied);
+    CHECK(hits_in(tidied) == hits_in(plain));
+
+    grow(plain, 9'000, 3'000);
+    grow(tidied, 9'000, 3'000);
+    CHECK(hits_in(tidied) == hits_in(plain));
 }

@@ -35,7 +35,7 @@ public:
     /// The net changes since the last update: all leaves and then all enters, each by the index of `first` and then of
     /// `second`. Its cost follows what changed in the tree. An executor searches in parallel, and the rule is asked and
     /// values are copied on this thread all the same. If it throws, no contact has changed, and the next update reports
-    /// everything.
+    /// everything. An entity of another level or timeline is another, even if it has the same handle.
     template <executor Executor = serial_executor>
     std::span<const event> update(const tree_type& tree, Executor&& execute = {});
 

@@ -56,8 +56,7 @@ public:
         if (pair.state != pair_state::in_contact) return pairs_.remove(index);
         if (is_judged(pair)) return;
         const auto [first, second] = pair.entities;
-        if ((engine_.common_changes_ & was_added) != 0 || roster_.handle_of(first.index()) != first ||
-            roster_.handle_of(second.index()) != second) {
+        if ((engine_.common_changes_ & was_added) != 0 || !roster_.still_has(first) || !roster_.still_has(second)) {
             end(index, pair_state::obsolete, cause::removed);
         } else if (roster_.space_of(first.index()) != roster_.space_of(second.index())) {
             end(index, pair_state::obsolete, cause::transferred);

@@ -70,16 +70,29 @@ public:
         return {entity, records_[entity].generation};
     }
 
+    /// Whether the entity that had this handle at the last update still has it.
+    [[nodiscard]] bool still_has(entity_handle entity) const noexcept {
+        return handle_of(entity.index()) == entity && (changed[entity.index()] & was_added) == 0;
+    }
+
     /// Brings one record up to date, and notes how it differed.
     template <scalar S, std::size_t N>
     void read(const tree_engine<S, N>& tree, const layer_pair& sides, std::uint32_t entity) noexcept {
         const entity_table& entities = tree.entities();
         const bool is_alive = entity < entities.slot_count() && entities.is_alive(entity);
-        const record now =
-            is_alive ? record{entities.handle_of(entity).generation(), tree.layers_of(entity), tree.space_of(entity)}
-                     : record{};
-        const record before = std::exchange(records_[entity], now);
-        if (now.generation != before.generation) changed.note(entity, is_alive ? was_added : was_removed);
+        record now;
+        if (is_alive) {
+            now = {entities.handle_of(entity).generation(), tree.layers_of(entity), tree.space_of(entity),
+                   tree.birth_of(entity)};
+        }
+        const record before = records_[entity];
+        if (now.generation != before.generation || !before.born.is_that_of(now.born)) {
+            changed.note(entity, is_alive ? was_added : was_removed);
+        } else if (now.born.timeline == birth::in_loaded_tree && before.born.timeline != birth::in_loaded_tracker) {
+            now.born.timeline =
+                before.born.timeline;  // The tree may yet be rolled back to a copy from before the load.
+        }
+        records_[entity] = now;
         if (now.layers != before.layers) changed.note(entity, was_filtered);
         if (now.space != before.space) changed.note(entity, was_transferred);
         firsts_.set(entity, is_alive && is_on_side(now.layers, sides.first));
@@ -96,6 +109,7 @@ private:
         std::uint32_t generation = 0;
         layer_mask layers = 0;
         space_id space = 0;
+        birth born{};
     };
 
     buffer<record> records_;

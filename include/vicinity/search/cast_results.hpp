@@ -2,6 +2,8 @@
 #pragma once
 
 #include <vicinity/core/flow.hpp>
+#include <vicinity/core/function_ref.hpp>
+#include <vicinity/core/slice.hpp>
 #include <vicinity/geometry/paths.hpp>
 
 namespace vicinity {
@@ -73,6 +75,35 @@ namespace detail::inline VICINITY_ISA {
 
 template <scalar S>
 inline constexpr S no_hit = unlimited<S>;
+
+/// The user's exact test of a cast: the true distance, or `no_hit`.
+template <scalar S>
+using hit_test = function_ref<S(std::uint32_t entity, S distance)>;
+
+enum class cast_goal : std::uint8_t { first_hit, any_hit };
+
+/// An entity at some distance. `entity` is `none` for a miss.
+template <scalar S>
+struct found_entity {
+    std::uint32_t entity;
+    S distance;
+};
+
+/// A path of a batch that hit something, or that is bad.
+template <scalar S>
+struct path_hit {
+    std::size_t path;
+    found_entity<S> found;
+    errc error;
+};
+
+template <scalar S, std::size_t N>
+struct cast_batch_request {
+    std::size_t count;
+    function_ref<void(std::size_t first, slice<plain_path<S, N>> paths)> read_paths;  // Tasks call it.
+    function_ref<S(std::size_t path, std::uint32_t entity, S distance)> confirm;      // And this, if any.
+    cast_goal goal;
+};
 
 /// Whether a distance is less than that to a body by more than rounding can explain. The user's arithmetic is unknown,
 /// and a grazing hit loses half of its digits, so this is generous.

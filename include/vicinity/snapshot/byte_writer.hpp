@@ -14,12 +14,20 @@ class byte_writer {
 public:
     using page_sink = function_ref<void(std::span<const std::byte>)>;
 
-    explicit byte_writer(page_sink sink) noexcept : sink_(sink) {}
+    enum class purpose : std::uint8_t { save, digest };
+
+    byte_writer(page_sink sink, purpose made_for) noexcept : sink_(sink), purpose_(made_for) {}
 
     VICINITY_INLINE void u8(std::uint8_t value) { fixed(value); }
     VICINITY_INLINE void u32(std::uint32_t value) { fixed(value); }
     VICINITY_INLINE void u64(std::uint64_t value) { fixed(value); }
     VICINITY_INLINE void flag(bool value) { u8(value ? 1 : 0); }
+
+    /// A `u32` that tells how an entity began. Equal states have equal digests however they came about, so a digest
+    /// leaves it out.
+    VICINITY_INLINE void birthmark(std::uint32_t mark) {
+        if (purpose_ == purpose::save) u32(mark);
+    }
 
     /// As few bytes as the value needs, whatever its type. So `long` and `size_t` are the same on every platform.
     template <std::integral T>
@@ -100,6 +108,7 @@ private:
     }
 
     page_sink sink_;
+    purpose purpose_;
     std::size_t size_ = 0;
     std::byte page_[page_size + sizeof(std::uint64_t)];  // A field may run over the end.
 };

@@ -99,6 +99,7 @@ private:
             if (records[entity].generation == 0) continue;
             out.u32(records[entity].layers);
             out.integer(records[entity].space);
+            out.birthmark(records[entity].born.mark);
         }
     }
 
@@ -109,7 +110,8 @@ private:
             if (const change_bits changes = in.bits(entity_changes)) roster.changed.note(entity, changes);
             const std::uint32_t generation = in.u32();
             if (generation == 0) continue;
-            snapshot_access::records_of(roster)[entity] = {generation, in.u32(), in.integer<space_id>()};
+            snapshot_access::records_of(roster)[entity] = {
+                generation, in.u32(), in.integer<space_id>(), {in.version() >= 2 ? in.u32() : birth::no_mark}};
             in.require(generation % 2 != 0);
         }
     }

@@ -50,6 +50,8 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
         entity_table& entities = snapshot_access::entities_of(tree.engine);
         handles.lay_out(entities);
         tree.values.reserve(handles.size());
+        buffer<birth>& births = snapshot_access::births_of(tree.engine);
+        births.assign(handles.size(), {});
         snapshot_access::log_of(tree.engine).provide_for(handles.size());
         buffer<unplaced_entity<S, N>> unplaced(in.resource());
         unplaced.resize(hints != nullptr ? handles.size() : 1);
@@ -58,8 +60,10 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
         for (std::uint32_t index = 0; index < handles.size(); ++index) {
             if (!handles.has_item(index)) continue;
             unplaced_entity<S, N>& own = unplaced[hints != nullptr ? index : 0];
-            if (handles.is_alive(index)) read_entity(in, own);
+            if (handles.is_alive(index)) read_entity(in, own, index, tree.engine);
             tree.values.emplace(index, read_value<Value>(in));
+            if (handles.is_alive(index) && births[index].mark == birth::no_mark)
+                births[index].mark = birthmark_of(own.shape, {own.layers, own.space}, tree.values[index]);
             if (!in.is_sound()) return;
             if (handles.is_alive(index)) ++counts[static_cast<std::size_t>(own.shape.kind)];
             entities.recycle(index);
@@ -81,6 +85,7 @@ private:
     // An entity's first byte is its kind of body, and these.
     static constexpr unsigned has_layers = 4;
     static constexpr unsigned has_space = 8;
+    static constexpr unsigned has_size = 16;
 
     // With no hints to go by, the entities are inserted one by one. Two on one spot may then take a thousand nodes, so
     // the size of the snapshot limits them. Hints that were skipped count, and have at least five bytes for each node.
@@ -99,17 +104,22 @@ private:
         const body<S, N> shape = tree.body_of(index);
         const layer_mask layers = tree.layers_of(index);
         const space_id space = tree.space_of(index);
+        const bool is_rounded =
+            shape.kind == body_kind::box && tree.half_size_of(index) != box_sizes<S, N>::half_of(shape.core);
         out.u8(static_cast<std::uint8_t>(static_cast<unsigned>(shape.kind) | (layers != all_layers ? has_layers : 0) |
-                                         (space != 0 ? has_space : 0)));
+                                         (space != 0 ? has_space : 0) | (is_rounded ? has_size : 0)));
         out.position(shape.core.lower);
         if (shape.kind == body_kind::box) out.position(shape.core.upper);
         if (shape.kind == body_kind::sphere) out.real(shape.radius);
         if (layers != all_layers) out.u32(layers);
         if (space != 0) out.integer(space);
+        if (is_rounded) out.position(tree.half_size_of(index));
+        out.birthmark(tree.birth_of(index).mark);
     }
 
-    VICINITY_INLINE static void read_entity(byte_reader& in, unplaced_entity<S, N>& entity) noexcept {
-        const unsigned form = in.bits(3 | has_layers | has_space);
+    VICINITY_INLINE static void read_entity(byte_reader& in, unplaced_entity<S, N>& entity, std::uint32_t index,
+                                            engine& tree) {
+        const unsigned form = in.bits(3 | has_layers | has_space | (in.version() >= 2 ? has_size : 0));
         body<S, N>& shape = entity.shape;
         shape.kind = static_cast<body_kind>(form & 3U);
         const vec<S, N> first = in.position<S, N>();
@@ -118,6 +128,13 @@ private:
         entity.layers = (form & has_layers) != 0 ? in.u32() : all_layers;
         entity.space = (form & has_space) != 0 ? in.integer<space_id>() : 0;
         if (shape.kind != body_kind::point) in.require(shape.kind <= body_kind::sphere && shape.validate() == errc::ok);
+        if ((form & has_size) != 0) {
+            const vec<S, N> half = in.position<S, N>();
+            if (in.require(shape.kind == body_kind::box && all_at_most(vec<S, N>{}, half) != 0))
+                snapshot_access::sizes_of(tree).set(index, half);
+        }
+        snapshot_access::births_of(tree)[index] = {in.version() >= 2 ? in.u32() : birth::no_mark,
+                                                   birth::in_loaded_tree};
     }
 
     static void place_entities(byte_reader& hints, engine& tree, const unplaced_entity<S, N>* unplaced,

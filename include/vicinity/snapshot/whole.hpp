@@ -37,7 +37,7 @@ void append_snapshot(const Part& part, Bytes& bytes) {
     const auto append = [&](std::span<const std::byte> page) { bytes.insert(bytes.end(), page.begin(), page.end()); };
     const std::size_t start = bytes.size();
     bytes.resize(start + snapshot_frame::header_size);
-    byte_writer out(append);
+    byte_writer out(append, byte_writer::purpose::save);
     write_content(out, part);
     const std::size_t content_size = bytes.size() - start - snapshot_frame::header_size;
     if constexpr (has_codec<Part>) snapshot_codec<Part>::write_hints(out, snapshot_access::state_of(part));
@@ -51,7 +51,7 @@ template <class Part>
 std::uint64_t digest_after(std::uint64_t before, const Part& part) {
     running_hash hash;
     const auto add = [&](std::span<const std::byte> page) { hash.add(page); };
-    byte_writer out(add);
+    byte_writer out(add, byte_writer::purpose::digest);
     write_content(out, part);
     return running_hash::mixed(running_hash::mixed(before, snapshot_type_of<Part>.as_word()), hash.value());
 }

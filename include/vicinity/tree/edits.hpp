@@ -88,6 +88,7 @@ void tree_engine<S, N>::retire(std::uint32_t entity) noexcept {
     trees.remove(place, entities_);
     if (trees[tree].size == 0) uproot_if_empty(place.kind(), tree);
     entities_.retire(entity);
+    sizes_.forget(entity);
     log_.note_edit(entity);
 }
 
@@ -113,22 +114,22 @@ VICINITY_INLINE bool tree_engine<S, N>::try_to_move(placement place, const body<
     return to.kind != body_kind::box && try_in(spheres_, {hull(to.core.lower), radius, body_kind::sphere});
 }
 
-/// The entity's body with another center. A box that is already there stays as it is, so that its size is not rounded.
+/// The entity's body with another center. A box that is already there keeps its corners.
 template <scalar S, std::size_t N>
-VICINITY_INLINE body<S, N> tree_engine<S, N>::centered_on(std::uint32_t entity, const position& center) const noexcept {
+VICINITY_INLINE body<S, N> tree_engine<S, N>::centered_on(std::uint32_t entity, const position& center) {
     const placement place = entities_[entity];
     if (place.kind() == body_kind::point) return detail::body_of(center);
     if (place.kind() == body_kind::sphere)
         return {hull(center), spheres_.store().radius_at(place.slot), body_kind::sphere};
     const aabb<S, N> old = boxes_.store().bodies().core_at(place.slot);
-    const position half = (old.upper - old.lower) * S{0.5};
+    const position half = sizes_.keep(entity, old);
     return detail::body_of(center == detail::center_of(old) ? old : aabb<S, N>{center - half, center + half});
 }
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::move_center(std::uint32_t entity, position to) {
     if (!is_in_range(to)) return validate_position(to);
-    if (kind_of(entity) != body_kind::point) return reshape(entity, centered_on(entity, to));
+    if (kind_of(entity) != body_kind::point) return set_body(entity, centered_on(entity, to));
     points_.move(entity, detail::body_of(to), entities_);
     log_.note(entity);
     return errc::ok;
@@ -136,6 +137,13 @@ VICINITY_NOINLINE errc tree_engine<S, N>::move_center(std::uint32_t entity, posi
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::reshape(std::uint32_t entity, const body<S, N>& to) {
+    const errc error = set_body(entity, to);
+    if (error == errc::ok) sizes_.forget(entity);
+    return error;
+}
+
+template <scalar S, std::size_t N>
+VICINITY_INLINE errc tree_engine<S, N>::set_body(std::uint32_t entity, const body<S, N>& to) {
     if (!try_to_move(entities_[entity], to)) {
         if (const errc error = validate_body(to); error != errc::ok) return error;
         relocate(entity, to, space_of(entity));
@@ -150,6 +158,7 @@ VICINITY_NOINLINE errc tree_engine<S, N>::transfer(std::uint32_t entity, space_i
     const body<S, N> shape = to.kind == body_kind::point ? centered_on(entity, to.core.lower) : to;
     if (const errc error = validate_body(shape); error != errc::ok) return error;
     relocate(entity, shape, space);
+    if (to.kind != body_kind::point) sizes_.forget(entity);
     log_.note_edit(entity);
     return errc::ok;
 }
@@ -264,6 +273,7 @@ batch_report tree_engine<S, N>::move_bodies(slice<const entity_handle> handles) 
         if (!entities_.contains(handles[i])) [[unlikely]] {
             note_skipped(report, i, errc::stale_handle);
         } else if (try_to_move(entities_[entity], to[i])) [[likely]] {
+            if (to[i].kind == body_kind::box) sizes_.forget(entity);
             if (is_logged) log_.note(entity);
         } else {
             const errc error =
@@ -283,6 +293,7 @@ void tree_engine<S, N>::start_batch(std::size_t count, body_kind of) {
     batch_.items.reserve(count);
     if (of != body_kind::point) batch_.bodies.resize(count);
     entities_.reserve(entities_.size() + count);
+    births_.reserve(entities_.size() + count);
     log_.provide_for(entities_.slot_count() + count);
 }
 
@@ -320,6 +331,7 @@ void tree_engine<S, N>::cancel_batch() noexcept {
 template <scalar S, std::size_t N>
 void tree_engine<S, N>::clear() noexcept {
     entities_.clear();
+    sizes_.clear();
     points_.clear();
     boxes_.clear();
     spheres_.clear();
@@ -331,9 +343,11 @@ void tree_engine<S, N>::clear() noexcept {
 template <scalar S, std::size_t N>
 void tree_engine<S, N>::reserve(std::size_t count) {
     entities_.reserve(count);
+    births_.reserve(count);
     log_.provide_for(count);
     forest<S, N>* most = &points_;
     for (forest<S, N>* const trees : {&boxes_, &spheres_}) most = trees->size() > most->size() ? trees : most;
+    if (most == &boxes_) sizes_.reserve(count);
     if (count > entities_.size()) most->reserve_more(count - entities_.size());
 }
 

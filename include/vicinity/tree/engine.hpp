@@ -4,6 +4,8 @@
 
 #include <vicinity/core/engine.hpp>
 #include <vicinity/core/executor.hpp>
+#include <vicinity/tree/birth.hpp>
+#include <vicinity/tree/box_sizes.hpp>
 #include <vicinity/tree/change_log.hpp>
 #include <vicinity/tree/spaces.hpp>
 #include <vicinity/tree/workspaces.hpp>
@@ -20,6 +22,8 @@ public:
 
     VICINITY_NOINLINE tree_engine(const dividing_rule<S, N>& rule, memory* resource) noexcept
         : entities_(resource),
+          births_(resource),
+          sizes_(resource),
           points_(body_kind::point, rule, resource),
           boxes_(body_kind::box, rule, resource),
           spheres_(body_kind::sphere, rule, resource),
@@ -29,8 +33,8 @@ public:
           workspaces_(resource) {}
     static void parts(auto list) {
         using self = tree_engine;
-        list(&self::entities_, &self::points_, &self::boxes_, &self::spheres_, &self::spaces_, &self::log_,
-             &self::batch_, &self::workspaces_);
+        list(&self::entities_, &self::births_, &self::sizes_, &self::points_, &self::boxes_, &self::spheres_,
+             &self::spaces_, &self::log_, &self::batch_, &self::workspaces_);
     }
 
     // Entities
@@ -53,6 +57,12 @@ public:
         const forest<S, N>& trees = forest_of(kind_of(entity));
         return trees[trees.site_of(entities_[entity].leaf()).root].space;
     }
+    [[nodiscard]] VICINITY_INLINE const birth& birth_of(std::uint32_t entity) const noexcept { return births_[entity]; }
+
+    /// Of a box: half the size that it was given, which its corners may have lost.
+    [[nodiscard]] position half_size_of(std::uint32_t entity) const noexcept {
+        return sizes_.half_of(entity, body_of(entity).core);
+    }
 
     /// For reading only, as the searches and the views of leaves do.
     [[nodiscard]] VICINITY_INLINE const forest<S, N>& forest_of(body_kind wanted) const noexcept {
@@ -64,8 +74,15 @@ public:
 
     // Changing one entity
 
-    /// The index that the next `insert` or `stage` takes, so that its value can be stored first.
-    VICINITY_INLINE std::uint32_t next_index() { return entities_.prepare(); }
+    /// The index that the next `insert` or `stage` takes, so that its value and its birth can be stored first.
+    VICINITY_INLINE std::uint32_t next_index() {
+        const std::uint32_t entity = entities_.prepare();
+        if (entity >= births_.size()) births_.resize(entity + std::size_t{1});
+        return entity;
+    }
+    VICINITY_INLINE void record_birth(std::uint32_t entity, std::uint32_t mark) noexcept {
+        births_[entity] = {mark, static_cast<std::uint32_t>(log_.now().history) << 1U | 1U};
+    }
 
     entity_handle insert(const body<S, N>& shape, const entity_options& options);
 
@@ -159,6 +176,9 @@ public:
 
     // Searching
 
+    /// Whether a search could meet a body of this kind.
+    [[nodiscard]] bool holds_any(body_kind of, const search_scope& scope) const noexcept;
+
     /// What is within `distance` of a body, by `are_within`.
     bool query_near(const body<S, N>& from, S distance, const search_scope& scope, hit_sink sink) const;
     bool query_box(const aabb<S, N>& box, const search_scope& scope, hit_sink sink) const;
@@ -192,9 +212,9 @@ public:
         return call_list<&self::insert, &self::insert_point, &self::move_center, &self::reshape, &self::transfer,
                          &self::set_layers, &self::retire, &self::start_batch, &self::insert_batch, &self::cancel_batch,
                          &self::move_points, &self::move_within_leaves, &self::move_bodies, &self::clear,
-                         &self::reserve, &self::compact, &self::query_near, &self::query_box, &self::query_shape,
-                         &self::nearest, &self::cast_in_order, &self::cast_for, &self::for_each_leaf, &self::stats,
-                         &self::cast_batch, &self::pairs, &self::nearest_pass>{};
+                         &self::reserve, &self::compact, &self::holds_any, &self::query_near, &self::query_box,
+                         &self::query_shape, &self::nearest, &self::cast_in_order, &self::cast_for,
+                         &self::for_each_leaf, &self::stats, &self::cast_batch, &self::pairs, &self::nearest_pass>{};
     }
 
 private:
@@ -204,7 +224,8 @@ private:
         return wanted == body_kind::point ? points_ : (wanted == body_kind::box ? boxes_ : spheres_);
     }
 
-    [[nodiscard]] VICINITY_INLINE body<S, N> centered_on(std::uint32_t entity, const position& center) const noexcept;
+    [[nodiscard]] VICINITY_INLINE body<S, N> centered_on(std::uint32_t entity, const position& center);
+    VICINITY_INLINE errc set_body(std::uint32_t entity, const body<S, N>& to);
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept;
     node_index make_room_for_point(node_index full_leaf, position where, layer_mask layers);
     tree_index tree_for(const body<S, N>& shape, space_id space);
@@ -217,6 +238,8 @@ private:
     [[nodiscard]] bool shows_point_leaves(const space_trees& space) const noexcept;
 
     entity_table entities_;
+    buffer<birth> births_;  // By entity.
+    box_sizes<S, N> sizes_;
     forest<S, N> points_;
     forest<S, N> boxes_;
     forest<S, N> spheres_;

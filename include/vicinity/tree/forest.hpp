@@ -208,7 +208,8 @@ public:
     void lift_node_limit() noexcept { most_nodes_ = SIZE_MAX; }
     [[nodiscard]] std::size_t node_extent() const noexcept { return nodes_.extent(); }
 
-    /// Copies the nodes and packets that are in use to new pools, with no gaps.
+    /// Copies the nodes and packets that are in use to new pools, with no gaps. It holds no review, since that
+    /// would change the order of hits.
     void compact(entity_table& entities);
     void clear() noexcept;
 

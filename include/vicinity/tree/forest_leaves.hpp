@@ -186,7 +186,16 @@ void forest<S, N>::compact(entity_table& entities) {
             tight.store_.copy_packet(first + i, store_, old.first + i);
         tight.nodes_[index].become_leaf(first, capacity, old.count());
     }
+    tight.roots_ = roots_;
+    for (std::uint32_t index = 0; index < end_of_roots; index += child_count) {
+        const tree_index tree = tight.sites_[node_index{index}].root;
+        tight.roots_[tree].overflow = node_index{index};
+        tight.roots_[tree].grid = {};
+        tight.set_shortcuts(tree, roots_[tree].grid.level());
+        tight.roots_[tree].divisions_to_review = roots_[tree].divisions_to_review;
+    }
 
+    roots_ = std::move(tight.roots_);
     store_ = std::move(tight.store_);
     nodes_ = std::move(tight.nodes_);
     sites_ = std::move(tight.sites_);
@@ -194,13 +203,6 @@ void forest<S, N>::compact(entity_table& entities) {
     layers_ = std::move(tight.layers_);
     shortcuts_ = std::move(tight.shortcuts_);
     for (std::uint32_t index = 0; index < nodes_.extent(); ++index) update_back_links(node_index{index}, entities);
-    for (std::uint32_t index = 0; index < end_of_roots; index += child_count) {
-        root& tree = roots_[sites_[node_index{index}].root];
-        tree.overflow = node_index{index};
-        tree.grid = {};
-        tree.divisions_to_review = 0;
-    }
-    for_each_root([&](tree_index tree) { review(tree); });
 }
 
 template <scalar S, std::size_t N>

@@ -50,35 +50,6 @@ struct nearest_request {
     function_ref<bool(std::uint32_t entity)> accepts;  // Empty for all.
 };
 
-/// The user's exact test of a cast: the true distance, or `no_hit`.
-template <scalar S>
-using hit_test = function_ref<S(std::uint32_t entity, S distance)>;
-
-enum class cast_goal : std::uint8_t { first_hit, any_hit };
-
-/// An entity at some distance. `entity` is `none` for a miss.
-template <scalar S>
-struct found_entity {
-    std::uint32_t entity;
-    S distance;
-};
-
-/// A path of a batch that hit something, or that is bad.
-template <scalar S>
-struct path_hit {
-    std::size_t path;
-    found_entity<S> found;
-    errc error;
-};
-
-template <scalar S, std::size_t N>
-struct cast_batch_request {
-    std::size_t count;
-    function_ref<void(std::size_t first, slice<plain_path<S, N>> paths)> read_paths;  // Tasks call it.
-    function_ref<S(std::size_t path, std::uint32_t entity, S distance)> confirm;      // And this, if any.
-    cast_goal goal;
-};
-
 struct entity_pair {
     std::uint32_t first;
     std::uint32_t second;

@@ -1,7 +1,7 @@
 // Puts a query by any shape to the tree's engine.
 #pragma once
 
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/search/shape_test.hpp>
 #include <vicinity/tree/state.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -39,22 +39,10 @@ template <point Point, class Shape>
 bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape,
                       const outline<dimensions_of<Point>>* vector_test, const search_scope& scope, hit_sink sink) {
     using engine_type = tree_engine_for<Point>;
-    if (!overlapping_shape<Shape, Point> && engine.forest_of(body_kind::box).size() != 0)
-        fail_for_lack_of<refinement::overlap>();
-    if (!measurable_shape<Shape, Point> && engine.forest_of(body_kind::sphere).size() != 0)
-        fail_for_lack_of<refinement::measure>();
+    require_tests_for<Point, Shape>([&](body_kind kind) { return run<&engine_type::holds_any>(engine, kind, scope); });
 
     const aabb_of<Point> bounds = bounds_of<Point>(shape);
-    const auto touches_body = [&](const body_for<Point>& each) -> bool {
-        if constexpr (overlapping_shape<Shape, Point>) {
-            if (each.kind == body_kind::box) return shape.overlaps(to_box<Point>(each.core));
-        }
-        if constexpr (measurable_shape<Shape, Point>) {
-            if (each.kind == body_kind::sphere)
-                return vicinity::distance_to(shape, to_point<Point>(each.core.lower)) <= each.radius;
-        }
-        return shape.contains(to_point<Point>(each.core.lower));
-    };
+    const auto touches_body = [&](const body_for<Point>& each) { return shape_touches<Point>(shape, each); };
     const auto covering = [&](const aabb_of<Point>& box) {
         if constexpr (enclosing_shape<Shape, Point>) {
             if (holds(bounds, box) && shape.encloses(to_box<Point>(box))) return coverage::encloses;

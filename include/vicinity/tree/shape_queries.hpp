@@ -90,6 +90,24 @@ private:
     std::optional<outline_test<S, N>> outline_;
 };
 
+/// A node may still have the layers of an entity that has gone, so only the slots can tell.
+template <scalar S, std::size_t N>
+bool tree_engine<S, N>::holds_any(body_kind of, const search_scope& scope) const noexcept {
+    for (const tree_view<S, N>& tree : tree_list<S, N>(*this, scope)) {
+        if (tree.trees->kind() != of) continue;
+        leaf_walk<S, N> walk(tree);
+        while (const std::uint32_t count = walk.next()) {
+            for (const std::uint32_t index : slice(walk.leaves, count)) {
+                const tree_node<S, N>& leaf = tree[node_index{index}];
+                for (std::uint32_t packet = leaf.first; packet != leaf.end_packet(); ++packet) {
+                    if (tree.lanes_on_layers(packet) != 0) return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 template <scalar S, std::size_t N>
 bool tree_engine<S, N>::query_shape(const shape_request<S, N>& shape, const search_scope& scope, hit_sink sink) const {
     const shape_search<S, N> search(shape);

@@ -84,7 +84,9 @@ batch_report insert_range(tree_state<Point, Value>& tree, Range& range, PlaceOf&
             tree.engine.skip();
             continue;
         }
-        tree.values.emplace(tree.engine.next_index(), Value(project(value_of, element_at(range, i))));
+        const std::uint32_t index = tree.engine.next_index();
+        tree.values.emplace(index, Value(project(value_of, element_at(range, i))));
+        tree.engine.record_birth(index, birthmark_of(shape, options, tree.values[index]));
         tree.engine.stage(shape);
     }
     run<&engine::insert_batch>(tree.engine, kind, options);
@@ -125,6 +127,7 @@ VICINITY_INLINE result<entity_handle> spatial_tree<Point, Value>::insert_body(co
     if (state_.is_full()) return errc::limit_reached;
     state_.changes.note();
     const std::uint32_t index = state_.engine.next_index();
+    state_.engine.record_birth(index, detail::birthmark_of(shape, options, value));
     state_.values.emplace(index, std::move(value));
     detail::undo_guard guard([&] { state_.values.erase(index); });
     const entity_handle added =

@@ -1,7 +1,7 @@
 // The tree's public class. The bodies of its calls are in shell_edits.hpp and shell_searches.hpp.
 #pragma once
 
-#include <vicinity/tree/concepts.hpp>
+#include <vicinity/search/concepts.hpp>
 #include <vicinity/tree/views.hpp>
 
 namespace vicinity {
@@ -39,8 +39,8 @@ public:
     template <box_or_sphere<Point> Body>
     result<entity_handle> insert(const Body& body, Value value, const entity_options& options = {});
 
-    /// Constant time within a leaf. A sphere keeps its radius, and a box its size to within rounding: exactly,
-    /// if its corners are integers.
+    /// Constant time within a leaf. A sphere keeps its radius, and a box the size that it was given: its corners
+    /// are rounded once from that, however often it moves.
     template <point_like<Point> Position = Point>
     result<void> move(entity_handle entity, const Position& position);
 
@@ -92,14 +92,14 @@ public:
     /// empty.
     result<void> reserve(std::size_t count);
 
-    /// Handles stay valid, so the record behind each index that was ever used stays too.
+    /// Changes no later answer or order. Handles stay valid, so the record behind each index that was ever used stays.
     void shrink_to_fit();
 
     // Searches. Each looks in one space. One with a bad shape, position or path finds nothing, and a cast
     // says so in its result.
 
-    /// Each entity that shares a point with the shape. If the tree has boxes, the shape must have `overlaps`, and if it
-    /// has spheres, `nearest_boundary_point`.
+    /// Each entity that shares a point with the shape. If there are boxes in the space and on the layers
+    /// that are searched, the shape must have `overlaps`, and if there are spheres, `nearest_boundary_point`.
     template <shape<Point> Shape, sink<tree_entry<Point, Value>> Sink>
     VICINITY_PER_ISA flow query(const Shape& shape, Sink&& sink, const tree_query_options& options = {}) const;
 

@@ -1,4 +1,4 @@
-// What the tree's calls accept.
+// What the calls that take bodies accept.
 #pragma once
 
 #include <vicinity/core/flow.hpp>
