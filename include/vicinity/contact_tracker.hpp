@@ -3,6 +3,10 @@
 
 #include <vicinity/core/prologue.hpp>
 
-#include <vicinity/contacts/shell.hpp>
+#include <vicinity/contacts/contact_tracker.hpp>
+
+#if !VICINITY_COMPILED
+#include <vicinity/contacts/algorithms/all.hpp>
+#endif
 
 #include <vicinity/core/epilogue.hpp>

@@ -1,4 +1,4 @@
-#include <vicinity/contacts/engine_calls.hpp>
+#include <vicinity/contacts/algorithms/all.hpp>
 
 #include "../call_table.hpp"
 

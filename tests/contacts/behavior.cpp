@@ -39,13 +39,16 @@ struct hunt {
 }  // namespace
 
 TEST_CASE_METHOD(hunt, "A contact begins at the radius, and ends beyond the margin") {
-    CHECK((aggro.touches(wolf, hero) && aggro.touches(hero, wolf) && aggro.size() == 1));
+    CHECK(aggro.touches(wolf, hero));
+    CHECK(aggro.touches(hero, wolf));
+    CHECK(aggro.size() == 1);
     tree.move(hero, {20, 0});
     CHECK(update().empty());
     tree.move(hero, {20.01F, 0});
     CHECK(update() == "-wolf/hero:moved");
     tree.move(hero, {15.01F, 0});
-    CHECK((update().empty() && !aggro.touches(wolf, hero)));
+    CHECK(update().empty());
+    CHECK(!aggro.touches(wolf, hero));
     tree.move(hero, {15, 0});
     CHECK(update() == "+wolf/hero:moved");
 }
@@ -84,7 +87,9 @@ TEST_CASE_METHOD(hunt, "Each way for a contact to end has its cause") {
     }
     SECTION("a cleared tracker") {
         aggro.clear();
-        CHECK((aggro.empty() && !aggro.touches(wolf, hero) && aggro.events().size() == 1));
+        CHECK(aggro.empty());
+        CHECK(!aggro.touches(wolf, hero));
+        CHECK(aggro.events().size() == 1);
         CHECK(update() == "-wolf/hero:removed +wolf/hero:added");
     }
 }
@@ -94,7 +99,9 @@ TEST_CASE_METHOD(hunt, "A leave has the values of its enter, and comes before th
     tree.remove(hero);
     const vc::entity_handle reborn = *tree.insert({1, 0}, "hero", {.layers = prey});
     CHECK(update() == "-wolf/hero:removed +wolf/hero:added");
-    CHECK((aggro.events()[0].second == hero && aggro.events()[1].second == reborn && !aggro.touches(wolf, hero)));
+    CHECK(aggro.events()[0].second == hero);
+    CHECK(aggro.events()[1].second == reborn);
+    CHECK(!aggro.touches(wolf, hero));
 }
 
 TEST_CASE("A tracker keeps no value beyond the events of its contact's end") {
@@ -105,7 +112,8 @@ TEST_CASE("A tracker keeps no value beyond the events of its contact's end") {
     CHECK(contacts.update(tree).size() == 3);
     tree.clear();
     CHECK(contacts.update(tree).size() == 3);
-    CHECK((contacts.update(tree).empty() && token.use_count() == 1));
+    CHECK(contacts.update(tree).empty());
+    CHECK(token.use_count() == 1);
 }
 
 TEST_CASE_METHOD(hunt, "A rollback of the tree alone is one more change, and with the tracker it is none") {
@@ -120,7 +128,8 @@ TEST_CASE_METHOD(hunt, "A rollback of the tree alone is one more change, and wit
     }
     SECTION("together") {
         aggro = saved_aggro;
-        CHECK((update().empty() && aggro.touches(wolf, hero)));
+        CHECK(update().empty());
+        CHECK(aggro.touches(wolf, hero));
     }
 }
 
@@ -130,20 +139,25 @@ TEST_CASE_METHOD(hunt, "The rule is asked when one of the two has changed, and a
         ++questions;
         return hunted.value() != "hidden";
     });
-    CHECK((aggro.has_rule() && update().empty() && questions == 1));
+    CHECK(aggro.has_rule());
+    CHECK(update().empty());
+    CHECK(questions == 1);
 
     tree.value(hero) = "hidden";
     const std::vector<vc::entity_handle> others(500, *tree.insert({900, 0}, "bird", {.layers = prey}));
     tree.move_all(others, std::vector<vec2>(others.size(), vec2{901, 0}));  // More than the tree's log holds.
-    CHECK((update().empty() && questions == 1));
+    CHECK(update().empty());
+    CHECK(questions == 1);
 
     CHECK(aggro.refresh(tree, hero));
     CHECK(update() == "-wolf/hero:filtered");
     tree.value(hero) = "hero";
     tree.move(wolf, {1, 0});
-    CHECK((update() == "+wolf/hero:filtered" && questions == 3));
+    CHECK(update() == "+wolf/hero:filtered");
+    CHECK(questions == 3);
     aggro.clear_rule();
-    CHECK((update().empty() && !aggro.has_rule()));
+    CHECK(update().empty());
+    CHECK(!aggro.has_rule());
 }
 
 TEST_CASE_METHOD(hunt, "A contact tracker refuses bad input by name, and changes nothing") {
@@ -152,9 +166,16 @@ TEST_CASE_METHOD(hunt, "A contact tracker refuses bad input by name, and changes
     CHECK(aggro.set_margin(not_a_number) == vc::errc::not_finite);
     CHECK(aggro.refresh(tree, {}) == vc::errc::stale_handle);
     CHECK(aggro.reserve(vc::count_limit + 1, 0) == vc::errc::limit_reached);
-    CHECK((aggro.radius() == 15 && aggro.margin() == 5 && aggro.layers().second == prey && update().empty()));
-    CHECK((!aggro.touches({}, wolf) && !aggro.touches(wolf, wolf) && !aggro.touches(wolf, {1'000'000, 1})));
+    CHECK(aggro.radius() == 15);
+    CHECK(aggro.margin() == 5);
+    CHECK(aggro.layers().second == prey);
+    CHECK(update().empty());
+    CHECK(!aggro.touches({}, wolf));
+    CHECK(!aggro.touches(wolf, wolf));
+    CHECK(!aggro.touches(wolf, {1'000'000, 1}));
+}
 
+TEST_CASE_METHOD(hunt, "Bad options, and a change inside a visitor or a rule, are a contact tracker's misuse") {
     CHECK(support::is_misuse("negative", [] { arena_contacts({.margin = -1}); }));
     CHECK(support::is_misuse("visitor", [&] { aggro.for_each_contact([&](auto, auto) { aggro.update(tree); }); }));
     aggro.set_rule(
@@ -218,7 +239,8 @@ TEST_CASE("A reserved tracker allocates nothing") {
         tree.insert(vec2(i, 0), i);
         if (i % 50 == 49) contacts.update(tree);
     }
-    CHECK((contacts.size() == 499 && memory.allocations == allocations));
+    CHECK(contacts.size() == 499);
+    CHECK(memory.allocations == allocations);
 }
 
 TEST_CASE("2,000 bodies on one spot take memory in proportion to their pairs, and give it back", "[large]") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vicinity/contact_tracker.hpp>
+#include <vicinity/snapshot/access.hpp>
 
 #include "models/choices.hpp"
 
@@ -21,7 +22,7 @@ void inspect_pair_table(const Engine& engine) {
         ++count;
         contacts += pair.state == vc::detail::pair_state::in_contact ? 1 : 0;
     });
-    for (std::uint32_t entity = 0; entity < engine.roster().extent(); ++entity) {
+    for (std::uint32_t entity = 0; entity < engine.known().extent(); ++entity) {
         pairs.for_each_of(entity, [&](vc::detail::pair_index index, std::uint32_t other) {
             const auto [first, second] = pairs[index].entities;
             expect(entity != other && std::minmax(entity, other) == std::minmax(first.index(), second.index()),
@@ -33,26 +34,26 @@ void inspect_pair_table(const Engine& engine) {
     expect(engine.contact_count() == contacts || engine.contact_count() == 0, "the count of contacts");
 }
 
-/// Right after an update: the roster is the tree's, and no two entities can meet within their slack unless watched.
+/// Right after an update: it knows the tree's entities, and no two entities can meet within their slack unless watched.
 template <class Point, class Value>
 void inspect_invariants(const vc::contact_tracker<Point, Value>& tracker, const vc::spatial_tree<Point, Value>& tree) {
-    const auto& engine = vc::detail::contact_link::state_of(tracker).engine;
-    const vc::detail::contact_roster& roster = engine.roster();
+    const auto& engine = vc::detail::snapshot_access::state_of(tracker).engine;
+    const vc::detail::known_entities& known = engine.known();
     inspect_pair_table(engine);
-    expect(roster.changed.empty(), "no change is left over");
+    expect(known.changed.empty(), "no change is left over");
 
     std::vector<std::pair<std::uint32_t, vc::detail::anchor<vc::scalar_of<Point>, vc::dimensions_of<Point>>>> members;
     std::size_t firsts = 0;
     std::size_t seconds = 0;
     for (const auto entry : tree) {
         const std::uint32_t entity = entry.handle().index();
-        expect(roster.handle_of(entity) == entry.handle() && roster.space_of(entity) == entry.space() &&
-                   roster.is_first(entity) == vc::detail::is_on_side(entry.layers(), tracker.layers().first) &&
-                   roster.is_second(entity) == vc::detail::is_on_side(entry.layers(), tracker.layers().second),
+        expect(known.handle_of(entity) == entry.handle() && known.space_of(entity) == entry.space() &&
+                   known.is_first(entity) == vc::detail::is_on_side(entry.layers(), tracker.layers().first) &&
+                   known.is_second(entity) == vc::detail::is_on_side(entry.layers(), tracker.layers().second),
                "an entity's record");
-        firsts += roster.is_first(entity) ? 1U : 0U;
-        seconds += roster.is_second(entity) ? 1U : 0U;
-        if (!roster.is_member(entity)) continue;
+        firsts += known.is_first(entity) ? 1U : 0U;
+        seconds += known.is_second(entity) ? 1U : 0U;
+        if (!known.is_member(entity)) continue;
         const auto shape = vc::detail::tree_link::engine_of(tree).body_of(entity);
         members.push_back({entity, {shape, shape.core, 0, 0}});
         if (entity >= engine.anchors().extent() || !engine.anchors().has(entity)) continue;
@@ -61,12 +62,11 @@ void inspect_invariants(const vc::contact_tracker<Point, Value>& tracker, const 
                    anchor.drift_to(shape) <= anchor.slack && anchor.slack <= engine.anchors().widest_slack(),
                "a body is where its anchor says, and within its slack");
     }
-    expect(firsts == roster.firsts().size() && seconds == roster.seconds().size(), "the sizes of the sides");
+    expect(firsts == known.firsts().size() && seconds == known.seconds().size(), "the sizes of the sides");
 
     for (const auto& [a, of_a] : members) {
         for (const auto& [b, of_b] : members) {
-            if (a == b || !roster.is_first(a) || !roster.is_second(b) || roster.space_of(a) != roster.space_of(b))
-                continue;
+            if (a == b || !known.is_first(a) || !known.is_second(b) || known.space_of(a) != known.space_of(b)) continue;
             // The tracker rounds outward, so it watches at least the pairs that meet with a little less slack.
             auto reach = of_a.now;
             auto target = of_b.now;

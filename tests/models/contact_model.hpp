@@ -302,7 +302,7 @@ private:
 
     void inspect() const {
         const tracker_type& tracker = own_.tracker;
-        inspect_pair_table(vc::detail::contact_link::state_of(tracker).engine);
+        inspect_pair_table(vc::detail::snapshot_access::state_of(tracker).engine);
         std::vector<handle_pair> wanted;
         std::map<vc::entity_handle, std::vector<vc::entity_handle>> partners{{stale_, {}}};
         for (const auto& [both, values] : own_.client) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "models/through_bytes.hpp"
 #include "models/tree_answers.hpp"
 
@@ -26,6 +28,8 @@ public:
 
     void step() {
         const tree_answers<S, N> answers{tree_, entities_};
+        const moment before{log().now(), log().capacity(), entities_};
+        bool has_few_edits = false;
         switch (pick_.below(18)) {
             case 0: insert_all(); break;
             case 1: move_all(); break;
@@ -40,14 +44,15 @@ public:
                 break;
             case 9: cast_a_volley(); break;
             default:
+                has_few_edits = true;
                 for (std::uint32_t left = 1 + pick_.below(12); left != 0; --left) {
                     edit();
                     inspect_invariants(tree_);
                 }
         }
+        inspect_log(before, has_few_edits);
         if (pick_.one_in(6)) through_bytes(tree_, memory_, pick_);
         inspect();
-        inspect_log();
         answers.query(sphere{land_.anywhere(), land_.radius()}, any_scope());
         answers.query(land_.box(), any_scope());
         answers.query(land_.shape(), any_scope());
@@ -61,6 +66,14 @@ public:
     }
 
 private:
+    struct moment {
+        vc::detail::log_position position;
+        std::size_t log_capacity;
+        std::map<vc::entity_handle, entity> entities;
+    };
+
+    [[nodiscard]] const vc::detail::change_log& log() const { return vc::detail::tree_link::engine_of(tree_).log(); }
+
     template <class Action>
     auto attempt(const Action& action) {
         return memory_.attempt(action, [&] { inspect(); });
@@ -92,21 +105,25 @@ private:
         }
     }
 
-    /// Where the log claims to know what has changed since the last step, it must list all that has.
-    void inspect_log() {
-        const vc::detail::change_log& log = vc::detail::tree_link::engine_of(tree_).log();
-        std::vector<std::uint32_t> listed;
-        if (log.for_each_since(seen_, [&](std::uint32_t index) { listed.push_back(index); })) {
-            for (const auto* side : {&entities_, &seen_entities_}) {
-                for (const auto& [handle, known] : *side) {
-                    const bool is_unchanged = entities_.contains(handle) && seen_entities_.contains(handle) &&
-                                              is_same(entities_[handle], seen_entities_[handle]);
-                    expect(is_unchanged || std::count(listed.begin(), listed.end(), handle.index()) != 0, "the log");
-                }
+    /// After a few edits the log must know what has changed, unless it has grown. What it claims to know is complete.
+    void inspect_log(const moment& then, bool has_few_edits) const {
+        std::set<std::uint32_t> changed;
+        std::set<std::uint32_t> edited;
+        const bool knows_changes = log().for_each_since(then.position, [&](std::uint32_t i) { changed.insert(i); });
+        const bool knows_edits = log().for_each_edited_since(then.position, [&](std::uint32_t i) { edited.insert(i); });
+        if (has_few_edits && log().capacity() == then.log_capacity)
+            expect(knows_changes && knows_edits, "the log knows of a few edits");
+        for (const auto& [side, other] :
+             {std::pair(&entities_, &then.entities), std::pair(&then.entities, &entities_)}) {
+            for (const auto& [handle, known] : *side) {
+                const auto twin = other->find(handle);
+                const bool is_edited =
+                    twin == other->end() || twin->second.layers != known.layers || twin->second.space != known.space;
+                const bool is_changed = is_edited || !is_same(known, twin->second);
+                expect(!knows_changes || !is_changed || changed.contains(handle.index()), "the log has each change");
+                expect(!knows_edits || !is_edited || edited.contains(handle.index()), "the log has each edit");
             }
         }
-        seen_ = log.now();
-        seen_entities_ = entities_;
     }
 
     vc::layer_mask any_layers() { return has_layers_ && pick_.one_in(2) ? pick_.below(8) : vc::all_layers; }
@@ -296,8 +313,6 @@ private:
     bool has_layers_;
     bool has_spaces_;
     std::map<vc::entity_handle, entity> entities_;
-    vc::detail::log_position seen_;
-    std::map<vc::entity_handle, entity> seen_entities_;
     vc::entity_handle stale_;
     int serial_ = 0;
 };

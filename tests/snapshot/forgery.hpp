@@ -110,7 +110,7 @@ private:
     static void use(typename sample::contacts_type& tracker) {
         static const typename sample::tree_type original = sample::tree();
         typename sample::tree_type tree = original;
-        inspect_pair_table(vc::detail::contact_link::state_of(tracker).engine);
+        inspect_pair_table(vc::detail::snapshot_access::state_of(tracker).engine);
         for (std::uint32_t round = 0; round < 3; ++round) {
             tracker.update(tree);
             inspect_invariants(tracker, tree);

@@ -41,7 +41,9 @@ TEST_CASE("By default a tree is 1,000,000 wide, divides at the 31st object, and 
     fill_row(index, 30, {1, 1}, {0, 0});
     CHECK(index.stats().leaves == 1);
     index.insert({1, 1}, 30);
-    CHECK((index.stats().depth == 20 && index.stats().leaves == 61 && index.stats().fullest_leaf == 31));
+    CHECK(index.stats().depth == 20);
+    CHECK(index.stats().leaves == 61);
+    CHECK(index.stats().fullest_leaf == 31);
 }
 
 TEST_CASE("Rectangular bounds give 2:1 cells, and a sparse corner stays one large leaf") {
@@ -52,7 +54,9 @@ TEST_CASE("Rectangular bounds give 2:1 cells, and a sparse corner stays one larg
         CHECK(leaf.bounds.upper.x - leaf.bounds.lower.x == 2 * (leaf.bounds.upper.y - leaf.bounds.lower.y));
     });
     const int_tree::leaf corner = leaves_at(index, {190, 90})[0];
-    CHECK((corner.depth == 1 && corner.size() == 1 && (*corner.begin()).value() == -1));
+    CHECK(corner.depth == 1);
+    CHECK(corner.size() == 1);
+    CHECK((*corner.begin()).value() == -1);
 }
 
 TEST_CASE("Moves divide a leaf, and siblings merge at half with no thrashing in between") {
@@ -78,7 +82,8 @@ TEST_CASE("The root grows to a crowd outside the bounds, and the smallest cell a
     int_tree index({.bounds = {{0, 0}, {64, 64}}, .max_depth = 6});
     const std::uint64_t id = leaves_at(index, {1, 1})[0].id;
     fill_row(index, 3'000, {-90'000, 70'000}, {0.5F, 0.25F});
-    CHECK((index.stats().overflow == 0 && index.stats().fullest_leaf <= 30));
+    CHECK(index.stats().overflow == 0);
+    CHECK(index.stats().fullest_leaf <= 30);
     CHECK(leaves_at(index, {1, 1})[0].id == id);
     fill_row(index, 40, {5'000.5F, 0.5F}, {0, 0});
     CHECK(leaves_at(index, {5'000.5F, 0.5F})[0].bounds.upper.x == 5'001);
@@ -119,7 +124,8 @@ TEST_CASE("The tree's bookkeeping survives reuse and churn") {
     index.remove(a);
     vec2 own_copy{2, 2};
     const vc::entity_handle b = *index.insert(own_copy, 2);
-    CHECK((found_in(index, vc::universe{}) == values{2} && !index.contains(a)));
+    CHECK(found_in(index, vc::universe{}) == values{2});
+    CHECK(!index.contains(a));
     own_copy.x = 900;
     CHECK(index.remove(b));
 
@@ -131,7 +137,8 @@ TEST_CASE("The tree's bookkeeping survives reuse and churn") {
         index.remove(eight[i % 8]);
         eight[i % 8] = *index.insert(vec2(i, 7), 0);
     }
-    CHECK((found_in(index, vc::universe{}).size() == 8 && index.memory_bytes() == bytes));
+    CHECK(found_in(index, vc::universe{}).size() == 8);
+    CHECK(index.memory_bytes() == bytes);
     index.shrink_to_fit();
     CHECK(index.memory_bytes() < bytes);
     index.reserve(5'000);
@@ -239,7 +246,8 @@ TEST_CASE("Dense towns give the same leaves and answers, whether built in bulk o
             for (const vec2& p : places) {
                 if (area.contains(p)) wanted.push_back(number_of(p));
             }
-            REQUIRE((found_in(single, area) == wanted && found_in(bulk, area) == wanted));
+            REQUIRE(found_in(single, area) == wanted);
+            REQUIRE(found_in(bulk, area) == wanted);
         }
     }
 }

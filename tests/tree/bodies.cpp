@@ -204,8 +204,11 @@ TEST_CASE("Entities in different spaces never meet, and a transfer keeps the han
     tree.transfer(hero, 17, vec2{1, 0});
     tree.for_each_overlapping_pair(pairs);
     CHECK(pairs.size() == 1);
-    CHECK((tree.space(hero) == 17 && tree.radius(hero) == 1 && tree.stats().spaces == 1));
-    CHECK((count_in_space(tree, 0) == 0 && count_in_space(tree, 17) == 2));
+    CHECK(tree.space(hero) == 17);
+    CHECK(tree.radius(hero) == 1);
+    CHECK(tree.stats().spaces == 1);
+    CHECK(count_in_space(tree, 0) == 0);
+    CHECK(count_in_space(tree, 17) == 2);
 }
 
 TEST_CASE("Thousands of small spaces come and go, and their memory is used again") {
@@ -234,7 +237,8 @@ TEST_CASE("2,000 bodies on one spot give each pair once, with no memory for the 
         ++pairs;
         sum += a.value() + b.value();
     });
-    CHECK((pairs == 1'999'000 && sum == 1'999 * pairs));
+    CHECK(pairs == 1'999'000);
+    CHECK(sum == 1'999 * pairs);
     CHECK(tree.memory_bytes() == before);
 }
 

@@ -9,7 +9,9 @@ TEST_CASE("No change log takes a default position for one of its own") {
     log.note_edit(0);
     const vc::detail::change_log copy = log;
     const auto ignore = [](std::uint32_t /*entity*/) {};
-    CHECK((log.for_each_since(start, ignore) && copy.for_each_since(start, ignore)));
-    CHECK_FALSE((log.for_each_since({}, ignore) || log.for_each_edited_since({}, ignore)));
+    CHECK(log.for_each_since(start, ignore));
+    CHECK(copy.for_each_since(start, ignore));
+    CHECK_FALSE(log.for_each_since({}, ignore));
+    CHECK_FALSE(log.for_each_edited_since({}, ignore));
     CHECK_FALSE(copy.for_each_since({}, ignore));
 }

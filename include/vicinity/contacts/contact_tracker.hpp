@@ -1,13 +1,9 @@
-// The contact tracker's public class. The bodies of its calls are in shell.hpp.
+// The contact tracker's public class. It keeps the values and the rule, and calls the engine.
 #pragma once
 
-#include <vicinity/contacts/state.hpp>
+#include <vicinity/contacts/storage/state.hpp>
 
 namespace vicinity {
-
-namespace detail::inline VICINITY_ISA {
-struct contact_link;
-}  // namespace detail::inline VICINITY_ISA
 
 /// Tells when two entities of a tree come into contact, and when they part: for hit boxes, pickups, aggro and a physics
 /// broad phase. It follows a tree that it does not own, and any number of trackers may follow the same one.
@@ -37,23 +33,40 @@ public:
     /// values are copied on this thread all the same. If it throws, no contact has changed, and the next update reports
     /// everything. An entity of another level or timeline is another, even if it has the same handle.
     template <executor Executor = serial_executor>
-    std::span<const event> update(const tree_type& tree, Executor&& execute = {});
+    VICINITY_PER_ISA std::span<const event> update(const tree_type& tree, Executor&& execute = {}) {
+        state_.changes.note();
+        state_.update(tree, state_.changes, execute);
+        return events();
+    }
 
     /// What the last update returned.
-    [[nodiscard]] std::span<const event> events() const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA std::span<const event> events() const noexcept {
+        return {state_.events.data(), state_.events.size()};
+    }
 
     // Contacts, as of the last update. An entity that was not in the tree then has none.
 
     /// The two may be in either order. Constant time.
-    [[nodiscard]] bool touches(entity_handle a, entity_handle b) const noexcept;
+    [[nodiscard]] VICINITY_PER_ISA bool touches(entity_handle a, entity_handle b) const noexcept {
+        return detail::run<&engine::touches>(state_.engine, a, b);
+    }
 
     /// Gives the handle of each entity that this one is in contact with, by index. Takes the time to sort them.
     template <sink<entity_handle> Sink>
-    VICINITY_PER_ISA flow for_each_contact_of(entity_handle entity, Sink&& sink) const;
+    VICINITY_PER_ISA flow for_each_contact_of(entity_handle entity, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto give_other = [&](entity_handle first, entity_handle second) {
+            return out(first == entity ? second : first);
+        };
+        return detail::flow_of(detail::run<&engine::list>(state_.engine, entity, give_other));
+    }
 
     /// Gives `(first, second)` for each contact, in the order of events. Takes the time to sort them.
     template <pair_sink<entity_handle, entity_handle> Sink>
-    flow for_each_contact(Sink&& sink) const;
+    VICINITY_PER_ISA flow for_each_contact(Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        return detail::flow_of(detail::run<&engine::list>(state_.engine, std::nullopt, out));
+    }
 
     /// The number of contacts.
     [[nodiscard]] VICINITY_INLINE std::size_t size() const noexcept { return state_.engine.contact_count(); }
@@ -62,11 +75,18 @@ public:
     // Settings. A change takes effect at the next update, which then looks at all pairs.
 
     /// These refuse a negative or non-finite distance.
-    result<void> set_radius(scalar_type radius) noexcept;
-    result<void> set_margin(scalar_type margin) noexcept;
+    VICINITY_PER_ISA result<void> set_radius(scalar_type radius) noexcept {
+        return set_distance(state_.options.radius, radius);
+    }
+    VICINITY_PER_ISA result<void> set_margin(scalar_type margin) noexcept {
+        return set_distance(state_.options.margin, margin);
+    }
 
-    /// Which entities can make a contact.
-    void set_layers(const layer_pair& layers) noexcept;
+    /// Which entities can make a contact. It sets both sides.
+    VICINITY_PER_ISA void set_layers(const layer_pair& layers) noexcept {
+        state_.changes.note();
+        state_.options.layers = layers;
+    }
 
     /// These give the settings as they are now.
     [[nodiscard]] VICINITY_INLINE scalar_type radius() const noexcept { return state_.options.radius; }
@@ -79,37 +99,64 @@ public:
     /// tracker, so it must be small and trivially copyable.
     template <class Rule>
         requires std::predicate<const Rule&, const tree_entry<Point, Value>&, const tree_entry<Point, Value>&>
-    void set_rule(Rule rule);
-    void clear_rule() noexcept;
+    VICINITY_PER_ISA void set_rule(Rule rule) {
+        refresh_all();
+        state_.rule = decltype(state_.rule)(rule);
+    }
+    VICINITY_PER_ISA void clear_rule() noexcept {
+        if (has_rule()) refresh_all();
+        state_.rule = {};
+    }
     [[nodiscard]] VICINITY_INLINE bool has_rule() const noexcept { return static_cast<bool>(state_.rule); }
 
     /// Says that the rule's answers for an entity may have changed. A handle that is not in the tree is refused.
-    result<void> refresh(const tree_type& tree, entity_handle entity);
+    VICINITY_PER_ISA result<void> refresh(const tree_type& tree, entity_handle entity) {
+        if (!tree.contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        detail::run<&engine::refresh>(state_.engine, entity.index());
+        return {};
+    }
 
     /// The same for every entity.
-    void refresh_all() noexcept;
+    VICINITY_PER_ISA void refresh_all() noexcept {
+        state_.changes.note();
+        state_.engine.refresh_all();
+    }
 
     // Memory
 
     /// Drops all contacts, and keeps the settings and the memory. The next update gives each its leave, as `removed`,
     /// and then takes every entity for a new one.
-    void clear() noexcept;
+    VICINITY_PER_ISA void clear() noexcept {
+        state_.changes.note();
+        state_.engine.clear();
+    }
 
     /// Room for a tree of so many entities, and for so many contacts with the usual share of near misses.
-    result<void> reserve(std::size_t entities, std::size_t contacts);
+    VICINITY_PER_ISA result<void> reserve(std::size_t entities, std::size_t contacts) {
+        state_.changes.note();
+        return state_.reserve(entities, contacts);
+    }
 
     /// Gives back what the present contacts do not need. The record of each entity stays, and so do the events.
-    void shrink_to_fit();
+    VICINITY_PER_ISA void shrink_to_fit() {
+        state_.changes.note();
+        state_.shrink_to_fit();
+    }
 
     /// The bytes that it holds from its resource, scratch included.
     [[nodiscard]] VICINITY_INLINE std::size_t memory_bytes() const noexcept { return detail::allocated_bytes(state_); }
 
 private:
     friend struct detail::snapshot_access;
-    friend struct detail::contact_link;
     using engine = detail::contacts_engine<scalar_type, dimensions_of<Point>>;
 
-    result<void> set_distance(scalar_type& setting, scalar_type distance) noexcept;
+    VICINITY_PER_ISA result<void> set_distance(scalar_type& setting, scalar_type distance) noexcept {
+        if (const errc error = detail::validate_distance(distance); error != errc::ok) return error;
+        state_.changes.note();
+        setting = distance;
+        return {};
+    }
 
     detail::whole_value<detail::contact_state<Point, Value>> state_;
 };

@@ -1,9 +1,9 @@
 // A contact tracker without the user's types.
 #pragma once
 
-#include <vicinity/contacts/anchors.hpp>
-#include <vicinity/contacts/pair_table.hpp>
-#include <vicinity/contacts/roster.hpp>
+#include <vicinity/contacts/storage/anchors.hpp>
+#include <vicinity/contacts/storage/known_entities.hpp>
+#include <vicinity/contacts/storage/pair_table.hpp>
 #include <vicinity/contacts/types.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -40,7 +40,7 @@ public:
     static constexpr engine_kind kind = engine_kind::contacts;
 
     explicit contacts_engine(memory* resource) noexcept
-        : roster_(resource),
+        : known_(resource),
           pairs_(resource),
           anchors_(resource),
           changes_(resource),
@@ -51,11 +51,11 @@ public:
           sorting_room_(resource) {}
     static void parts(auto list) {
         using self = contacts_engine;
-        list(&self::roster_, &self::pairs_, &self::anchors_, &self::changes_, &self::searchers_, &self::within_slack_,
+        list(&self::known_, &self::pairs_, &self::anchors_, &self::changes_, &self::searchers_, &self::within_slack_,
              &self::listed_, &self::found_, &self::sorting_room_);
     }
 
-    [[nodiscard]] const contact_roster& roster() const noexcept { return roster_; }
+    [[nodiscard]] const known_entities& known() const noexcept { return known_; }
     [[nodiscard]] VICINITY_INLINE const pair_table& pairs() const noexcept { return pairs_; }
     [[nodiscard]] const anchor_table<S, N>& anchors() const noexcept { return anchors_; }
 
@@ -109,7 +109,7 @@ private:
 
     void provide_for(std::size_t entities);
 
-    contact_roster roster_;
+    known_entities known_;
     pair_table pairs_;
     anchor_table<S, N> anchors_;
     std::size_t contact_count_ = 0;

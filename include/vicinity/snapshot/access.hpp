@@ -46,14 +46,14 @@ struct snapshot_access {
 
     // The contact tracker
 
-    static auto& roster_of(auto& contacts) noexcept { return contacts.roster_; }
+    static auto& known_of(auto& contacts) noexcept { return contacts.known_; }
     static auto& pairs_of(auto& contacts) noexcept { return contacts.pairs_; }
     static auto& contact_count_of(auto& contacts) noexcept { return contacts.contact_count_; }
     static auto& common_changes_of(auto& contacts) noexcept { return contacts.common_changes_; }
     static auto last_settings_of(auto& contacts) noexcept {
         return std::tie(contacts.layers_, contacts.radius_, contacts.margin_);
     }
-    static auto& records_of(auto& roster) noexcept { return roster.records_; }
+    static auto& records_of(auto& known) noexcept { return known.records_; }
 
     // The region tracker
 

@@ -1,6 +1,6 @@
-// A contact tracker's content is its settings, its roster, its contacts, and the pairs that its rule refused. Its hints
-// are the rule's last answers. Anchors and the pairs that are merely near are not saved: the first update after a load
-// looks at all pairs.
+// A contact tracker's content is its settings, the entities that it knows, its contacts, and the pairs that its rule
+// refused. Its hints are the rule's last answers. Anchors and the pairs that are merely near are not saved: the first
+// update after a load looks at all pairs.
 #pragma once
 
 #include <vicinity/contact_tracker.hpp>
@@ -21,7 +21,7 @@ struct snapshot_codec<contact_tracker<Point, Value>> {
         write_settings(out, tracker.options);
         write_settings(out, {layers, radius, margin});
         out.u8(snapshot_access::common_changes_of(tracker.engine));
-        write_roster(out, tracker.engine.roster());
+        write_known(out, tracker.engine.known());
         for_each_stored(tracker, [&](pair_index index, const watched_pair& pair) {
             const bool is_contact = pair.state == pair_state::in_contact;
             out.u8(is_contact ? contact : refused);
@@ -50,10 +50,10 @@ struct snapshot_codec<contact_tracker<Point, Value>> {
         const contact_options<S> last = read_options(in);
         snapshot_access::last_settings_of(tracker.engine) = std::tie(last.layers, last.radius, last.margin);
         snapshot_access::common_changes_of(tracker.engine) = in.bits(was_added | was_filtered | was_edited);
-        read_roster(in, snapshot_access::roster_of(tracker.engine));
+        read_known(in, snapshot_access::known_of(tracker.engine));
 
         pair_table& pairs = snapshot_access::pairs_of(tracker.engine);
-        pairs.provide_for(tracker.engine.roster().extent());
+        pairs.provide_for(tracker.engine.known().extent());
         const bool has_answers = hints != nullptr && hints->flag();
         while (const std::uint8_t form = in.u8()) {
             watched_pair pair{{entity_handle::from_bits(in.u64()), entity_handle::from_bits(in.u64())}};
@@ -87,14 +87,14 @@ private:
         out.real(settings.margin);
     }
 
-    static void write_roster(byte_writer& out, const contact_roster& roster) {
-        const auto& records = snapshot_access::records_of(roster);
-        std::uint32_t count = roster.extent();
-        while (count != 0 && records[count - 1].generation == 0 && (roster.changed[count - 1] & entity_changes) == 0)
+    static void write_known(byte_writer& out, const known_entities& known) {
+        const auto& records = snapshot_access::records_of(known);
+        std::uint32_t count = known.extent();
+        while (count != 0 && records[count - 1].generation == 0 && (known.changed[count - 1] & entity_changes) == 0)
             --count;
         out.u32(count);
         for (std::uint32_t entity = 0; entity < count; ++entity) {
-            out.u8(roster.changed[entity] & entity_changes);
+            out.u8(known.changed[entity] & entity_changes);
             out.u32(records[entity].generation);
             if (records[entity].generation == 0) continue;
             out.u32(records[entity].layers);
@@ -104,13 +104,13 @@ private:
     }
 
     /// Who is on which side is worked out by the next update, which reads every entity.
-    static void read_roster(byte_reader& in, contact_roster& roster) {
-        roster.provide_for(in.count(5, engine::most_to_reserve));
-        for (std::uint32_t entity = 0; entity < roster.extent(); ++entity) {
-            if (const change_bits changes = in.bits(entity_changes)) roster.changed.note(entity, changes);
+    static void read_known(byte_reader& in, known_entities& known) {
+        known.provide_for(in.count(5, engine::most_to_reserve));
+        for (std::uint32_t entity = 0; entity < known.extent(); ++entity) {
+            if (const change_bits changes = in.bits(entity_changes)) known.changed.note(entity, changes);
             const std::uint32_t generation = in.u32();
             if (generation == 0) continue;
-            snapshot_access::records_of(roster)[entity] = {
+            snapshot_access::records_of(known)[entity] = {
                 generation, in.u32(), in.integer<space_id>(), {in.version() >= 2 ? in.u32() : birth::no_mark}};
             in.require(generation % 2 != 0);
         }
@@ -118,7 +118,7 @@ private:
 
     /// Whether the next update will check the pair against the tree, and drop it unless it is a contact.
     static bool is_up_for_review(const engine& contacts, const watched_pair& pair) noexcept {
-        const dirty_set& changed = contacts.roster().changed;
+        const dirty_set& changed = contacts.known().changed;
         return snapshot_access::common_changes_of(contacts) != 0 ||
                ((changed[pair.entities[0].index()] | changed[pair.entities[1].index()]) & entity_changes) != 0;
     }
@@ -127,7 +127,7 @@ private:
     static void for_each_stored(const state& tracker, function_ref<void(pair_index, const watched_pair&)> visit) {
         const pair_table& pairs = tracker.engine.pairs();
         local_buffer<std::uint64_t, 256> own(tracker.options.memory);  // The second entity, and then the pair.
-        for (std::uint32_t first = 0; first < tracker.engine.roster().extent(); ++first) {
+        for (std::uint32_t first = 0; first < tracker.engine.known().extent(); ++first) {
             own.clear();
             pairs.for_each_of(first, [&](pair_index index, std::uint32_t second) {
                 const watched_pair& pair = pairs[index];
@@ -143,23 +143,24 @@ private:
         }
     }
 
-    /// An update trusts the pairs of the entities that have not changed, so those must agree with the roster.
+    /// An update trusts the pairs of the entities that have not changed, so those must agree with what it knows of
+    /// them.
     static bool can_add(const engine& contacts, const watched_pair& pair, const layer_pair& sides) noexcept {
-        const contact_roster& roster = contacts.roster();
+        const known_entities& known = contacts.known();
         const std::uint32_t first = pair.entities[0].index();
         const std::uint32_t second = pair.entities[1].index();
-        if (first == second || greater(first, second) >= roster.extent() ||
+        if (first == second || greater(first, second) >= known.extent() ||
             (pair.entities[0].generation() & pair.entities[1].generation() & 1U) == 0 ||
             contacts.pairs().find(first, second, accept_all{}) != none) {
             return false;
         }
         if (is_up_for_review(contacts, pair)) return true;
-        const auto& records = snapshot_access::records_of(roster);
+        const auto& records = snapshot_access::records_of(known);
         const auto are_on_sides = [&](std::uint32_t a, std::uint32_t b) {
             return is_on_side(records[a].layers, sides.first) && is_on_side(records[b].layers, sides.second);
         };
-        return roster.handle_of(first) == pair.entities[0] && roster.handle_of(second) == pair.entities[1] &&
-               roster.space_of(first) == roster.space_of(second) && are_on_sides(first, second) &&
+        return known.handle_of(first) == pair.entities[0] && known.handle_of(second) == pair.entities[1] &&
+               known.space_of(first) == known.space_of(second) && are_on_sides(first, second) &&
                (first < second || !are_on_sides(second, first));
     }
 };

@@ -5,7 +5,8 @@
 //   Otherwise:               the tree's pair pass.
 #pragma once
 
-#include <vicinity/contacts/judge.hpp>
+#include <vicinity/contacts/algorithms/judge.hpp>
+#include <vicinity/contacts/algorithms/memory.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -17,7 +18,7 @@ public:
     contact_update(contacts_engine<S, N>& engine, const tree_type& tree, contact_rule rule,
                    executor_ref execute) noexcept
         : engine_(engine),
-          roster_(engine.roster_),
+          known_(engine.known_),
           pairs_(engine.pairs_),
           anchors_(engine.anchors_),
           tree_(tree),
@@ -26,26 +27,26 @@ public:
 
     /// `since` is the tree as the last update saw it, or empty if everything must be compared.
     void run_since(const std::optional<log_position>& since) {
-        const auto read = [&](std::uint32_t entity) { roster_.read(tree_, engine_.layers_, entity); };
+        const auto read = [&](std::uint32_t entity) { known_.read(tree_, engine_.layers_, entity); };
         if (!since || !tree_.log().for_each_edited_since(*since, read)) {
-            for (std::uint32_t entity = 0; entity != roster_.extent(); ++entity) read(entity);
+            for (std::uint32_t entity = 0; entity != known_.extent(); ++entity) read(entity);
         }
         review_edited();
 
-        const std::size_t firsts = roster_.firsts().size();
-        const std::size_t seconds = roster_.seconds().size();
+        const std::size_t firsts = known_.firsts().size();
+        const std::size_t seconds = known_.seconds().size();
         const std::size_t searches_for_all = lesser(firsts, seconds) + engine_.contact_count_ / contacts_per_search;
         const std::size_t most_changes = changes_per_search * searches_for_all;
         const auto note_move = [&](std::uint32_t entity) VICINITY_INLINE_LAMBDA {
-            if (roster_.changed.size() > most_changes) return;
-            if (roster_.is_member(entity)) roster_.changed.note(entity, was_moved);
+            if (known_.changed.size() > most_changes) return;
+            if (known_.is_member(entity)) known_.changed.note(entity, was_moved);
         };
-        if (since && tree_.log().for_each_since(*since, note_move) && roster_.changed.size() <= most_changes) {
+        if (since && tree_.log().for_each_since(*since, note_move) && known_.changed.size() <= most_changes) {
             return follow_changed();
         }
         anchors_.drop_all();
         if (pass_entities_per_search * lesser(firsts, seconds) < firsts + seconds) {
-            search_from(firsts <= seconds ? roster_.firsts() : roster_.seconds());
+            search_from(firsts <= seconds ? known_.firsts() : known_.seconds());
         } else {
             pass_over_all();
         }
@@ -70,8 +71,8 @@ private:
     void review_edited() {
         const auto review = [&](pair_index pair, std::uint32_t /*other*/ = 0) { judge_.review(pair); };
         if (engine_.common_changes_ != 0) return pairs_.for_each(review);
-        for (const std::uint32_t entity : roster_.changed.items()) {
-            if (roster_.changed[entity] == was_moved) continue;  // A note that a failed update has left.
+        for (const std::uint32_t entity : known_.changed.items()) {
+            if (known_.changed[entity] == was_moved) continue;  // A note that a failed update has left.
             anchors_.drop(entity);
             pairs_.for_each_of(entity, review);
         }
@@ -80,7 +81,7 @@ private:
     // When few have changed
 
     void follow_changed() {
-        if (roster_.changed.empty()) return;
+        if (known_.changed.empty()) return;
         move_anchors();
 
         // Another body may be at one edge of its slack now, and go to the opposite edge without a search.
@@ -102,14 +103,14 @@ private:
 
     /// Reads the bodies that have changed. Those that have left their slack get a new anchor, and are to search.
     void move_anchors() {
-        anchors_.provide_for(roster_.extent());
+        anchors_.provide_for(known_.extent());
         const S slack = typical_slack();
         if (anchors_.widest_slack() > 3 * slack) anchors_.drop_all();  // Every search would pay for it.
 
         engine_.searchers_.clear();
         engine_.within_slack_.clear();
-        for (const std::uint32_t entity : roster_.changed.items()) {
-            if (!roster_.is_member(entity)) continue;
+        for (const std::uint32_t entity : known_.changed.items()) {
+            if (!known_.is_member(entity)) continue;
             const bool is_within_slack = anchors_.move(entity, tree_.body_of(entity), slack);
             (is_within_slack ? engine_.within_slack_ : engine_.searchers_).push_back(entity);
         }
@@ -118,11 +119,11 @@ private:
     /// Goes by the median of a few of the bodies that changed, so that a giant among them does not count.
     [[nodiscard]] S typical_slack() const noexcept {
         constexpr std::size_t most_samples = 15;
-        const slice<const std::uint32_t> changed = roster_.changed.items();
+        const slice<const std::uint32_t> changed = known_.changed.items();
         S sides[most_samples]{};
         std::size_t count = 0;
         for (std::size_t i = 0; i < changed.size(); i += changed.size() / most_samples + 1) {
-            if (!roster_.is_member(changed[i])) continue;
+            if (!known_.is_member(changed[i])) continue;
             const S side = tree_.body_of(changed[i]).longest_side();
             std::size_t place = count++;
             for (; place != 0 && side < sides[place - 1]; --place) sides[place] = sides[place - 1];
@@ -253,18 +254,64 @@ private:
     }
 
     [[nodiscard]] search_scope scope_of(std::uint32_t entity) const noexcept {
-        const layer_mask layers = (roster_.is_first(entity) ? engine_.layers_.second : 0) |
-                                  (roster_.is_second(entity) ? engine_.layers_.first : 0);
-        return {.space = roster_.space_of(entity), .layers = layers, .is_side_of_a_pair = true};
+        const layer_mask layers = (known_.is_first(entity) ? engine_.layers_.second : 0) |
+                                  (known_.is_second(entity) ? engine_.layers_.first : 0);
+        return {.space = known_.space_of(entity), .layers = layers, .is_side_of_a_pair = true};
     }
 
     contacts_engine<S, N>& engine_;
-    contact_roster& roster_;
+    known_entities& known_;
     pair_table& pairs_;
     anchor_table<S, N>& anchors_;
     const tree_type& tree_;
     executor_ref execute_;
     contact_judge<S, N> judge_;
 };
+
+template <scalar S, std::size_t N>
+slice<const contact_change> contacts_engine<S, N>::plan(const tree_engine<S, N>& tree,
+                                                        const contact_options<S>& options, contact_rule rule,
+                                                        executor_ref execute) {
+    provide_for(tree.entities().slot_count());
+    changes_.clear();
+    if (++update_number_ == 0) {
+        pairs_.for_each([&](pair_index pair) { pairs_[pair].judged_in = 0; });
+        update_number_ = 1;
+    }
+
+    if (options.layers.first != layers_.first || options.layers.second != layers_.second) {
+        common_changes_ |= was_filtered;
+    }
+    if (options.radius != radius_ || options.margin != margin_) common_changes_ |= was_edited;
+    layers_ = options.layers;
+    radius_ = options.radius;
+    margin_ = options.margin;
+
+    // If this plan is never committed, the next one finds no position here, and compares everything.
+    const std::optional<log_position> since = std::exchange(seen_, std::nullopt);
+    contact_update<S, N>(*this, tree, rule, execute).run_since(common_changes_ == 0 ? since : std::nullopt);
+    sort_by_order(changes_.begin(), changes_.end());
+    planned_for_ = tree.log().now();
+    return {changes_.data(), changes_.size()};
+}
+
+template <scalar S, std::size_t N>
+void contacts_engine<S, N>::commit() noexcept {
+    for (const contact_change& change : changes_) {
+        watched_pair& pair = pairs_[change.pair];
+        change.kind == transition::enter ? ++contact_count_ : --contact_count_;
+        pair.state = pair.next;
+        if (pair.state == pair_state::obsolete) pairs_.remove(change.pair);
+    }
+    known_.changed.clear();
+    common_changes_ = 0;
+    seen_ = planned_for_;
+}
+
+template <scalar S, std::size_t N>
+void contacts_engine<S, N>::refresh(std::uint32_t entity) {
+    provide_for(entity + std::size_t{1});
+    known_.changed.note(entity, was_filtered);
+}
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

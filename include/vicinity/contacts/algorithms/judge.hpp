@@ -10,6 +10,10 @@ VICINITY_INLINE std::uint64_t order_of(const watched_pair& pair) noexcept {
     return std::uint64_t{pair.entities[0].index()} << 32U | pair.entities[1].index();
 }
 
+VICINITY_NOINLINE inline void sort_by_order(contact_change* first, contact_change* last) noexcept {
+    std::sort(first, last, [](const contact_change& a, const contact_change& b) { return a.order < b.order; });
+}
+
 /// A pair that begins or ends a contact keeps its `state` until the commit, and has the new one in `next`. The others
 /// change at once, since nobody can see that.
 template <scalar S, std::size_t N>
@@ -17,7 +21,7 @@ class contact_judge {
 public:
     contact_judge(contacts_engine<S, N>& engine, const tree_engine<S, N>& tree, contact_rule rule) noexcept
         : engine_(engine),
-          roster_(engine.roster_),
+          known_(engine.known_),
           pairs_(engine.pairs_),
           tree_(tree),
           rule_(rule),
@@ -43,7 +47,7 @@ public:
         auto [first, second] = both;
         if (!are_in_order(first, second)) std::swap(first, second);
         if (!are_in_order(first, second)) return pair_index{none};
-        return pairs_.add({{roster_.handle_of(first), roster_.handle_of(second)}});
+        return pairs_.add({{known_.handle_of(first), known_.handle_of(second)}});
     }
 
     [[nodiscard]] VICINITY_INLINE bool can_begin(const entity_pair& both) const noexcept {
@@ -56,9 +60,9 @@ public:
         if (pair.state != pair_state::in_contact) return pairs_.remove(index);
         if (is_judged(pair)) return;
         const auto [first, second] = pair.entities;
-        if ((engine_.common_changes_ & was_added) != 0 || !roster_.still_has(first) || !roster_.still_has(second)) {
+        if ((engine_.common_changes_ & was_added) != 0 || !known_.still_has(first) || !known_.still_has(second)) {
             end(index, pair_state::obsolete, cause::removed);
-        } else if (roster_.space_of(first.index()) != roster_.space_of(second.index())) {
+        } else if (known_.space_of(first.index()) != known_.space_of(second.index())) {
             end(index, pair_state::obsolete, cause::transferred);
         } else if (!are_in_order(first.index(), second.index())) {
             end(index, pair_state::obsolete, cause::filtered);
@@ -91,7 +95,7 @@ public:
 
 private:
     [[nodiscard]] bool are_on_sides(std::uint32_t first, std::uint32_t second) const noexcept {
-        return roster_.is_first(first) && roster_.is_second(second);
+        return known_.is_first(first) && known_.is_second(second);
     }
 
     /// If the two could be either way around, the lower index is first.
@@ -100,8 +104,8 @@ private:
     }
 
     [[nodiscard]] change_bits changes_of(const watched_pair& pair) const noexcept {
-        return engine_.common_changes_ | roster_.changed[pair.entities[0].index()] |
-               roster_.changed[pair.entities[1].index()];
+        return engine_.common_changes_ | known_.changed[pair.entities[0].index()] |
+               known_.changed[pair.entities[1].index()];
     }
 
     static cause cause_of(change_bits changes) noexcept {
@@ -161,7 +165,7 @@ private:
     }
 
     contacts_engine<S, N>& engine_;
-    const contact_roster& roster_;
+    const known_entities& known_;
     pair_table& pairs_;
     const tree_engine<S, N>& tree_;
     contact_rule rule_;

@@ -30,12 +30,12 @@ private:
     std::size_t size_ = 0;
 };
 
-class contact_roster {
+class known_entities {
 public:
-    explicit contact_roster(memory* resource) noexcept
+    explicit known_entities(memory* resource) noexcept
         : changed(resource), records_(resource), firsts_(resource), seconds_(resource) {}
     static void parts(auto list) {
-        using self = contact_roster;
+        using self = known_entities;
         list(&self::changed, &self::records_, &self::firsts_, &self::seconds_);
     }
 
