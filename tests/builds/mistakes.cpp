@@ -85,6 +85,46 @@ void misuse(vc::region_tracker<vec2, int>& tracker, const std::vector<vc::agent_
     tracker.start_from(agents[0], vc::root_region, HIGH);  // error: on_ground
 }
 
+void misuse(vc::box<vec2>& box, vc::sphere<vec2>& sphere, vc::oriented_box<vec2>& plank, vc::ellipsoid<vec2>& egg) {
+    ignore(box.contains(HIGH));                         // error: on_ground
+    ignore(box.nearest_boundary_point(HIGH));           // error: on_ground
+    box.clip({0, 0}, HIGH, ignore);                     // error: on_ground
+    box.translate(HIGH);                                // error: on_ground
+    ignore(sphere.contains(HIGH));                      // error: on_ground
+    ignore(sphere.nearest_boundary_point(HIGH));        // error: on_ground
+    sphere.clip({0, 0}, HIGH, ignore);                  // error: on_ground
+    sphere.translate(HIGH);                             // error: on_ground
+    ignore(plank.contains(HIGH));                       // error: on_ground
+    ignore(plank.nearest_boundary_point(HIGH));         // error: on_ground
+    plank.clip({0, 0}, HIGH, ignore);                   // error: on_ground
+    plank.translate(HIGH);                              // error: on_ground
+    ignore(egg.contains(HIGH));                         // error: on_ground
+    ignore(egg.nearest_boundary_point(HIGH));           // error: on_ground
+    egg.clip({0, 0}, HIGH, ignore);                     // error: on_ground
+    egg.translate(HIGH);                                // error: on_ground
+    ignore(vc::box<vec2>::from_corners({0, 0}, HIGH));  // error: on_ground
+    ignore(vc::box<vec2>::from_center(HIGH, {1, 1}));   // error: on_ground
+}
+
+void misuse(vc::capsule<vec2>& road, vc::convex<vec2>& wedge, vc::polygon<vec2>& field, vc::any_shape<vec2>& any) {
+    ignore(road.contains(HIGH));                 // error: on_ground
+    ignore(road.nearest_boundary_point(HIGH));   // error: on_ground
+    road.clip({0, 0}, HIGH, ignore);             // error: on_ground
+    road.translate(HIGH);                        // error: on_ground
+    ignore(wedge.contains(HIGH));                // error: on_ground
+    ignore(wedge.nearest_boundary_point(HIGH));  // error: on_ground
+    wedge.clip({0, 0}, HIGH, ignore);            // error: on_ground
+    wedge.translate(HIGH);                       // error: on_ground
+    ignore(field.contains(HIGH));                // error: on_ground
+    ignore(field.nearest_boundary_point(HIGH));  // error: on_ground
+    field.clip({0, 0}, HIGH, ignore);            // error: on_ground
+    field.translate(HIGH);                       // error: on_ground
+    ignore(any.contains(HIGH));                  // error: on_ground
+    ignore(any.nearest_boundary_point(HIGH));    // error: on_ground
+    any.clip({0, 0}, HIGH, ignore);              // error: on_ground
+    any.translate(HIGH);                         // error: on_ground
+}
+
 void take_rectangles_for_points() {
     vc::quadtree<RECTANGLE, int>().insert({1, 2, 3, 4}, 0);                  // error: from_rectangle
     vc::quadtree<long_rectangle, int>().insert({1, 2, 3, 4}, 0);             // error: from_rectangle

@@ -41,7 +41,7 @@ TEST_CASE("A slot that has run out of generations is retired, and a full table s
 
 TEST_CASE("Every error has a sentence of its own, and taking the value of one is misuse that names it") {
     std::set<std::string> sentences;
-    const int count = static_cast<int>(vc::errc::invalid_snapshot) + 1;
+    const int count = static_cast<int>(vc::errc::transposed_matrix) + 1;
     for (int code = 0; code <= count; ++code) sentences.insert(vc::describe(static_cast<vc::errc>(code)));
     CHECK(sentences.size() == count + 1);
     CHECK(vc::result<int>(4).value() == 4);

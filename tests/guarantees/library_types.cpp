@@ -34,6 +34,20 @@ TEST_CASE("Eigen's vectors are points") {
     CHECK((turn.axes[0] == Eigen::Vector3f::UnitY()));
     CHECK((vc::box<Eigen::Vector2i>::from_center({1, 2}, {3, 3}).lower == Eigen::Vector2i{-2, -1}));
 }
+
+TEST_CASE("Eigen's matrices make frustums, whichever way they are stored") {
+    Eigen::Matrix4f projection;  // A right angle of view, from 1 to 3 ahead.
+    projection << 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -2, -3, 0, 0, -1, 0;
+    const Eigen::Matrix4f view = Eigen::Affine3f(Eigen::Translation3f(-10, -20, -30)).matrix();
+    const Eigen::Matrix<float, 4, 4, Eigen::RowMajor> by_rows = projection * view;
+    using convex = vc::convex<Eigen::Vector3f>;
+    for (const convex& frustum : {convex::frustum(projection * view), convex::frustum(by_rows)}) {
+        CHECK(frustum.contains({13, 17, 27}));
+        CHECK(frustum.contains(Eigen::Vector3f{10, 20, 30} - Eigen::Vector3f::UnitZ()));
+        CHECK(!frustum.contains({13, 17, 28}));
+        CHECK(!frustum.contains({10, 20, 26}));
+    }
+}
 #endif
 
 #if __has_include(<SDL2/SDL_rect.h>)

@@ -1,7 +1,9 @@
-// Stand-ins for the types of Unreal 5 and Godot 4: the members that the library may use, spelled as they are there.
+// Stand-ins for the types of Unreal 5, Godot 4, DirectXMath, raylib and Ogre: the members that the library may use,
+// spelled as they are there.
 // NOLINTBEGIN(readability-identifier-naming): the engines' names.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <utility>
@@ -97,6 +99,27 @@ public:
 
 private:
     std::vector<T> elements_;
+};
+
+/// In the real one, `_11` and its fellows are other names for the numbers of `m`.
+struct XMFLOAT4X4 {
+    union {
+        float _11;
+        float m[4][4];
+    };
+    float operator()(std::size_t row, std::size_t column) const { return m[row][column]; }
+};
+
+struct Matrix {
+    float m0, m4, m8, m12;
+    float m1, m5, m9, m13;
+    float m2, m6, m10, m14;
+    float m3, m7, m11, m15;
+};
+
+struct Matrix4 {
+    const float* operator[](std::size_t row) const { return m[row]; }
+    float m[4][4];
 };
 
 }  // namespace stand_ins

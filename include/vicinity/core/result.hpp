@@ -37,6 +37,7 @@ enum class errc : std::uint8_t {
     different_dimensions,
     different_count,
     invalid_snapshot,
+    transposed_matrix,
 };
 
 /// The error as a sentence, for a log.
@@ -75,6 +76,8 @@ enum class errc : std::uint8_t {
         case errc::different_count: return "More or fewer things were saved together than are being loaded.";
         case errc::invalid_snapshot:
             return "The snapshot is whole, but has other types of value or shape, or a state that cannot be.";
+        case errc::transposed_matrix:
+            return "The matrix is the transpose of a camera's. Give frustum its matrix_order.";
     }
     return "The error code is unknown.";
 }

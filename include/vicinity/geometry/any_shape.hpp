@@ -1,7 +1,7 @@
 #pragma once
 
+#include <vicinity/geometry/shape_distances.hpp>
 #include <vicinity/geometry/shape_outlines.hpp>
-#include <vicinity/geometry/shape_plain_forms.hpp>
 
 namespace vicinity {
 

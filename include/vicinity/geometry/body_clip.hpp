@@ -108,9 +108,7 @@ bool for_each_convex_piece(const shape_view<S, N>& shape, const MayMatter& may_m
             const wide radii = to_wide(held.radii);
             visit([&](const wide& p) {
                 const wide local = own.to_local(p);
-                const bool is_inside =
-                    length_squared(per_axis<N>([&](std::size_t a) { return local[a] / radii[a]; })) <= 1;
-                return is_inside ? p : own.to_world(nearest_on_ellipsoid(radii, local));
+                return is_in_ellipsoid(radii, local) ? p : own.to_world(nearest_on_ellipsoid(radii, local));
             });
         } else if constexpr (std::same_as<Held, convex_view<S, N>>) {
             visit([&](const wide& p) {

@@ -31,14 +31,17 @@ struct box {
     Point upper = detail::uniform_point<Point>(0);
 
     /// From any two opposite corners, such as the ends of a drag.
-    [[nodiscard]] VICINITY_INLINE static box from_corners(const Point& one, const Point& other) {
-        return between(detail::to_vec(one), detail::to_vec(other));
+    template <point_like<Point> One = Point, point_like<Point> Other = Point>
+    [[nodiscard]] VICINITY_INLINE static box from_corners(const One& one, const Other& other) {
+        return between(detail::to_vec<Point>(one), detail::to_vec<Point>(other));
     }
 
     /// From its center, and the distance to its sides on each axis. A negative one makes a bad box.
-    [[nodiscard]] VICINITY_INLINE static box from_center(const Point& center, const Point& half_size) {
-        const detail::vec_of<Point> middle = detail::to_vec(center);
-        return detail::to_box<Point>({middle - detail::to_vec(half_size), middle + detail::to_vec(half_size)});
+    template <point_like<Point> Position = Point, point_like<Point> Size = Point>
+    [[nodiscard]] VICINITY_INLINE static box from_center(const Position& center, const Size& half_size) {
+        const detail::vec_of<Point> middle = detail::to_vec<Point>(center);
+        const detail::vec_of<Point> half = detail::to_vec<Point>(half_size);
+        return detail::to_box<Point>({middle - half, middle + half});
     }
 
     /// From a corner and a size, as in `SDL_FRect`. It reaches to `x + w`, and like every box it includes that side.
@@ -49,8 +52,9 @@ struct box {
         return between(detail::converted<scalar_of<Point>>(corner), detail::converted<scalar_of<Point>>(corner + size));
     }
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return detail::touches(corners(), detail::to_vec(point)) != 0;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return detail::touches(corners(), detail::to_vec<Point>(point)) != 0;
     }
     [[nodiscard]] VICINITY_PER_ISA box bounds() const { return *this; }
 
@@ -69,16 +73,19 @@ struct box {
         return detail::holds(corners(), other.corners());
     }
 
-    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Point& point) const {
-        return detail::to_point<Point>(detail::nearest_on_faces(corners(), detail::to_vec(point)));
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
+        return detail::to_point<Point>(detail::nearest_on_faces(corners(), detail::to_vec<Point>(point)));
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
-        detail::report(detail::while_in_box({}, detail::line_through(from, to), detail::widened(corners())), visit);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
+        detail::report(detail::while_in_box({}, detail::line_through<Point>(from, to), detail::widened(corners())),
+                       visit);
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) {
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
         detail::shift(lower, offset);
         detail::shift(upper, offset);
     }

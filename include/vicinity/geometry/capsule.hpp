@@ -11,9 +11,9 @@ struct capsule {
     Point to = detail::uniform_point<Point>(0);
     scalar_of<Point> radius = 0;
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        const wide p = detail::to_wide(point);
-        return detail::distance_squared(p, on_spine(p)) <= detail::square(wide_radius());
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return spine_distance_squared(detail::to_wide<Point>(point)) <= detail::square(wide_radius());
     }
 
     [[nodiscard]] VICINITY_PER_ISA box<Point> bounds() const {
@@ -37,16 +37,18 @@ struct capsule {
     [[nodiscard]] VICINITY_PER_ISA bool encloses(const box<Point>& other) const {
         const double reach = wide_radius() - rounding();
         return reach > 0 && detail::at_every_corner(detail::widened(detail::to_aabb(other)), [&](const wide& corner) {
-                   return detail::distance_squared(corner, on_spine(corner)) < detail::square(reach);
+                   return spine_distance_squared(corner) < detail::square(reach);
                });
     }
 
-    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Point& point) const {
-        const wide p = detail::to_wide(point);
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
+        const wide p = detail::to_wide<Point>(point);
         const wide spine = detail::line_through(from, to).step;
         const bool is_before = detail::dot(p - detail::to_wide(from), spine) <= 0;
         const bool is_beside = !is_before && detail::dot(p - detail::to_wide(to), spine) < 0;
-        const wide center = is_beside ? on_spine(p) : detail::to_wide(is_before ? from : to);
+        const wide center = is_beside ? detail::nearest_on_segment(detail::to_wide(from), detail::to_wide(to), p)
+                                      : detail::to_wide(is_before ? from : to);
         wide outward = p - center;
         if (is_beside) {
             // The way out is square to the spine. What is mostly along it is only rounding.
@@ -57,26 +59,29 @@ struct capsule {
         return detail::to_point<Point>(center + detail::pushed_to(wide{}, wide_radius(), outward, sideways(spine)));
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& start, const Point& end, Visit&& visit) const {
-        const auto path = detail::line_through(start, end);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& start, const To& end, Visit&& visit) const {
+        const auto first = detail::point_from<Point>(start);
+        const auto last = detail::point_from<Point>(end);
+        const auto path = detail::line_through(first, last);
         const wide spine = detail::line_through(from, to).step;
         const wide offset = path.origin - detail::to_wide(from);
-        detail::interval inside = detail::joined(
-            detail::while_in_ball<dimensions>({}, {offset, path.step}, wide_radius()),
-            detail::while_in_ball<dimensions>({}, {path.origin - detail::to_wide(to), path.step}, wide_radius()));
+        const auto while_near = [&](detail::interval range, const detail::line<dimensions>& gap) {
+            return detail::while_in_ball(range, gap, wide_radius(), rounding() / 4 + detail::rounding_along(path));
+        };
+        detail::interval inside = detail::joined(while_near({}, {offset, path.step}),
+                                                 while_near({}, {path.origin - detail::to_wide(to), path.step}));
         if (spine != wide{}) {
             const wide along = detail::normalized(spine);
             const detail::interval beside = detail::while_between(
                 {}, detail::dot(offset, along), detail::dot(path.step, along), 0, detail::dot(spine, along));
-            inside =
-                detail::joined(inside, detail::while_in_ball<dimensions>(
-                                           beside, {across(offset, spine), across(path.step, spine)}, wide_radius()));
+            inside = detail::joined(inside, while_near(beside, {across(offset, spine), across(path.step, spine)}));
         }
-        detail::report(inside, visit);
+        detail::report_with_ends(inside, *this, first, last, visit);
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) {
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
         detail::shift(from, offset);
         detail::shift(to, offset);
     }
@@ -94,8 +99,8 @@ private:
         return detail::product(size + wide_radius(), detail::rounding_allowance);
     }
 
-    [[nodiscard]] VICINITY_PER_ISA wide on_spine(const wide& point) const {
-        return detail::nearest_on_segment(detail::to_wide(from), detail::to_wide(to), point);
+    [[nodiscard]] VICINITY_PER_ISA double spine_distance_squared(const wide& point) const {
+        return detail::distance_squared_to_segment(detail::to_wide(from), detail::to_wide(to), point);
     }
 
     /// What is left of `v` without its part along the spine.

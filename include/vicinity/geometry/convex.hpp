@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vicinity/core/ranges.hpp>
+#include <vicinity/geometry/camera_matrix.hpp>
 #include <vicinity/geometry/outline.hpp>
 #include <vicinity/geometry/plain_form.hpp>
 #include <vicinity/geometry/polytope.hpp>
@@ -23,12 +24,6 @@ template <point Point, std::size_t N>
 inline constexpr bool is_plane_in<plane<Point>, N> = dimensions_of<Point> == N;
 
 }  // namespace detail::inline VICINITY_ISA
-
-/// Where a projection matrix puts the near and far planes.
-enum class clip_depth : std::uint8_t {
-    negative_one_to_one,  ///< OpenGL, and GLM's default.
-    zero_to_one,          ///< Direct3D, Vulkan and Metal; reversed depth too.
-};
 
 /// What lies behind all of its planes, such as a view frustum. It need not be bounded.
 template <point Point>
@@ -70,42 +65,40 @@ public:
     // NOLINTNEXTLINE(performance-noexcept-move-constructor): between two resources a move allocates.
     VICINITY_INLINE_SPECIAL_MEMBERS(convex);
 
-    /// The frustum of a view-projection matrix that is indexed `[column][row]`, as GLM's is.
-    /// The far plane may be infinite. The planes are kept in `double`, so a matrix of doubles loses nothing.
-    template <class Matrix>
-        requires point_3d<Point> && requires(const Matrix& matrix) { static_cast<scalar_type>(matrix[0][0]); }
+    /// The frustum of a view-projection matrix. The far plane may be infinite. The planes are kept in `double`, so a
+    /// matrix of doubles loses nothing. One that is plainly a camera's transpose gives a bad shape, whose error is
+    /// `transposed_matrix`.
+    template <camera_matrix<scalar_type> Matrix>
+        requires point_3d<Point>
     [[nodiscard]] VICINITY_PER_ISA static convex frustum(const Matrix& view_projection,
-                                                         clip_depth depth = clip_depth::negative_one_to_one) {
-        using wide_point = std::array<double, 3>;
-        std::array<plane<wide_point>, 6> planes{};
-        std::size_t count = 0;
-        for (unsigned char row = 0; row < 3; ++row) {
-            for (const bool is_lower : {true, false}) {
-                const auto inward = [&](std::size_t column) {
-                    const auto& values = view_projection[static_cast<unsigned char>(column)];
-                    const auto own = widened_element(values[row]);
-                    const auto w = widened_element(values[3]);
-                    if (!is_lower) return w - own;
-                    return row == 2 && depth == clip_depth::zero_to_one ? own : w + own;
-                };
-                const wide normal = wide{} - detail::per_axis<3>(inward);
-                const bool is_at_infinity = row == 2 && normal == wide{};
-                if (!is_at_infinity) planes[count++] = {detail::to_point<wide_point>(normal), inward(3)};
-            }
-        }
-        return convex(std::span<const plane<wide_point>>(planes.data(), count));
+                                                         clip_depth depth = detail::usual_depth<Matrix>) {
+        const detail::clip_transform transform = detail::read_matrix<scalar_type>(view_projection);
+        convex made = frustum_of(transform, depth);
+        if (transform.is_finite() && transform.seems_transposed(depth)) made.error_ = errc::transposed_matrix;
+        return made;
+    }
+
+    /// The same for a matrix that is only indexed, by `[i][j]` or `[i]`, in an order that you name. It is taken at your
+    /// word.
+    template <indexed_matrix<scalar_type> Matrix>
+        requires point_3d<Point>
+    [[nodiscard]] VICINITY_PER_ISA static convex frustum(const Matrix& view_projection, clip_depth depth,
+                                                         matrix_order order) {
+        const detail::clip_transform transform = detail::read_matrix<scalar_type>(view_projection);
+        return frustum_of(order == matrix_order::row_major ? transform.transposed() : transform, depth);
     }
 
     [[nodiscard]] VICINITY_PER_ISA convex with_resource(std::pmr::memory_resource* memory) const {
         return {*this, memory};
     }
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return solid_.contains(detail::to_wide(point));
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return error_ == errc::ok && solid_.contains(detail::to_wide<Point>(point));
     }
     [[nodiscard]] VICINITY_PER_ISA box<Point> bounds() const { return detail::covering<Point>(solid_.bounds); }
 
-    /// `invalid_shape` if a normal is zero or the planes leave no room.
+    /// `invalid_shape` if a normal is zero or the planes leave no room. See also `frustum`.
     [[nodiscard]] VICINITY_PER_ISA result<void> validate() const { return error_; }
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
@@ -116,17 +109,21 @@ public:
         return solid_.encloses(detail::widened(detail::to_aabb(other)));
     }
 
-    [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Point& point) const {
-        const auto nearest = solid_.nearest_boundary_point(detail::to_wide(point));
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Position& point) const {
+        const auto nearest = solid_.nearest_boundary_point(detail::to_wide<Point>(point));
         return nearest ? std::optional<Point>(detail::to_point<Point>(*nearest)) : std::nullopt;
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
-        detail::report(solid_.clip(detail::line_through(from, to)), visit);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
+        detail::report(solid_.clip(detail::line_through<Point>(from, to)), visit);
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) { solid_.translate(detail::to_wide(offset)); }
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
+        solid_.translate(detail::to_wide<Point>(offset));
+    }
 
     /// Calls `visit(from, to)` for the part of each edge that lies in `window`.
     template <std::invocable<Point, Point> Visit>
@@ -146,11 +143,26 @@ private:
     friend struct detail::plain_form<convex>;
     friend struct detail::outline_maker<convex>;
 
-    /// A matrix of some number class need only convert to the points' scalar.
-    template <class Element>
-    VICINITY_PER_ISA static double widened_element(const Element& element) {
-        using nearest_type = std::conditional_t<std::is_convertible_v<Element, double>, double, scalar_type>;
-        return detail::opaque(static_cast<double>(static_cast<nearest_type>(element)));
+    /// A point is in view if its x, y and z in clip space are between -w and w; or for z, between zero and w. Each of
+    /// those six limits is a plane, as Gribb and Hartmann showed.
+    [[nodiscard]] VICINITY_PER_ISA static convex frustum_of(const detail::clip_transform& transform, clip_depth depth) {
+        using wide_point = std::array<double, 3>;
+        std::array<plane<wide_point>, 6> planes{};
+        std::size_t count = 0;
+        for (std::size_t row = 0; row < 3; ++row) {
+            for (const bool is_lower : {true, false}) {
+                const auto inward = [&](std::size_t column) {
+                    const double own = transform.at[row][column];
+                    const double w = transform.at[3][column];
+                    if (!is_lower) return w - own;
+                    return row == 2 && depth == clip_depth::zero_to_one ? own : w + own;
+                };
+                const wide normal = wide{} - detail::per_axis<3>(inward);
+                const bool is_at_infinity = row == 2 && normal == wide{};
+                if (!is_at_infinity) planes[count++] = {detail::to_point<wide_point>(normal), inward(3)};
+            }
+        }
+        return convex(std::span<const plane<wide_point>>(planes.data(), count));
     }
 
     /// The first bad plane is the error, and the rest are ignored.

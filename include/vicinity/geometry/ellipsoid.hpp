@@ -7,6 +7,23 @@ namespace vicinity {
 
 namespace detail::inline VICINITY_ISA {
 
+/// Whether `(x / a)^2 + (y / b)^2 <= 1`, and likewise in 3D. It is multiplied out, since the quotients would round, and
+/// put some whole points of the boundary outside.
+template <std::size_t N>
+bool is_in_ellipsoid(vec<double, N> radii, vec<double, N> point) {
+    for (std::size_t a = 0; a < N; ++a) {
+        if (std::abs(point[a]) > radii[a]) return false;
+        const double scale = 1 / power_of_two_below(radii[a]);
+        radii[a] = product(radii[a], scale);
+        point[a] = product(point[a], scale);
+    }
+    const auto volume = [](const vec<double, N>& v) { return product(product(v[0], v[1]), N == 2 ? 1 : v[N - 1]); };
+    const vec<double, N> terms = per_axis<N>([&](std::size_t a) {
+        return volume(per_axis<N>([&](std::size_t b) { return b == a ? point[b] : radii[b]; }));
+    });
+    return length_squared(terms) <= square(volume(radii));
+}
+
 /// The nearest point on an axis-aligned ellipsoid about the origin. It is `radii * q`, where
 /// `q[a] = radii[a] * p[a] / (u + radii[a]^2 - smallest^2)` for the one `u > 0` that gives `q` unit length. Newton's
 /// method on `1 / |q|` climbs to that `u` from below without overshooting.
@@ -44,8 +61,9 @@ struct ellipsoid {
     Point radii = detail::uniform_point<Point>(1);
     rotation<Point> turn{};
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return detail::length_squared(in_radii(own_frame().to_local(detail::to_wide(point)))) <= 1;
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return detail::is_in_ellipsoid(detail::to_wide(radii), own_frame().to_local(detail::to_wide<Point>(point)));
     }
 
     [[nodiscard]] VICINITY_PER_ISA box<Point> bounds() const {
@@ -89,19 +107,27 @@ struct ellipsoid {
         });
     }
 
-    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Point& point) const {
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
         const auto frame = own_frame();
         return detail::to_point<Point>(frame.to_world(
-            detail::nearest_on_ellipsoid(detail::to_wide(radii), frame.to_local(detail::to_wide(point)))));
+            detail::nearest_on_ellipsoid(detail::to_wide(radii), frame.to_local(detail::to_wide<Point>(point)))));
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
-        const auto path = own_frame().to_local(detail::line_through(from, to));
-        detail::report(detail::while_in_ball<dimensions>({}, {in_radii(path.origin), in_radii(path.step)}, 1), visit);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
+        const auto first = detail::point_from<Point>(from);
+        const auto last = detail::point_from<Point>(to);
+        const auto local = own_frame().to_local(detail::line_through(first, last));
+        const detail::line<dimensions> path{in_radii(local.origin), in_radii(local.step)};
+        detail::report_with_ends(detail::while_in_ball({}, path, 1, detail::rounding_along(path)), *this, first, last,
+                                 visit);
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) { detail::shift(center, offset); }
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
+        detail::shift(center, offset);
+    }
 
 private:
     using wide = detail::wide_vec_of<Point>;

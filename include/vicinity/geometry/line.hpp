@@ -32,6 +32,12 @@ line<dimensions_of<Point>> line_through(const Point& from, const Point& to) {
     return {to_wide(from), to_wide(to) - to_wide(from)};
 }
 
+template <point Point, class From, class To>
+    requires(!std::same_as<From, Point> || !std::same_as<To, Point>)
+line<dimensions_of<Point>> line_through(const From& from, const To& to) {
+    return line_through(point_from<Point>(from), point_from<Point>(to));
+}
+
 /// The part of `range` where `rate * t <= room`.
 inline interval while_at_most(interval range, double rate, double room) {
     if (rate > 0) return {range.enter, lesser(range.leave, room / rate)};
@@ -51,16 +57,23 @@ interval while_in_box(interval range, const line<N>& path, const aabb<double, N>
     return range;
 }
 
-/// The part of `range` within `radius` of the origin. It works from the closest approach, since the discriminant of
-/// the textbook formula cancels badly for a small ball far away.
+/// More than the error of a distance that is worked out along a line.
 template <std::size_t N>
-interval while_in_ball(interval range, const line<N>& path, double radius) {
+double rounding_along(const line<N>& path) {
+    return product(largest_magnitude(path.origin) + largest_magnitude(path.step), 16 * epsilon<double>);
+}
+
+/// The part of `range` within `radius` of the origin. It works from the closest approach, since the discriminant of
+/// the textbook formula cancels badly for a small ball far away. A line that seems to miss by no more than `rounding`
+/// may be a tangent, and so it touches there.
+template <std::size_t N>
+interval while_in_ball(interval range, const line<N>& path, double radius, double rounding) {
     const double speed_squared = length_squared(path.step);
-    if (speed_squared == 0) return length_squared(path.origin) <= square(radius) ? range : never;
-    const double closest = -dot(path.origin, path.step) / speed_squared;
-    const double slack = square(radius) - length_squared(path.at(closest));
-    if (!(slack >= 0)) return never;
-    const double half = square_root(slack) / square_root(speed_squared);
+    const double closest = speed_squared == 0 ? 0 : -dot(path.origin, path.step) / speed_squared;
+    const double miss_squared = length_squared(path.at(closest));
+    if (!(miss_squared <= square(radius + rounding))) return never;
+    if (speed_squared == 0) return range;
+    const double half = square_root(greater(square(radius) - miss_squared, 0.0)) / square_root(speed_squared);
     return {greater(range.enter, closest - half), lesser(range.leave, closest + half)};
 }
 
@@ -108,7 +121,7 @@ interval while_near_box(interval range, const line<N>& path, const aabb<double, 
         const line<N> gap{
             per_axis<N>([&](std::size_t a) { return feature[a] == middle[a] ? 0 : path.origin[a] - feature[a]; }),
             per_axis<N>([&](std::size_t a) { return feature[a] == middle[a] ? 0 : path.step[a]; })};
-        found = joined(found, while_in_ball({start, end}, gap, radius));
+        found = joined(found, while_in_ball({start, end}, gap, radius, 0));
         if (end >= range.leave) return found;
         start = end;
     }
@@ -123,9 +136,33 @@ vec<double, N> nearest_on_segment(const vec<double, N>& from, const vec<double, 
     return along >= span ? to : from + step * (along / span);
 }
 
+/// The nearest point of a segment seldom has coordinates that a number can hold, so this does not go by way of it.
+/// Beside the segment the distance is a parallelogram's area over its base. With whole numbers, only the division
+/// rounds, so a distance that is whole comes out whole.
+template <std::size_t N>
+double distance_squared_to_segment(const vec<double, N>& from, const vec<double, N>& to, const vec<double, N>& point) {
+    const vec<double, N> offset = point - from;
+    const vec<double, N> step = to - from;
+    if (dot(offset, step) <= 0) return length_squared(offset);
+    if (dot(point - to, step) >= 0) return distance_squared(to, point);
+
+    // An axis that the segment is square to adds its share directly. So a straight wall is as exact as a box's face.
+    const vec<double, N> aside = per_axis<N>([&](std::size_t a) { return step[a] == 0 ? offset[a] : 0; });
+    const vec<double, N> base = step * (1 / power_of_two_below(largest_magnitude(step)));
+    return length_squared(aside) + squared_cross(offset - aside, base) / length_squared(base);
+}
+
 template <class Visit>
 void report(interval inside, Visit& visit) {
     if (!inside.empty()) visit(inside.enter, inside.leave);
+}
+
+/// For a convex shape whose crossings are rounded. An end of the move that it contains is inside, whatever they say.
+template <class Shape, point Point, class Visit>
+void report_with_ends(interval inside, const Shape& shape, const Point& from, const Point& to, Visit& visit) {
+    if (shape.contains(from)) inside = joined(inside, {0, 0});
+    if (shape.contains(to)) inside = joined(inside, {1, 1});
+    report(inside, visit);
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -11,8 +11,9 @@ struct oriented_box {
     Point half_size = detail::uniform_point<Point>(0);
     rotation<Point> turn{};
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return detail::holds(local_box(), own_frame().to_local(detail::to_wide(point)));
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return detail::holds(local_box(), own_frame().to_local(detail::to_wide<Point>(point)));
     }
 
     [[nodiscard]] VICINITY_PER_ISA box<Point> bounds() const {
@@ -65,19 +66,23 @@ struct oriented_box {
         });
     }
 
-    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Point& point) const {
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
         const auto frame = own_frame();
         return detail::to_point<Point>(
-            frame.to_world(detail::nearest_on_faces(local_box(), frame.to_local(detail::to_wide(point)))));
+            frame.to_world(detail::nearest_on_faces(local_box(), frame.to_local(detail::to_wide<Point>(point)))));
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
-        detail::report(detail::while_in_box({}, own_frame().to_local(detail::line_through(from, to)), local_box()),
-                       visit);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
+        detail::report(
+            detail::while_in_box({}, own_frame().to_local(detail::line_through<Point>(from, to)), local_box()), visit);
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) { detail::shift(center, offset); }
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
+        detail::shift(center, offset);
+    }
 
 private:
     using wide = detail::wide_vec_of<Point>;

@@ -81,8 +81,10 @@ public:
     /// The rule that it was made with.
     [[nodiscard]] VICINITY_PER_ISA fill_rule rule() const noexcept { return edges_.rule(); }
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return detail::is_in_range(detail::to_vec(point)) && detail::polygon_contains(edges_, detail::to_wide(point));
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return detail::is_in_range(detail::to_vec<Point>(point)) &&
+               detail::polygon_contains(edges_, detail::to_wide<Point>(point));
     }
     [[nodiscard]] VICINITY_PER_ISA box<Point> bounds() const { return detail::to_box<Point>(edges_.bounds()); }
 
@@ -100,17 +102,21 @@ public:
         return detail::polygon_encloses(edges_, detail::to_aabb(other));
     }
 
-    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Point& point) const {
-        return detail::to_point<Point>(detail::nearest_on_polygon(edges_, detail::to_wide(point)));
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
+        return detail::to_point<Point>(detail::nearest_on_polygon(edges_, detail::to_wide<Point>(point)));
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
-        detail::clip_by_polygon(edges_, detail::to_wide(from), detail::to_wide(to), visit);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
+        detail::clip_by_polygon(edges_, detail::to_wide<Point>(from), detail::to_wide<Point>(to), visit);
     }
 
     /// Rounds each vertex, and allocates nothing.
-    VICINITY_PER_ISA void translate(const Point& offset) { edges_.translate(detail::to_vec(offset)); }
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
+        edges_.translate(detail::to_vec<Point>(offset));
+    }
 
     /// Calls `visit(from, to)` for each edge that may touch `window`, whole.
     template <std::invocable<Point, Point> Visit>

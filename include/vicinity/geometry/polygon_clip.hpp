@@ -139,12 +139,19 @@ void for_each_exposed_part(const edge_index<S>& edges, const flat_vec& a, const 
 
 /// Under the nonzero rule, the parts of edges that have the inside on both hands are no boundary.
 template <scalar S>
-vec<S, 2> nearest_on_polygon(const edge_index<S>& edges, const flat_vec& p) {
-    if (edges.rule() == fill_rule::even_odd || !polygon_contains(edges, p)) return nearest_on_edges(edges, p);
-    return nearest_on_parts(edges, p, [&](const flat_vec& a, const flat_vec& b, const auto& offer) {
+nearest_edge nearest_of_boundary(const edge_index<S>& edges, const flat_vec& p) {
+    if (edges.rule() == fill_rule::even_odd || !polygon_contains(edges, p)) return nearest_of_edges(edges, p);
+    return nearest_of_parts(edges, p, [&](const flat_vec& a, const flat_vec& b, const auto& offer) {
         for_each_exposed_part(edges, a, b, offer);
         for_each_exposed_part(edges, b, a, offer);
     });
+}
+
+/// The answer is in the polygon's bounds, whatever the rounding.
+template <scalar S>
+vec<S, 2> nearest_on_polygon(const edge_index<S>& edges, const flat_vec& p) {
+    const nearest_edge edge = nearest_of_boundary(edges, p);
+    return converted<S>(nearest_in(widened(edges.bounds()), nearest_on_segment(edge.from, edge.to, p)));
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -70,32 +70,37 @@ bool polygon_encloses(const edge_index<S>& edges, const aabb<S, 2>& other) {
            polygon_contains(edges, converted<double>(other.lower));
 }
 
-/// The nearest point of some parts of the edges. `for_each_part(a, b, offer)` calls `offer(from, to)` for those of one.
+/// The edge, or the part of one, that is nearest to a point.
+struct nearest_edge {
+    flat_vec from;
+    flat_vec to;
+    double distance_squared = unlimited<double>;
+};
+
+/// `for_each_part(a, b, offer)` calls `offer(from, to)` for the parts of an edge that count.
 template <scalar S, class Parts>
-vec<S, 2> nearest_on_parts(const edge_index<S>& edges, const flat_vec& p, const Parts& for_each_part) {
-    flat_vec best = p;
-    double least = unlimited<double>;
+nearest_edge nearest_of_parts(const edge_index<S>& edges, const flat_vec& p, const Parts& for_each_part) {
+    nearest_edge best{p, p};
     const auto rank = [&](const aabb<S, 2>& box) { return distance_squared(p, widened(box)); };
     const auto offer = [&](const flat_vec& from, const flat_vec& to) {
-        const flat_vec candidate = nearest_on_segment(from, to, p);
-        if (const double distance = distance_squared(p, candidate); distance < least) {
-            least = distance;
-            best = candidate;
-        }
+        const double own = distance_squared_to_segment(from, to, p);
+        if (own < best.distance_squared) best = {from, to, own};
     };
     const auto edge = [&](const flat_vec& a, const flat_vec& b) {
         for_each_part(a, b, offer);
         return true;
     };
-    edges.walk([&](const aabb<S, 2>& box, const auto&, const auto&) { return rank(box) < least; }, edge, rank);
-    // Searches count on the answer being in bounds, whatever the rounding.
-    return converted<S>(nearest_in(widened(edges.bounds()), best));
+    const auto enter = [&](const aabb<S, 2>& box, const auto&, const auto&) {
+        return rank(box) < best.distance_squared;
+    };
+    edges.walk(enter, edge, rank);
+    return best;
 }
 
-/// From outside, this is the nearest point of the polygon under either rule.
+/// From outside, this is the polygon's boundary under either rule.
 template <scalar S>
-vec<S, 2> nearest_on_edges(const edge_index<S>& edges, const flat_vec& p) {
-    return nearest_on_parts(edges, p, [](const flat_vec& a, const flat_vec& b, const auto& offer) { offer(a, b); });
+nearest_edge nearest_of_edges(const edge_index<S>& edges, const flat_vec& p) {
+    return nearest_of_parts(edges, p, [](const flat_vec& a, const flat_vec& b, const auto& offer) { offer(a, b); });
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -101,14 +101,23 @@ public:
 
     [[nodiscard]] maybe<wide> nearest_boundary_point(wide point) const {
         if (sides().empty()) return std::nullopt;
-        const half_space<N>* nearest = &sides()[0].unit;
-        for (const side& each : sides()) {
-            if (each.unit.excess(point) > nearest->excess(point)) nearest = &each.unit;
-        }
-        if (nearest->excess(point) <= 0) return point - nearest->normal * nearest->excess(point);
+        const half_space<N>& nearest = side_of_most_excess(point).unit;
+        if (nearest.excess(point) <= 0) return point - nearest.normal * nearest.excess(point);
         move_inside(point);
-        // From very far away, the rounding is larger than the shape. Searches count on the answer being in bounds.
+        // From very far away, the rounding is larger than the shape.
         return nearest_in(bounds, point);
+    }
+
+    /// `unlimited` if it has no sides.
+    [[nodiscard]] double boundary_distance_squared(const wide& point) const {
+        if (sides().empty()) return unlimited<double>;
+        active_set<N> active;
+        wide nearest = point;
+        move_inside(nearest, &active);
+        half_space<N> planes[N]{};
+        for (std::size_t i = 0; i < active.count; ++i) planes[i] = sides()[active.sides[i]].given;
+        if (active.count == 0) planes[active.count++] = side_of_most_excess(point).given;
+        return distance_squared_to_meeting(planes, active.count, point);
     }
 
     [[nodiscard]] interval clip(const line<N>& path) const {
@@ -183,9 +192,17 @@ private:
         return excess;
     }
 
-    bool move_inside(wide& point) const {
+    /// From inside, that is the nearest.
+    [[nodiscard]] const side& side_of_most_excess(const wide& point) const {
+        return *std::max_element(sides().begin(), sides().end(), [&](const side& a, const side& b) {
+            return a.unit.excess(point) < b.unit.excess(point);
+        });
+    }
+
+    bool move_inside(wide& point, active_set<N>* active = nullptr) const {
         const double slack = product(largest_magnitude(point), rounding_allowance);
-        return detail::move_inside(point, [&](std::size_t i) { return sides()[i].unit; }, sides().size(), slack);
+        return detail::move_inside(
+            point, [&](std::size_t i) { return sides()[i].unit; }, sides().size(), slack, active);
     }
 
     template <class Visit>

@@ -55,7 +55,8 @@ public:
         return prism(detail::clone(footprint_, memory), {up_, bottom_, top_});
     }
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
         return bottom_ <= height_of(point) && height_of(point) <= top_ && footprint_.contains(ground_of(point));
     }
 
@@ -84,7 +85,8 @@ public:
                footprint_.encloses(box<ground>{ground_of(other.lower), ground_of(other.upper)});
     }
 
-    [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Point& point) const
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Position& point) const
         requires measurable_shape<Footprint, ground>
     {
         const ground below = ground_of(point);
@@ -110,9 +112,9 @@ public:
         return nearest;
     }
 
-    template <std::invocable<double, double> Visit>
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
         requires clipping_shape<Footprint, ground>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
         const auto start = static_cast<double>(height_of(from));
         const double climb = static_cast<double>(height_of(to)) - start;
         footprint_.clip(ground_of(from), ground_of(to), [&](double enter, double leave) {
@@ -122,7 +124,8 @@ public:
         });
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset)
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset)
         requires movable_shape<Footprint, ground>
     {
         footprint_.translate(ground_of(offset));
@@ -137,11 +140,13 @@ private:
     [[nodiscard]] VICINITY_PER_ISA std::size_t first_axis() const noexcept { return up_ == axis::x ? 1 : 0; }
     [[nodiscard]] VICINITY_PER_ISA std::size_t second_axis() const noexcept { return up_ == axis::z ? 1 : 2; }
 
-    [[nodiscard]] VICINITY_PER_ISA scalar_type height_of(const Point& point) const {
-        return detail::to_vec(point)[3 - first_axis() - second_axis()];
+    template <class Position>
+    [[nodiscard]] VICINITY_PER_ISA scalar_type height_of(const Position& point) const {
+        return detail::to_vec<Point>(point)[3 - first_axis() - second_axis()];
     }
-    [[nodiscard]] VICINITY_PER_ISA ground ground_of(const Point& point) const {
-        const detail::vec_of<Point> p = detail::to_vec(point);
+    template <class Position>
+    [[nodiscard]] VICINITY_PER_ISA ground ground_of(const Position& point) const {
+        const detail::vec_of<Point> p = detail::to_vec<Point>(point);
         return {p[first_axis()], p[second_axis()]};
     }
 

@@ -20,10 +20,67 @@ std::array<Point, dimensions_of<Point>> make_world_axes() {
 template <point Point>
 inline constexpr std::array<Point, dimensions_of<Point>> (*world_axes)() = &make_world_axes<Point>;
 
+/// The cosine and the sine. Those of C libraries differ in their last digits, and give a quarter turn a cosine of
+/// 6e-17.
+inline vec<double, 2> direction_at(double radians) {
+    if (!is_finite(radians)) return {{radians, radians}};
+    constexpr double quarter_turn = 1.5707963267948966;
+    const double angle = std::fmod(radians, 4 * quarter_turn);
+    const double quarters = std::floor(angle / quarter_turn + 0.5);
+    double rest = angle - product(quarters, quarter_turn);
+
+    // What is within the angle's own rounding of a quarter turn is one. It may have come as a `float`.
+    const bool is_float = std::abs(radians) < 64 && static_cast<double>(static_cast<float>(radians)) == radians;
+    const double precision = is_float ? static_cast<double>(epsilon<float>) : epsilon<double>;
+    if (std::abs(rest) <= product(lesser(std::abs(radians), 64.0), 2 * precision)) rest = 0;
+
+    // The Taylor series, by Horner's rule. Up to an eighth of a turn, their next terms are below 1e-20.
+    vec<double, 2> direction{{1, 1}};
+    for (int n = 18; n > 0; n -= 2) {
+        direction[0] = 1 - product(direction[0], square(rest)) / (n * (n - 1));
+        direction[1] = 1 - product(direction[1], square(rest)) / (n * (n + 1));
+    }
+    direction[1] = product(direction[1], rest);
+    for (int turns = (static_cast<int>(quarters) + 4) % 4; turns != 0; --turns) {
+        direction = {{0 - direction[1], direction[0]}};
+    }
+    return direction;
+}
+
+template <std::size_t N>
+using basis = vec<vec<double, N>, N>;
+
+/// The rotation that some axes stand for: without their scale and drift, by Gram and Schmidt. A coordinate that is no
+/// more than the rounding of numbers of this `precision` becomes zero, so that a quarter turn is exact.
+template <std::size_t N>
+VICINITY_NOINLINE basis<N> orthonormalized(basis<N> axes, double precision) {
+    for (std::size_t i = 0; i < N; ++i) {
+        for (std::size_t j = 0; j < i; ++j) axes[i] = axes[i] - axes[j] * dot(axes[i], axes[j]);
+        const double noise = product(largest_magnitude(axes[i]), 8 * precision);
+        for (double& each : axes[i].at) each = std::abs(each) <= noise ? 0 : each;
+        axes[i] = normalized(axes[i]);
+    }
+    return axes;
+}
+
+/// Whether `orthonormalized` would change no more than rounding, and make no quarter turn exact.
+template <std::size_t N>
+VICINITY_INLINE bool is_orthonormal(const basis<N>& axes, double precision) {
+    const double noise = 8 * precision;
+    VICINITY_UNROLL
+    for (std::size_t i = 0; i < N; ++i) {
+        const double largest = largest_magnitude(axes[i]);
+        if (largest >= 1 - noise && (largest != 1 || dot(absolute(axes[i]), filled<N>(1.0)) != 1)) return false;
+        if (std::abs(length_squared(axes[i]) - 1) > noise) return false;
+        if (std::abs(dot(axes[i], axes[(i + 1) % N])) > noise) return false;
+    }
+    return true;
+}
+
 /// In the order w, x, y, z. Types disagree on the order of their members, so they are read by name.
 template <class Q>
 auto quaternion_parts(const Q& q) {
-    const auto parts = [](auto... each) { return std::array{static_cast<double>(each)...}; };
+    const auto parts = [](auto... each) { return std::array{each...}; };
     if constexpr (requires { requires scalar<decltype(Q::w)>; }) {
         return parts(q.w, q.x, q.y, q.z);
     } else if constexpr (requires { requires scalar<decltype(Q::W)>; }) {
@@ -46,41 +103,45 @@ struct rotation {
     /// `Point`, unless that is made of integers, which cannot hold a unit vector. Then it is a `std::array` of doubles.
     using axis_type = std::conditional_t<integer_point<Point>, detail::plain_point_of<Point>, Point>;
 
-    /// The world's own, by default.
+    /// The world's own, by default. Only their directions count, so a matrix may be scaled, or may have drifted.
     std::array<axis_type, dimensions_of<Point>> axes = detail::world_axes<axis_type>();
 
-    /// Counterclockwise. Sines differ between C libraries, so a lockstep game gives the axes itself.
+    /// Counterclockwise. Quarter turns are exact, and every platform gives the same axes.
     [[nodiscard]] VICINITY_PER_ISA static rotation from_angle(double radians)
         requires point_2d<Point>
     {
-        const double cosine = std::cos(radians);
-        const double sine = std::sin(radians);
-        return {{detail::to_point<axis_type, double>({{cosine, sine}}),
-                 detail::to_point<axis_type, double>({{-sine, cosine}})}};
+        const detail::vec<double, 2> first = detail::direction_at(radians);
+        return {{detail::to_point<axis_type>(first), detail::to_point<axis_type, double>({{0 - first[1], first[0]}})}};
     }
 
     /// From a quaternion such as `glm::quat`, `FQuat` or `Eigen::Quaternionf`. It need not be normalized.
     template <quaternion Quaternion>
         requires point_3d<Point>
     [[nodiscard]] VICINITY_PER_ISA static rotation from_quaternion(const Quaternion& q) {
-        const std::array<double, 4> parts = detail::quaternion_parts(q);
-        const double w = parts[0];
-        const detail::vec<double, 3> v{{parts[1], parts[2], parts[3]}};
+        const auto parts = detail::quaternion_parts(q);
+        using part = typename decltype(parts)::value_type;
+        const auto w = static_cast<double>(parts[0]);
+        const auto v = detail::converted<double>(detail::vec<part, 3>{{parts[1], parts[2], parts[3]}});
         const double scale = 2 / (detail::square(w) + detail::length_squared(v));
         const auto turned = [&](std::size_t a) {
             const detail::vec<double, 3> unit = detail::unit_axis<3>(a);
-            return detail::to_point<axis_type>(unit + detail::cross(v, detail::cross(v, unit) + unit * w) * scale);
+            return unit + detail::cross(v, detail::cross(v, unit) + unit * w) * scale;
         };
-        return {{turned(0), turned(1), turned(2)}};
+        const auto own =
+            detail::orthonormalized(detail::per_axis<3>(turned), static_cast<double>(detail::epsilon<part>));
+        return {{detail::to_point<axis_type>(own[0]), detail::to_point<axis_type>(own[1]),
+                 detail::to_point<axis_type>(own[2])}};
     }
 
-    /// The axes must be of unit length and at right angles, to within 1e-4.
+    /// `invalid_shape` if an axis is zero, or if two are more than about three degrees from a right angle.
     [[nodiscard]] VICINITY_PER_ISA result<void> validate() const {
+        detail::basis<dimensions_of<Point>> directions{};
         for (std::size_t i = 0; i < axes.size(); ++i) {
             if (const errc error = detail::validate_position(detail::to_vec(axes[i])); error != errc::ok) return error;
-            for (std::size_t j = 0; j <= i; ++j) {
-                const double cosine = detail::dot(detail::to_wide(axes[i]), detail::to_wide(axes[j]));
-                if (std::abs(cosine - (i == j ? 1 : 0)) > 1e-4) return errc::invalid_shape;
+            if (detail::largest_magnitude(detail::to_vec(axes[i])) == 0) return errc::invalid_shape;
+            directions[i] = detail::normalized(detail::to_wide(axes[i]));
+            for (std::size_t j = 0; j < i; ++j) {
+                if (std::abs(detail::dot(directions[i], directions[j])) > 0.05) return errc::invalid_shape;
             }
         }
         return {};
@@ -93,7 +154,7 @@ namespace detail::inline VICINITY_ISA {
 template <std::size_t N>
 struct frame {
     vec<double, N> origin;
-    vec<vec<double, N>, N> axes;
+    basis<N> axes;
 
     [[nodiscard]] vec<double, N> direction_to_local(const vec<double, N>& v) const {
         return per_axis<N>([&](std::size_t a) { return dot(v, axes[a]); });
@@ -103,9 +164,10 @@ struct frame {
         return {to_local(path.origin), direction_to_local(path.step)};
     }
 
-    /// The way back. Axes are only nearly orthonormal, so this is a true inverse and not the transpose.
+    /// The way back. Axes are orthonormal only to within the rounding of the points, so this is a true inverse and not
+    /// the transpose.
     [[nodiscard]] frame inverse_turn() const {
-        vec<vec<double, N>, N> duals{};
+        basis<N> duals{};
         if constexpr (N == 2) {
             duals = {{{{axes[1][1], -axes[1][0]}}, {{-axes[0][1], axes[0][0]}}}};
         } else {
@@ -125,7 +187,9 @@ struct frame {
 
 template <point Point>
 frame<dimensions_of<Point>> frame_of(const Point& center, const rotation<Point>& turn) {
-    return {to_wide(center), per_axis<dimensions_of<Point>>([&](std::size_t a) { return to_wide(turn.axes[a]); })};
+    constexpr auto precision = static_cast<double>(epsilon<scalar_of<Point>>);
+    const auto axes = per_axis<dimensions_of<Point>>([&](std::size_t a) { return to_wide(turn.axes[a]); });
+    return {to_wide(center), is_orthonormal(axes, precision) ? axes : orthonormalized(axes, precision)};
 }
 
 template <point Point>

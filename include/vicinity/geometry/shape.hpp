@@ -115,19 +115,47 @@ aabb_of<Point> bounds_of(const Shape& shape) {
     return {nearest_in(valid, bounds.lower), nearest_in(valid, bounds.upper)};
 }
 
-template <class Point, class Shape>
-scalar_of<Point> boundary_distance(const Shape& shape, const Point& point) {
-    if constexpr (needs_plain_form<Shape, Point>) {
-        return with_plain_form<Point>(shape, [&]<class P>(std::type_identity<P>, const auto& form) {
-            return boundary_distance<P>(form, to_point<P>(to_vec(point)));
-        });
-    } else if constexpr (measurable_shape<Shape, Point>) {
-        const std::optional<Point> nearest = shape.nearest_boundary_point(point);
-        if (!nearest) return unlimited<scalar_of<Point>>;
-        return reported_distance(distance_squared(to_vec(point), to_vec(*nearest)));
-    } else {
-        fail_for_lack_of<refinement::measure>();
+/// The squared distance from a point to a shape's boundary, or `unlimited<double>` if it has none. This goes by the
+/// nearest point, which is rounded, so the built-in shapes have formulas of their own: see shape_distances.hpp.
+template <class Shape>
+struct boundary_distance {
+    template <point Point>
+    static double squared(const Shape& shape, const Point& point) {
+        if constexpr (holds_alternatives<Shape>) {
+            return shape.visit(
+                [&]<class Held>(const Held& held) { return boundary_distance<Held>::squared(held, point); });
+        } else if constexpr (measurable_shape<Shape, Point>) {
+            const std::optional<Point> nearest = shape.nearest_boundary_point(point);
+            return nearest ? static_cast<double>(distance_squared(to_vec(point), to_vec(*nearest))) : unlimited<double>;
+        } else {
+            fail_for_lack_of<refinement::measure>();
+        }
     }
+};
+
+/// The same for a shape that is all within `radius` of a core, given the squared distance to that.
+inline double beyond_radius(double core_distance_squared, double radius) {
+    return radius == 0 ? core_distance_squared : square(square_root(core_distance_squared) - radius);
+}
+
+template <point Point>
+struct boundary_distance<sphere<Point>> {
+    static double squared(const sphere<Point>& shape, const Point& point) {
+        return beyond_radius(distance_squared(to_wide(shape.center), to_wide(point)),
+                             static_cast<double>(shape.radius));
+    }
+};
+
+template <scalar S>
+S distance_from_squared(double squared) {
+    return squared < unlimited<double> ? reported_distance(static_cast<S>(squared)) : unlimited<S>;
+}
+
+/// The distance to a shape from a point that it does not contain. Searches skip a shape by the distance to its bounds,
+/// so rounding must not make this the lesser.
+template <scalar S, std::size_t N>
+S distance_from_outside(S to_boundary, const aabb<S, N>& bounds, const vec<S, N>& point) {
+    return greater(greater(to_boundary, reported_distance(distance_squared(point, bounds))), least_distance<S>);
 }
 
 }  // namespace detail::inline VICINITY_ISA
@@ -147,14 +175,15 @@ template <point Point, measurable_shape<Point> Shape>
 /// From inside or outside. `unlimited` for a shape with no boundary.
 template <point Point, measurable_shape<Point> Shape>
 [[nodiscard]] VICINITY_PER_ISA scalar_of<Point> distance_to_boundary(const Shape& shape, const Point& point) {
-    return detail::boundary_distance<Point>(shape, point);
+    return detail::distance_from_squared<scalar_of<Point>>(detail::boundary_distance<Shape>::squared(shape, point));
 }
 
 /// Zero if, and only if, the shape contains the point.
 template <point Point, measurable_shape<Point> Shape>
 [[nodiscard]] VICINITY_PER_ISA scalar_of<Point> distance_to(const Shape& shape, const Point& point) {
     if (shape.contains(point)) return 0;
-    return detail::greater(vicinity::distance_to_boundary(shape, point), detail::least_distance<scalar_of<Point>>);
+    return detail::distance_from_outside(vicinity::distance_to_boundary(shape, point), detail::bounds_of<Point>(shape),
+                                         detail::to_vec(point));
 }
 
 }  // namespace vicinity

@@ -42,8 +42,9 @@ public:
         return visit([&](const auto& held) { return shape_variant(detail::clone(held, memory)); });
     }
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return visit([&](const auto& held) -> bool { return held.contains(point); });
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return visit([&](const auto& held) -> bool { return held.contains(detail::point_from<Point>(point)); });
     }
     [[nodiscard]] VICINITY_PER_ISA box<Point> bounds() const {
         return visit([](const auto& held) -> box<Point> { return held.bounds(); });
@@ -67,24 +68,29 @@ public:
         });
     }
 
-    [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Point& point) const {
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Position& point) const {
         return visit([&]<class Shape>(const Shape& held) -> std::optional<Point> {
-            if constexpr (measurable_shape<Shape, Point>) return held.nearest_boundary_point(point);
+            if constexpr (measurable_shape<Shape, Point>)
+                return held.nearest_boundary_point(detail::point_from<Point>(point));
             detail::fail_for_lack_of<detail::refinement::measure>();
         });
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& stretch) const {
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& stretch) const {
+        const auto first = detail::point_from<Point>(from);
+        const auto last = detail::point_from<Point>(to);
         visit([&]<class Shape>(const Shape& held) {
-            if constexpr (clipping_shape<Shape, Point>) return held.clip(from, to, stretch);
+            if constexpr (clipping_shape<Shape, Point>) return held.clip(first, last, stretch);
             detail::fail_for_lack_of<detail::refinement::clip>();
         });
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) {
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
         const auto move = [&]<class Shape>(Shape& held) {
-            if constexpr (movable_shape<Shape, Point>) return held.translate(offset);
+            if constexpr (movable_shape<Shape, Point>) return held.translate(detail::point_from<Point>(offset));
             detail::fail_for_lack_of<detail::refinement::move>();
         };
         storage::visit(held_, move);

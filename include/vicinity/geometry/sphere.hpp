@@ -22,8 +22,9 @@ struct sphere {
     Point center = detail::uniform_point<Point>(0);
     scalar_of<Point> radius = 0;
 
-    [[nodiscard]] VICINITY_PER_ISA bool contains(const Point& point) const {
-        return detail::distance_squared(detail::to_vec(center), detail::to_vec(point)) <=
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA bool contains(const Position& point) const {
+        return detail::distance_squared(detail::to_vec(center), detail::to_vec<Point>(point)) <=
                detail::radius_squared(radius);
     }
 
@@ -47,20 +48,27 @@ struct sphere {
         });
     }
 
-    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Point& point) const {
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
         return detail::to_point<Point>(detail::pushed_to(detail::to_wide(center), static_cast<double>(radius),
-                                                         detail::to_wide(point),
+                                                         detail::to_wide<Point>(point),
                                                          detail::unit_axis<dimensions_of<Point>>(0)));
     }
 
-    template <std::invocable<double, double> Visit>
-    VICINITY_PER_ISA void clip(const Point& from, const Point& to, Visit&& visit) const {
-        auto path = detail::line_through(from, to);
+    template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
+    VICINITY_PER_ISA void clip(const From& from, const To& to, Visit&& visit) const {
+        const auto first = detail::point_from<Point>(from);
+        const auto last = detail::point_from<Point>(to);
+        auto path = detail::line_through(first, last);
         path.origin = path.origin - detail::to_wide(center);
-        detail::report(detail::while_in_ball({}, path, static_cast<double>(radius)), visit);
+        const auto inside = detail::while_in_ball({}, path, static_cast<double>(radius), detail::rounding_along(path));
+        detail::report_with_ends(inside, *this, first, last, visit);
     }
 
-    VICINITY_PER_ISA void translate(const Point& offset) { detail::shift(center, offset); }
+    template <point_like<Point> Offset = Point>
+    VICINITY_PER_ISA void translate(const Offset& offset) {
+        detail::shift(center, offset);
+    }
 };
 
 template <point Point, class Radius>

@@ -20,8 +20,7 @@ public:
         : from_(path.from), radius_(path.radius()), reach_(radius_ == 0 ? 0 : static_cast<double>(padded(radius_))) {
         const wide from = converted<double>(path.from);
         const wide step = path.is_ray ? converted<double>(path.toward) : converted<double>(path.toward) - from;
-        // A step that came in doubles is scaled to about one, so that no product overflows. A power of two keeps its
-        // digits.
+        // A step that came in doubles is scaled to about one, so that no product overflows.
         const double scale = is_float ? 1 : power_of_two_below(largest_magnitude(step));
         path_ = {from, is_float ? step : step / scale};
         speed_ = detail::length(path_.step);
@@ -89,12 +88,6 @@ private:
 
         [[nodiscard]] double value() const { return numerator / denominator; }
     };
-
-    /// Keeps only a number's exponent. Those that are too small to have one count as the least that does.
-    [[nodiscard]] static double power_of_two_below(double size) noexcept {
-        constexpr std::uint64_t exponent_bits = std::uint64_t{0x7FF} << 52U;
-        return std::bit_cast<double>(std::bit_cast<std::uint64_t>(greater(size, DBL_MIN)) & exponent_bits);
-    }
 
     [[nodiscard]] VICINITY_INLINE S reported(const ratio& time) const {
         const auto distance = static_cast<S>(distance_at(time));
@@ -198,14 +191,6 @@ private:
         if (enter.value() > stretch.leave + slack || leave.value() < stretch.enter - slack) return std::nullopt;
         if (enter.value() < stretch.enter) return ratio{stretch.enter};
         return enter.value() > stretch.leave ? ratio{stretch.leave} : enter;
-    }
-
-    [[nodiscard]] static double squared_cross(const wide& a, const wide& b) {
-        if constexpr (N == 2) {
-            return square(cross(a, b));
-        } else {
-            return length_squared(cross(a, b));
-        }
     }
 
     /// Time times speed, with the remainder of the division carried along, so that a whole distance comes out whole.

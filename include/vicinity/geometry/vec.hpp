@@ -120,8 +120,8 @@ Point refuse_lost_axis() {
     return to_point<Point>(vec_of<Point>{});
 }
 
-/// What a caller or a projection gave, as a point. Every such value comes through here, by way of the two functions
-/// below if it is not called itself.
+/// What a caller or a projection gave, as a point. Every such value comes through here, if only by way of
+/// `to_vec<Point>`, `coordinates_of<Point>` or `to_wide<Point>`.
 template <point Point, class Given>
 VICINITY_INLINE Point point_from(Given&& given) {
     if constexpr (loses_an_axis<std::remove_cvref_t<Given>, Point>) {
@@ -181,6 +181,12 @@ VICINITY_INLINE vec<To, N> converted(const vec<T, N>& v) {
 template <point Point>
 wide_vec_of<Point> to_wide(const Point& point) {
     return converted<double>(to_vec(point));
+}
+
+template <point Point, class Given>
+    requires(!std::same_as<Given, Point>)
+wide_vec_of<Point> to_wide(const Given& given) {
+    return converted<double>(to_vec<Point>(given));
 }
 
 template <scalar S, std::size_t N>
@@ -260,6 +266,13 @@ VICINITY_INLINE S largest_magnitude(const vec<S, N>& v) {
     return N == 2 ? flat : greater(flat, std::abs(v[N - 1]));
 }
 
+/// Keeps only a number's exponent. Those that are too small to have one count as the least that does. Dividing by it
+/// brings a number to about one, so that its products stay in range, and changes none of its digits.
+inline double power_of_two_below(double size) noexcept {
+    constexpr std::uint64_t exponent_bits = std::uint64_t{0x7FF} << 52U;
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(greater(size, DBL_MIN)) & exponent_bits);
+}
+
 /// Length one, whatever the scale of `v`, which must not be zero.
 template <std::size_t N>
 vec<double, N> normalized(const vec<double, N>& v) {
@@ -281,9 +294,18 @@ inline vec<double, 3> cross(const vec<double, 3>& a, const vec<double, 3>& b) {
              product(a[0], b[1]) - product(a[1], b[0])}};
 }
 
-template <point Point>
-void shift(Point& point, const Point& offset) {
-    point = to_point<Point>(to_vec(point) + to_vec(offset));
+template <std::size_t N>
+double squared_cross(const vec<double, N>& a, const vec<double, N>& b) {
+    if constexpr (N == 2) {
+        return square(cross(a, b));
+    } else {
+        return length_squared(cross(a, b));
+    }
+}
+
+template <point Point, class Offset>
+void shift(Point& point, const Offset& offset) {
+    point = to_point<Point>(to_vec(point) + to_vec<Point>(offset));
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

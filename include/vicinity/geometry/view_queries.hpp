@@ -21,6 +21,13 @@ auto shape_view<S, N>::nearest_boundary_point(const point& p) const -> std::opti
     return visit([&](const auto& held) -> std::optional<point> { return held.nearest_boundary_point(p); });
 }
 
+template <scalar S, std::size_t N>
+struct boundary_distance<shape_view<S, N>> {
+    VICINITY_NOINLINE static double squared(const shape_view<S, N>& shape, const std::array<S, N>& p) {
+        return shape.visit([&]<class Held>(const Held& held) { return boundary_distance<Held>::squared(held, p); });
+    }
+};
+
 /// Which axes of space are a prism's ground, and which is its height.
 struct prism_axes {
     explicit prism_axes(axis vertical) noexcept
@@ -62,15 +69,11 @@ S rounding_of(const shape_view<S, N>& shape) noexcept {
 /// polygon count too. That spares the exact arithmetic which tells them apart.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE S distance_to_surface(const shape_view<S, N>& shape, const vec<S, N>& p) {
-    using point = std::array<S, N>;
-    const auto nearest = shape.visit([&]<class Held>(const Held& held) -> std::optional<point> {
-        if constexpr (std::same_as<Held, polygon_view<S>>) {
-            return to_point<point>(nearest_on_edges(*held.edges, converted<double>(p)));
-        } else {
-            return held.nearest_boundary_point(to_point<point>(p));
-        }
-    });
-    return nearest ? reported_distance(distance_squared(p, to_vec(*nearest))) : unlimited<S>;
+    if constexpr (N == 2) {
+        if (const polygon_view<S>* const flat = shape.outline())
+            return distance_from_squared<S>(nearest_of_edges(*flat->edges, converted<double>(p)).distance_squared);
+    }
+    return vicinity::distance_to_boundary(shape, to_point<std::array<S, N>>(p));
 }
 
 /// Half the side of a cube that fits in a ball, less what rounding may cost among numbers of some magnitude.

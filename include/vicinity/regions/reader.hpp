@@ -88,9 +88,7 @@ public:
     [[nodiscard]] VICINITY_NOINLINE S distance_to(region_index region, const position& p) const {
         if (covers(region, p)) return 0;
         const region_node<S, N>& node = tree_.nodes[region];
-        return greater(node.fills_bounds ? reported_distance(distance_squared(p, node.bounds))
-                                         : distance_to_surface(shape_of(region), p),
-                       least_distance<S>);
+        return distance_from_outside(node.fills_bounds ? 0 : distance_to_surface(shape_of(region), p), node.bounds, p);
     }
 
     [[nodiscard]] S distance_to_boundary(region_index region, const position& p) const {
