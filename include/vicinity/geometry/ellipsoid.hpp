@@ -7,15 +7,16 @@ namespace vicinity {
 
 namespace detail::inline VICINITY_ISA {
 
-/// Whether `(x / a)^2 + (y / b)^2 <= 1`, and likewise in 3D. It is multiplied out, since the quotients would round, and
-/// put some whole points of the boundary outside.
+/// Whether `(x / a)^2 + (y / b)^2 <= 1`, and likewise in 3D. The quotients round, which would put some whole points of
+/// the boundary outside. So close to the boundary the inequality is multiplied out.
 template <std::size_t N>
 bool is_in_ellipsoid(vec<double, N> radii, vec<double, N> point) {
+    const double rounded = length_squared(per_axis<N>([&](std::size_t a) { return point[a] / radii[a]; }));
+    if (!(std::abs(rounded - 1) <= rounding_allowance)) return rounded < 1;
     for (std::size_t a = 0; a < N; ++a) {
-        if (std::abs(point[a]) > radii[a]) return false;
-        const double scale = 1 / power_of_two_below(radii[a]);
-        radii[a] = product(radii[a], scale);
-        point[a] = product(point[a], scale);
+        const double scale = power_of_two_below(radii[a]);
+        radii[a] = opaque(radii[a] / scale);
+        point[a] = opaque(point[a] / scale);
     }
     const auto volume = [](const vec<double, N>& v) { return product(product(v[0], v[1]), N == 2 ? 1 : v[N - 1]); };
     const vec<double, N> terms = per_axis<N>([&](std::size_t a) {

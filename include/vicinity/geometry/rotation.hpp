@@ -67,14 +67,16 @@ VICINITY_NOINLINE basis<N> orthonormalized(basis<N> axes, double precision) {
 template <std::size_t N>
 VICINITY_INLINE bool is_orthonormal(const basis<N>& axes, double precision) {
     const double noise = 8 * precision;
+    double error = 0;
     VICINITY_UNROLL
     for (std::size_t i = 0; i < N; ++i) {
-        const double largest = largest_magnitude(axes[i]);
-        if (largest >= 1 - noise && (largest != 1 || dot(absolute(axes[i]), filled<N>(1.0)) != 1)) return false;
-        if (std::abs(length_squared(axes[i]) - 1) > noise) return false;
-        if (std::abs(dot(axes[i], axes[(i + 1) % N])) > noise) return false;
+        error =
+            greater(error, greater(std::abs(length_squared(axes[i]) - 1), std::abs(dot(axes[i], axes[(i + 1) % N]))));
+        // An axis that is nearly one of the world's must be it exactly.
+        const double along = largest_magnitude(axes[i]);
+        if (along >= 1 - noise && (along != 1 || dot(absolute(axes[i]), filled<N>(1.0)) != 1)) return false;
     }
-    return true;
+    return error <= noise;
 }
 
 /// In the order w, x, y, z. Types disagree on the order of their members, so they are read by name.
@@ -188,8 +190,10 @@ struct frame {
 template <point Point>
 frame<dimensions_of<Point>> frame_of(const Point& center, const rotation<Point>& turn) {
     constexpr auto precision = static_cast<double>(epsilon<scalar_of<Point>>);
-    const auto axes = per_axis<dimensions_of<Point>>([&](std::size_t a) { return to_wide(turn.axes[a]); });
-    return {to_wide(center), is_orthonormal(axes, precision) ? axes : orthonormalized(axes, precision)};
+    frame<dimensions_of<Point>> own{
+        to_wide(center), per_axis<dimensions_of<Point>>([&](std::size_t a) { return to_wide(turn.axes[a]); })};
+    if (!is_orthonormal(own.axes, precision)) own.axes = orthonormalized(own.axes, precision);
+    return own;
 }
 
 template <point Point>
