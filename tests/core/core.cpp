@@ -1,5 +1,6 @@
 #include <vicinity/containers/slots.hpp>
 #include <vicinity/core/executor.hpp>
+#include <vicinity/core/flow.hpp>
 #include <vicinity/simd/lanes.hpp>
 
 #include <set>
@@ -22,6 +23,22 @@ TEST_CASE("A handle is null by default, ordered, hashable, and converts to and f
     CHECK(bool(handle < vc::entity_handle{8, 1}));
     CHECK(std::unordered_set<vc::entity_handle>{handle, {7, 5}, handle}.size() == 2);
     STATIC_REQUIRE(!std::is_convertible_v<vc::entity_handle, vc::region_handle>);
+}
+
+TEST_CASE("An index never wraps around in a container of narrow integers") {
+    const vc::detail::change_counter unchanged;
+    std::vector<std::uint16_t> indices;
+    const vc::detail::outlet one(indices, unchanged);
+    one(65'535U);
+    CHECK(support::is_misuse("too large", [&] { one(65'536U); }));
+    CHECK(indices == std::vector<std::uint16_t>{65'535});
+
+    std::vector<std::pair<std::int16_t, std::int16_t>> pairs;
+    const vc::detail::outlet two(pairs, unchanged);
+    two(7U, 32'767U);
+    CHECK(support::is_misuse("too large", [&] { two(7U, 32'768U); }));
+    CHECK(support::is_misuse("too large", [&] { two(32'768U, 7U); }));
+    CHECK(pairs.size() == 1);
 }
 
 TEST_CASE("A slot that has run out of generations is retired, and a full table says so") {

@@ -155,6 +155,15 @@ private:
     std::uint32_t expected_;
 };
 
+/// A container of `std::uint16_t` will do for a small crowd. An index beyond it must not wrap around to another.
+template <class Stored, class Given>
+VICINITY_INLINE void require_room([[maybe_unused]] const Given& index) {
+    if constexpr (std::is_integral_v<Given> && std::is_integral_v<Stored> && sizeof(Stored) < sizeof(std::uint32_t)) {
+        insist(static_cast<Given>(static_cast<Stored>(index)) == index,
+               "An index is too large for the container's elements.");
+    }
+}
+
 /// The user's sink as the inner layers see it: a callable that returns whether to go on.
 template <class Sink>
 class outlet : public change_watch {
@@ -175,8 +184,13 @@ public:
             require_unchanged();
             return proceed;
         } else if constexpr (takes_all<stored_in<Sink>, First, Rest...>) {
+            if constexpr (requires { typename stored_in<Sink>::second_type; }) {
+                require_room<typename stored_in<Sink>::first_type>(first);
+                (require_room<typename stored_in<Sink>::second_type>(rest), ...);
+            }
             return append(stored_in<Sink>{first, rest...});
         } else if constexpr (std::is_arithmetic_v<stored_in<Sink>>) {
+            require_room<stored_in<Sink>>(first);
             return append(static_cast<stored_in<Sink>>(first));  // Engines keep indices in signed integers.
         } else {
             return append(first);
