@@ -164,6 +164,21 @@ TEST_CASE("an interest manager shows leaves, ranges, touched chunks and what is 
                               [&](const flat& end) { return std::abs(vc::distance_to(room, end) - 5) < 1e-9; }));
 }
 
+TEST_CASE("an interest manager is drawn one space at a time", "[debug]") {
+    vc::interest_manager<flat, int> world;
+    const vc::entity_handle outdoors = *world.insert({1, 1}, 0);
+    world.insert({2, 2}, 0, {.space = 3});
+    world.pin(*world.add_perceiver(vc::sphere<flat>{{0, 0}, 15}, {.space = 3}), outdoors);
+    REQUIRE(world.update().size() == 2);
+    for (const vc::space_id space : {0U, 3U}) {
+        const vc::draw_options options{.visible = red, .space = space};
+        recorder<flat> canvas;
+        draw(canvas, world, options);
+        CHECK(canvas.lines(options.perceivers) == (space == 3 ? 48 : 0));
+        CHECK(canvas.dots(red) == (space == 3 ? 1 : 0));
+    }
+}
+
 TEST_CASE("regions and agents are drawn one coordinate system at a time", "[debug]") {
     const vc::draw_options colors;
     const vc::box<flat> square{{0, 0}, {9, 9}};

@@ -26,7 +26,7 @@ struct draw_options {
     /// The coordinate system whose regions and agents are drawn, if not the root.
     std::optional<region_handle> system = std::nullopt;
 
-    space_id space = 0;                                      ///< The space of a tree that is drawn.
+    space_id space = 0;                                      ///< The space that is drawn.
     debug_color contacts = debug_color::from_rgb(0x2F9E44);  ///< The lines between entities in contact.
 };
 
@@ -134,17 +134,19 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const interest_manager<P
         detail::draw_range(canvas, world.anchor(perceiver), range.radius + range.margin, faint);
     }
     world.for_each_visible(perceiver, [&](const tree_entry<Point, Value>& entry) {
-        detail::draw_dot(canvas, entry.position(), options.visible);
+        // A pinned entity may be in another space, where its position means something else.
+        if (entry.space() == world.space(perceiver)) detail::draw_dot(canvas, entry.position(), options.visible);
     });
 }
 
-/// Its tree and every perceiver.
+/// Its tree and its perceivers, in one space.
 template <point Point, std::copy_constructible Value>
 VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const interest_manager<Point, Value>& world,
                            const draw_options& options = {}) {
     vicinity::draw(canvas, world.tree(), options);
-    world.for_each_perceiver(
-        [&](const perceiver_info<Value>& each) { vicinity::draw(canvas, world, each.perceiver, options); });
+    world.for_each_perceiver([&](const perceiver_info<Value>& each) {
+        if (world.space(each.perceiver) == options.space) vicinity::draw(canvas, world, each.perceiver, options);
+    });
 }
 
 /// The enabled regions of one coordinate system, parents first, and then their names.
