@@ -28,8 +28,7 @@ concept byte_container = requires(T& bytes, std::span<const std::byte> more) {
 /// Takes linear time, and like any const call may run beside others.
 template <spatial_structure Structure, byte_container Bytes>
 VICINITY_PER_ISA void save(const Structure& structure, Bytes& bytes) {
-    bytes.resize(0);
-    detail::append_snapshot(structure, bytes);
+    detail::save_all(bytes, structure);
 }
 
 /// Replaces the structure, options included, with the one that was saved. It keeps its memory resource and its rule.
@@ -51,8 +50,7 @@ template <spatial_structure Structure>
 /// Their snapshots, one after the other.
 template <snapshot_part... Parts, byte_container Bytes>
 VICINITY_PER_ISA void save(const std::tuple<Parts&...>& parts, Bytes& bytes) {
-    bytes.resize(0);
-    std::apply([&](const auto&... each) { (detail::append_snapshot(each, bytes), ...); }, parts);
+    std::apply([&](const auto&... each) { detail::save_all(bytes, each...); }, parts);
 }
 
 /// All of them are replaced, or none is, unless the move assignment of a value throws.

@@ -72,6 +72,15 @@ private:
             engine_.names.for_each_named(scope, name, [&](region_index each) { times += each == region ? 1 : 0; });
             expect(times == (name.empty() ? 0 : 1), "a named region is in both of its lists");
         }
+        if (region == vc::detail::root_index) return;
+        const vc::detail::name_path outer = tree_.links[tree_.nodes[region].parent].names;
+        const vc::detail::name_path own = tree_.links[region].names;
+        expect(own == (name.empty() ? outer : extended(outer, name, tree_.is_system(region))), "a path of names");
+        int namesakes = 0;
+        engine_.names.for_each_named(vc::detail::name_table::anywhere, name,
+                                     [&](region_index each) { namesakes += tree_.links[each].names == own ? 1 : 0; });
+        expect((engine_.name_paths.unique(own) == region) == (namesakes == 1),
+               "a path finds the one region that has it");
     }
 
     std::vector<std::uint32_t> items_of(const forest& trees, std::uint32_t root) {

@@ -26,10 +26,16 @@ struct plain_map {
         std::string value;
         int birth;  // Unique over all histories.
         int age;
+        std::uint64_t made_from = 0;  // A digest of the shape, the name and the kind that it was added with.
+        std::uint64_t value_set_at = 0;
+        vc::box<Point> given_bounds{};  // Before any translation.
+        std::array<long double, std::tuple_size_v<Point>> offset{};
     };
 
     static constexpr vc::region_handle root = vc::region_tree<Point, int>::root();
     std::map<vc::region_handle, region> all{{root, {vc::universe{}, {}, true, 0, true, "", "", 0, 0}}};
+    int additions = 0;
+    int lineage = 0;  // Copies share it.
 
     /// From the root's child down to the region.
     [[nodiscard]] regions path_to(vc::region_handle handle) const {
@@ -129,6 +135,8 @@ public:
                 const vc::any_shape<point> shape = any_shape();
                 attempt([&] { return tree.reshape(handle, shape); }).value();
                 known.shape = shape;
+                known.given_bounds = shape.bounds();
+                known.offset = {};
                 break;
             }
             case 3: tree.set_priority(handle, known.priority = pick.any_of({-1, 0, 1})).value(); break;
@@ -140,10 +148,40 @@ public:
                 const std::string name = any_name();
                 attempt([&] { return tree.set_name(handle, name); }).value();
                 known.name = name;
+                if (pick.one_in(2)) break;
                 tree.set_value(handle, known.value = std::to_string(++clock_)).value();
+                known.value_set_at =
+                    vc::detail::region_access::source_of(tree).engine.tree.links[handle.index()].value_set_at;
                 break;
             }
             default: translate(handle, land.step_from({}, 2));
+        }
+    }
+
+    /// Saves the tree alone and loads it, which makes every region a new one.
+    void load_alone() {
+        bytes saved;
+        vc::save(tree, saved);
+        attempt([&] { return vc::load(tree, saved); }).value();
+        map.lineage = ++clock_;
+        for (auto& [handle, each] : map.all) each.birth = handle == map.root ? 0 : ++clock_;
+    }
+
+    /// Builds the level anew, as a later version of the game might: most of the regions, and perhaps others before
+    /// them.
+    void rebuild() {
+        const plain_map<point> old = std::exchange(map, {.lineage = ++clock_});
+        tree = vc::region_tree<point, std::string>({.memory = &memory.own});
+        std::map<vc::region_handle, vc::region_handle> successors{{old.root, map.root}};
+        for (const vc::region_handle handle :
+             old.select([](auto /*handle*/, const region& each) { return each.parent; })) {
+            region copy = old.all.at(handle);
+            if (!successors.contains(copy.parent) || pick.one_in(40)) continue;
+            copy.parent = successors.at(copy.parent);
+            if (pick.one_in(40)) add(copy.parent);
+            copy.birth = copy.age = ++clock_;
+            if (pick.one_in(12)) copy.value = std::to_string(clock_);
+            successors[handle] = add(copy);
         }
     }
 
@@ -182,9 +220,14 @@ private:
                 tree.clear();
                 std::erase_if(map.all, [&](const auto& each) { return each.first != map.root; });
                 break;
-            case 1: attempt([&] { return tree.reserve(pick.below(200)); }).value(); break;
+            case 1:
+                if (const std::size_t count = pick.below(400); pick.loads)
+                    attempt([&] { return tree.reserve(count); }).value();
+                break;
             case 2:
-            case 3: attempt([&] { tree.shrink_to_fit(); }); break;
+            case 3:
+                if (pick.loads) attempt([&] { tree.shrink_to_fit(); });
+                break;
             default: add_many(any_region());
         }
     }
@@ -202,7 +245,9 @@ private:
         std::size_t accepted = 0;
         for (std::size_t i = 0; i < added.size(); ++i) {
             expect(bool(handles.at(i)) == bool(added[i].shape.validate()), "a bulk add skips just the bad ones");
-            if (handles[i] && map.all.emplace(handles[i], added[i]).second) ++accepted;
+            if (!handles[i]) continue;
+            note_added(handles[i], added[i]);
+            ++accepted;
         }
         expect(report.accepted == accepted && report.skipped == added.size() - accepted, "a bulk add's report");
     }
@@ -218,11 +263,25 @@ private:
                            std::to_string(clock_),
                            clock_,
                            clock_};
+        add(added);
+    }
+
+    vc::region_handle add(const region& added) {
         const vc::region_options options{added.is_system, added.priority, added.name, added.is_enabled};
-        expect(
-            map.all.emplace(attempt([&] { return tree.add(parent, added.shape, added.value, options); }).value(), added)
-                .second,
-            "a new handle");
+        const vc::region_handle handle =
+            attempt([&] { return tree.add(added.parent, added.shape, added.value, options); }).value();
+        note_added(handle, added);
+        return handle;
+    }
+
+    void note_added(vc::region_handle handle, region added) {
+        added.made_from = vc::digest(std::tie(added.shape, added.name, added.is_system));
+        added.value_set_at = 0;
+        added.given_bounds = added.shape.bounds();
+        added.offset = {};
+        expect(map.all.emplace(handle, added).second, "a new handle");
+        // A bulk add that throws uses up handles too.
+        map.additions = static_cast<int>(vc::detail::region_access::source_of(tree).engine.tree.additions);
     }
 
     void reparent(vc::region_handle handle, vc::region_handle parent) {
@@ -235,10 +294,27 @@ private:
     }
 
     void translate(vc::region_handle top, const point& offset) {
-        tree.translate(top, offset).value();
+        attempt([&] { return tree.translate(top, offset); }).value();
         for (auto& [handle, each] : map.all) {
-            if (map.is_within(handle, top) && map.system_of(handle) == map.system_of(top)) each.shape.translate(offset);
+            if (!map.is_within(handle, top) || map.system_of(handle) != map.system_of(top)) continue;
+            each.shape = tree.shape(handle).with_resource(&memory.other);
+            for (std::size_t a = 0; a < N; ++a) {
+                each.offset[a] += offset[a];
+                if (each.shape.template get_if<vc::convex<point>>() != nullptr) continue;  // It may have no middle.
+                // Bounds are padded by an amount that depends on where they are, but alike on both sides.
+                const vc::box<point> given = each.given_bounds;
+                const vc::box<point> found = each.shape.bounds();
+                if (given.lower[a] == -vc::coordinate_limit<S> || given.upper[a] == vc::coordinate_limit<S>) continue;
+                expect_moved((given.lower[a] + given.upper[a]) / 2, each.offset[a],
+                             (found.lower[a] + found.upper[a]) / 2);
+            }
         }
+    }
+
+    static void expect_moved(S given, long double offset, S found) {
+        const long double size = std::abs(given) + std::abs(offset) + terrain<S, N>::size;
+        const long double doubt = std::max<long double>(4 * std::numeric_limits<S>::epsilon(), 1e-12L);
+        expect(std::abs(given + offset - found) <= size * doubt, "a shape is where it was given, plus all its offsets");
     }
 
     void inspect() const {

@@ -31,10 +31,15 @@ void expect_sound_tracker(const vc::region_tracker<Point, Value>& tracker) {
                "the two copies of a generation agree");
         expect(engine.leg_lists[agent].first == vc::detail::none, "no agent keeps a leg");
         if (!engine.agents.is_alive(agent)) continue;
-        const bool is_outside_its_system = engine.systems[agent].handle && !engine.agents[agent].region;
+        const bool is_outside_its_system = engine.systems[agent] && !engine.agents[agent].region;
         expect(engine.changes_of(agent) == 0 &&
                    holds(engine.places.safe_box(agent), engine.places.position_of(agent)) != is_outside_its_system,
                "an agent is in its safe box");
+        bool knows_its_system = !engine.systems[agent] || engine.systems[agent] == vc::root_region;
+        for (path_index node = engine.agents[agent].path; node != vc::detail::empty_path;
+             node = engine.paths[node].outer)
+            knows_its_system = knows_its_system || engine.paths[node].region == engine.systems[agent];
+        expect(knows_its_system, "an agent's path has its coordinate system");
         // The first user of a node makes that node a user of its outer one.
         for (path_index node = engine.agents[agent].path; users[node]++ == 0;) node = engine.paths[node].outer;
     }

@@ -1,9 +1,10 @@
-// A tracker over a tree under live edits and rewinds, beside a plain walk for every agent at every update.
+// A tracker over a tree under live edits, rewinds, loads and new levels, beside a plain walk for every agent at every
+// update.
 #pragma once
 
 #include <vicinity/region_tracker.hpp>
 
-#include "models/region_model.hpp"
+#include "models/region_matches.hpp"
 #include "models/tracker_invariants.hpp"
 
 namespace models {
@@ -43,18 +44,12 @@ public:
 
     void step() {
         for (std::uint32_t left = pick_.below(30); left != 0; --left) edit_agent();
-        for (std::uint32_t left = pick_.one_in(2) ? pick_.below(4) : 0; left != 0; --left) world_.edit();
         if (pick_.one_in(8)) edit_in_bulk();
         if (pick_.one_in(12)) world_.memory.round_trip(tracker_, pick_, [] {});
-        if (pick_.one_in(10)) {
-            saved_tree_ = world_.tree;
-            saved_map_ = map_;
-        } else if (pick_.one_in(20)) {
-            world_.tree = saved_tree_;
-            world_.map = saved_map_;
-            for (int i = 0; i < 5; ++i) world_.edit();
-        } else if (pick_.one_in(5)) {
-            save_and_load();
+        if (pick_.one_in(10) && has_updated_) {
+            through_bytes(tracker_, world_.memory, pick_);  // With the map as it was, nobody can tell.
+        } else {
+            change_the_world();
         }
         attempt([&] {
             return pick_.one_in(2) ? tracker_.update(world_.tree)
@@ -62,7 +57,7 @@ public:
         });
 
         expect_sound_tracker(tracker_);
-        if (pick_.one_in(10)) attempt([&] { tracker_.shrink_to_fit(); });
+        if (pick_.one_in(10) && pick_.loads) attempt([&] { tracker_.shrink_to_fit(); });
 
         std::size_t events = 0;
         for (auto& [handle, each] : agents_) {
@@ -76,6 +71,7 @@ public:
                "removed agents come first");
         std::erase_if(agents_, [](const auto& each) { return each.second.is_removed; });
         inspect_occupants(world_.any_region());
+        remember();
     }
 
 private:
@@ -84,14 +80,73 @@ private:
         return world_.memory.attempt(action, [] {});
     }
 
-    /// Not after a rewind, since a loaded tracker knows regions by their handles alone. And a loaded tree is another
-    /// tree, so there is no rewinding to the one before it.
-    void save_and_load() {
-        through_bytes(tracker_, world_.memory, pick_);
-        if (pick_.one_in(2)) return;
-        through_bytes(world_.tree, world_.memory, pick_);
+    /// Edits, rewinds and replaces the map, perhaps between a save of the tracker and its load.
+    void change_the_world() {
+        bytes saved_alone;
+        if (pick_.one_in(5)) vc::save(tracker_, saved_alone);
+        for (std::uint32_t left = pick_.one_in(2) ? pick_.below(4) : 0; left != 0; --left) world_.edit();
+        if (pick_.one_in(10)) {
+            keep_for_rewind();
+        } else if (pick_.one_in(15)) {
+            world_.tree = saved_tree_;
+            world_.map = saved_map_;
+            for (int i = 0; i < 5; ++i) world_.edit();
+        }
+        if (pick_.one_in(saved_alone.empty() ? 15 : 2)) world_.rebuild();
+        if (pick_.one_in(15)) world_.load_alone();
+        if (!saved_alone.empty()) attempt([&] { return vc::load(tracker_, saved_alone); }).value();
+        if (!saved_alone.empty() || map_.lineage != seen_map_.lineage) match_regions(!saved_alone.empty());
+        if (pick_.one_in(4)) load_together();
+    }
+
+    void keep_for_rewind() {
         saved_tree_ = world_.tree;
         saved_map_ = map_;
+    }
+
+    /// Nobody can tell, whatever has happened to the map. But the loaded tree is no copy of one from before.
+    void load_together() {
+        const auto both = std::tie(world_.tree, tracker_);
+        const auto observe = [&] { return observed(world_.tree) + 3 * observed(tracker_); };
+        const std::uint64_t before = observe();
+        if (!world_.memory.fails()) pick_.trail.push_back(before);
+        if (pick_.loads) {
+            bytes saved;
+            vc::save(both, saved);
+            attempt([&] { return vc::load(both, saved); }).value();
+            expect(observe() == before, "a load is not noticed");
+        }
+        keep_for_rewind();
+    }
+
+    void remember() {
+        has_updated_ = true;
+        seen_map_ = map_;
+        remembered_.clear();
+        for (const auto& [handle, each] : agents_) {
+            if (each.system && each.system != map_.root) remembered_.insert(each.system);
+            for (const visit& held : each.path) remembered_.insert(held.handle);
+        }
+    }
+
+    /// Leads the agents to their coordinate systems in another map, and if they were loaded to all their regions.
+    void match_regions(bool was_loaded) {
+        const plain_matches<point> matches(seen_map_, remembered_, map_);
+        for (auto& [handle, each] : agents_) {
+            if (each.system_birth < 0) {
+                if (was_loaded) each.system = matches.given(each.system);
+                if (each.start) each.start = each.system;
+            } else if (each.system != map_.root) {
+                each.system = matches[each.system].region;
+                each.system_birth = each.system ? map_.all.at(each.system).birth : 0;
+            }
+            for (visit& held : each.path) {
+                const auto found = matches[held.handle];
+                const bool is_same = was_loaded && found.level == matches.certain;
+                if (is_same) held.handle = found.region;
+                held.birth = is_same ? map_.all.at(found.region).birth : -1;
+            }
+        }
     }
 
     S any_radius() { return pick_.one_in(3) ? 0 : world_.land.length(pick_.one_in(8) ? 20 : 3); }
@@ -107,7 +162,10 @@ private:
     }
 
     void edit_in_bulk() {
-        if (pick_.one_in(2)) return attempt([&] { return tracker_.reserve(pick_.below(100)); }).value();
+        if (const std::size_t room = pick_.below(100); pick_.one_in(2)) {
+            if (pick_.loads) attempt([&] { return tracker_.reserve(room); }).value();
+            return;
+        }
         const auto is_sweeping = [](const auto& each) { return each.second.swept_from.has_value(); };
         if (pick_.one_in(2) && std::none_of(agents_.begin(), agents_.end(), is_sweeping)) {
             tracker_.clear();
@@ -166,15 +224,15 @@ private:
 
     /// The regions that an agent is in after a jump to `p`.
     [[nodiscard]] regions resolve(const agent& known, const point& p, bool is_fresh) const {
-        if (!known.system || known.is_removed) return {};
+        if (!known.system || known.is_removed || !map_.is_active(known.system)) return {};
         regions alive;
         regions intact;
-        for (const visit& each : is_fresh ? std::vector<visit>{} : known.path) {
+        for (const visit& each : std::span(known.path).first(is_fresh ? 0 : known.path.size())) {
             if (!is_alive(each.handle, each.birth)) continue;
             alive.push_back(each.handle);
             regions longer = intact;
             longer.push_back(each.handle);
-            if (known.path[intact.size()].handle == each.handle && map_.path_to(each.handle) == longer &&
+            if (&known.path[intact.size()] == &each && map_.path_to(each.handle) == longer &&
                 map_.is_active(each.handle)) {
                 intact = longer;
             }
@@ -207,9 +265,8 @@ private:
 
     void follow(vc::agent_handle handle, agent& known) {
         const bool is_fresh = known.system_birth < 0;
-        const bool has_system = map_.all.contains(known.system) &&
-                                (is_fresh || is_alive(known.system, known.system_birth)) &&
-                                map_.is_active(map_.system_of(known.system));
+        const bool has_system =
+            map_.all.contains(known.system) && (is_fresh || is_alive(known.system, known.system_birth));
         known.system = has_system ? map_.system_of(known.system) : vc::region_handle{};
         known.system_birth = has_system ? map_.all.at(known.system).birth : 0;
 
@@ -328,6 +385,9 @@ private:
     const plain_map<point>& map_;
     vc::region_tree<point, std::string> saved_tree_;
     plain_map<point> saved_map_;
+    plain_map<point> seen_map_;  // At the last update.
+    std::set<vc::region_handle> remembered_;
+    bool has_updated_ = false;
     vc::region_tracker<point, std::string> tracker_;
     std::map<vc::agent_handle, agent> agents_;
 };

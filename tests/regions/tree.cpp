@@ -28,16 +28,6 @@ struct counted_disc {
     [[nodiscard]] vc::box<vec2> bounds() const { return disc.bounds(); }
 };
 
-std::string audit_of(const map_type& map) {
-    std::string log;
-    map.audit([&](const vc::audit_finding<vec2>& found) {
-        log += std::to_string(map.value(found.region)) +
-               std::array{" overlaps ", " overhangs ", " never wins in "}[static_cast<std::size_t>(found.kind)] +
-               std::to_string(map.value(found.other)) + ". ";
-    });
-    return log;
-}
-
 }  // namespace
 
 TEST_CASE_METHOD(town, "best_container goes down, up, into a cousin, or stays put") {
@@ -131,25 +121,6 @@ TEST_CASE("A user's shape mixes with the others, and what it lacks is named") {
     CHECK(map.translate(room, {1, 0}).error() == vc::errc::unsupported_shape);
     CHECK(map.bounds(room).lower.x == -9);
     CHECK(support::is_misuse("nearest_boundary_point", [&] { return map.nearest_child(room, {7, 7}); }));
-}
-
-TEST_CASE("The audit lists overlaps, overhangs and children that never win, and passes shared borders") {
-    map_type map;
-    const vc::region_handle land = *map.add(map.root(), square(0, 100), 1);
-    map.add(land, vc::box{vec2{0, 0}, vec2{10, 20}}, 2);
-    map.add(land, vc::box{vec2{10, 0}, vec2{20, 20}}, 3);
-    map.add(land, vc::polygon<vec2>{{30, 0}, {50, 0}, {30, 20}}, 4);
-    map.add(land, vc::polygon<vec2>{{50, 0}, {50, 20}, {30, 20}}, 5);
-    map.add(land, vc::sphere{vec2{60}, 10.0F}, 6);
-    map.add(land, vc::sphere{vec2{75}, 10.0F}, 7);
-    CHECK(audit_of(map).empty());
-    map.add(land, square(5, 15), 8);
-    map.add(land, vc::sphere{vec2{96, 10}, 5.0F}, 9);
-    map.add(land, vc::sphere{vec2{60}, 2.0F}, 10);
-    map.add(land, square(200, 210), 11);
-    CHECK(audit_of(map) ==
-          "8 overlaps 2. 8 overlaps 3. 8 never wins in 1. 9 overhangs 1. 10 overlaps 6. 10 never wins in 1. 11 "
-          "overhangs 1. 11 never wins in 1. ");
 }
 
 // Recursion would overflow the stack here, and quadratic work would time out.

@@ -96,16 +96,58 @@ inline int check_stored_contacts() {
     return failures_in({loads_as("contacts_1", contacts_1, sample), saves_as("contacts", hash, sample)});
 }
 
+/// Format 1 lacks what the regions were first made from, so this compares all else.
+inline bool loads_regions_as(const char* name, std::span<const unsigned char> file, deep_samples::map_type sample) {
+    const auto describe = [](deep_samples::map_type& map) {
+        std::uint64_t all = 0;
+        const auto note = [&](const auto&... parts) { all = vc::digest(std::tie(all, parts...)); };
+        note(map.value(map.root()));
+        map.for_each_descendant(map.root(), [&](vc::region_handle each) {
+            note(each, map.parent(each), map.coordinate_system(each), map.priority(each), std::string(map.name(each)),
+                 map.is_enabled(each), map.shape(each), map.value(each));
+            const vc::detail::region_links& links =
+                vc::detail::region_access::source_of(map).engine.tree.links[each.index()];
+            note(links.added_at, links.rank.sequence, links.edited_at, links.value_set_at);
+        });
+        for (int i = 0; i < 3; ++i) note(*map.add(map.root(), vc::universe{}, 0));
+        return all;
+    };
+    deep_samples::map_type loaded;
+    if (vc::load(loaded, std::as_bytes(file)) && describe(loaded) == describe(sample)) return true;
+    std::printf("%s: It does not load as the sample.\n", name);
+    return false;
+}
+
 inline int check_stored_regions() {
     const auto sample = deep_samples::map();
-    constexpr std::uint64_t hash = 0x6AD32E6A492A49A1;
-    return failures_in({loads_as("regions_1", regions_1, sample), saves_as("regions", hash, sample)});
+    constexpr std::uint64_t hash = 0x96CF07CCC44ED09D;
+    return failures_in({loads_regions_as("regions_1", regions_1, sample), saves_as("regions", hash, sample)});
+}
+
+/// Format 1 lacks the regions' names and fingerprints, which the next update supplies.
+inline bool loads_tracker_as(const char* name, std::span<const unsigned char> file) {
+    const flat_samples::map_type map = flat_samples::map();
+    const auto describe = [&](flat_samples::tracker_type tracker) {
+        std::uint64_t all = 0;
+        const auto note = [&](const auto&... parts) { all = vc::digest(std::tie(all, parts...)); };
+        tracker.for_each_agent([&](vc::agent_handle each) {
+            note(each, tracker.region(each), tracker.position(each), tracker.coordinate_system(each));
+        });
+        for (const auto& event : tracker.update(map))
+            note(event.kind, event.cause, event.agent, event.tag, event.region, event.fraction, event.value);
+        note(tracker);
+        return all;
+    };
+    flat_samples::tracker_type loaded;
+    if (vc::load(loaded, std::as_bytes(file)) && describe(loaded) == describe(flat_samples::tracker(map))) return true;
+    std::printf("%s: It does not load as the sample.\n", name);
+    return false;
 }
 
 inline int check_stored_tracker() {
     const auto sample = flat_samples::tracker();
-    constexpr std::uint64_t hash = 0x89E815F4C505613C;
-    return failures_in({loads_as("tracker_1", tracker_1, sample), saves_as("tracker", hash, sample)});
+    constexpr std::uint64_t hash = 0xAF6AC65FAC5FD3E1;
+    return failures_in({loads_tracker_as("tracker_1", tracker_1), saves_as("tracker", hash, sample)});
 }
 
 inline int check_stored_value() {

@@ -128,16 +128,17 @@ TEST_CASE_METHOD(traveler, "A margin stops flicker on a border") {
     CHECK(log == "+Z||||-Z||");
 }
 
-TEST_CASE_METHOD(traveler, "An agent whose coordinate system is disabled has no region until it is transferred") {
+TEST_CASE_METHOD(traveler, "An agent whose coordinate system is removed has no region until it is transferred") {
     const vc::region_handle crypt =
         *map.add(zone("city", square(0, 100)), square(500, 600), "crypt", {.coordinate_system = true});
     jump(5, 5);
     tracker.transfer(agent, crypt, {550, 550});
     CHECK((tick() == "+crypt" && tracker.events()[0].cause == vc::cause::transferred));
-    map.set_enabled(crypt, false);
+    map.remove(crypt);
     CHECK(tick() == "-crypt-city");
-    map.set_enabled(crypt, true);
-    CHECK((jump(551, 550).empty() && !tracker.region(agent) && !tracker.coordinate_system(agent)));
+    CHECK(jump(551, 550) == "");
+    CHECK_FALSE(tracker.region(agent));
+    CHECK_FALSE(tracker.coordinate_system(agent));
     tracker.transfer(agent, map.root(), {5, 5});
     CHECK(tick() == "+city");
 }

@@ -122,7 +122,11 @@ public:
 
     template <point_like<Point> Offset = Point>
     VICINITY_PER_ISA void translate(const Offset& offset) {
-        solid_.translate(detail::to_wide<Point>(offset));
+        if (!solid_.translate(detail::to_wide<Point>(offset)) && error_ == errc::ok) error_ = errc::invalid_shape;
+        for (const auto& each : solid_.sides()) {
+            if (std::abs(each.given.offset) > static_cast<double>(coordinate_limit<scalar_type>))
+                error_ = errc::out_of_range;
+        }
     }
 
     /// Calls `visit(from, to)` for the part of each edge that lies in `window`.

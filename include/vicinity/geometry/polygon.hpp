@@ -116,6 +116,8 @@ public:
     template <point_like<Point> Offset = Point>
     VICINITY_PER_ISA void translate(const Offset& offset) {
         edges_.translate(detail::to_vec<Point>(offset));
+        if (error_ == errc::ok)
+            error_ = detail::to_box<detail::plain_point_of<Point>>(edges_.bounds()).validate().error();
     }
 
     /// Calls `visit(from, to)` for each edge that may touch `window`, whole.

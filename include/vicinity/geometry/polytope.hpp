@@ -134,13 +134,14 @@ public:
             [&](std::size_t a) { return greater(finite_part(bounds.lower[a]), finite_part(bounds.upper[a])); });
     }
 
-    void translate(const wide& offset) {
+    /// False if rounding has left no room.
+    bool translate(const wide& offset) {
         side* const first = count_ <= few_.size() ? few_.data() : many_.data();
         for (side& each : slice<side>(first, sides().size())) {
             each.given.offset += dot(each.given.normal, offset);
             each.unit.offset = each.given.offset / dot(each.given.normal, each.unit.normal);
         }
-        find_bounds();
+        return find_bounds();
     }
 
     /// Each edge, as a stretch of a line. One that never ends is cut off at `endless`.

@@ -2,9 +2,10 @@
 //
 // Any two kinds of shape may meet, so it searches for a witness: first at the shapes' corners and extremes, then by
 // halving the area and dropping each part that the distances to the boundaries rule out. For boxes that is exact.
+// It reports only what it has shown. That a child never wins has no witness, so there every part must be ruled out.
 #pragma once
 
-#include <vicinity/regions/reader.hpp>
+#include <vicinity/regions/cover_proof.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -16,7 +17,7 @@ class auditor {
 
 public:
     auditor(const region_reader<S, N>& map, memory* resource) noexcept
-        : map_(map), rivals_(resource), pieces_(resource), cells_(resource) {}
+        : map_(map), resource_(resource), rivals_(resource), pieces_(resource), cells_(resource) {}
 
     /// Returns false if `report` did.
     bool inspect(region_index region, function_ref<bool(const audit_finding<point>&)> report) {
@@ -29,7 +30,7 @@ public:
             if (!found(finding_kind::overlap, rival, overlap_of(region, rival))) return false;
         }
         if (parent != root_index && !found(finding_kind::overhang, parent, overhang_of(region, parent))) return false;
-        return can_win(region, parent) ||
+        return !is_shown_to_lose(region, parent) ||
                found(finding_kind::never_wins, parent, center_of(window_on(map_[region].bounds, region, parent)));
     }
 
@@ -72,12 +73,19 @@ private:
         return area;
     }
 
-    /// Positive inside. Of a shape that cannot measure, only the sign is known.
+    /// Positive inside. Of a shape that cannot measure, all that is known is whether its border is close by.
     [[nodiscard]] S depth_in(region_index region, const position& p) const {
-        const S distance = can_measure(map_.shape_of(region))
-                               ? lesser(map_.distance_to_boundary(region, p), farthest<S>)
-                               : tolerance_ + tolerance_;
-        return map_.covers(region, p) ? distance : -distance;
+        const bool is_inside = map_.covers(region, p);
+        S distance = tolerance_ + tolerance_;
+        if (can_measure(map_.shape_of(region))) {
+            distance = lesser(map_.distance_to_boundary(region, p), farthest<S>);
+        } else {
+            const extent around = inflated(hull(p), distance);
+            for (std::uint32_t corner = 0; corner < 1U << N; ++corner) {
+                if (map_.covers(region, corner_of(around, corner)) != is_inside) return 0;
+            }
+        }
+        return is_inside ? distance : -distance;
     }
 
     /// The first of a region's corners, extremes and vertices that passes a test.
@@ -150,21 +158,66 @@ private:
         });
     }
 
-    bool can_win(region_index child, region_index parent) {
-        if (touches(map_[child].bounds, map_[parent].bounds) == 0) return false;
-        const extent window = window_on(intersection(map_[child].bounds, map_[parent].bounds), child, parent);
+    bool is_shown_to_lose(region_index child, region_index parent) {
+        if (touches(map_[child].bounds, map_[parent].bounds) == 0) return true;
+        const extent area = intersection(map_[child].bounds, map_[parent].bounds);
+        const extent window = window_on(area, child, parent);
         const auto wins = [&](const position& p) {
             return map_.covers(parent, p) && map_.first_child_at(parent, p) == child;
         };
-        if (wins(center_of(window)) || landmark_of(child, window, wins)) return true;
+        if (wins(center_of(window)) || landmark_of(child, window, wins)) return false;
+        const auto hides_it = [&](region_index rival) {
+            return map_[rival].fills_bounds ? holds(map_[rival].bounds, area) : have_one_shape(rival, child);
+        };
+        if (std::any_of(rivals_.begin(), rivals_.end(), hides_it)) return true;
+        const auto varies = [&](region_index region) { return varies_without_end(region); };
+        if (window != area && (varies(child) || varies(parent) || std::any_of(rivals_.begin(), rivals_.end(), varies)))
+            return false;
+
+        // A shape that cannot measure rules nothing out.
         const auto score = [&](const position& p) {
-            S least = lesser(depth_in(child, p), depth_in(parent, p));
-            for (const region_index rival : rivals_) least = lesser(least, -depth_in(rival, p));
+            S least = farthest<S>;
+            const auto limit_by = [&](region_index region, S side) {
+                if (can_measure(map_.shape_of(region)))
+                    least = lesser(least, product(side, depth_in(region, p)) + map_.rounding_in(region));
+            };
+            limit_by(child, 1);
+            limit_by(parent, 1);
+            for (const region_index rival : rivals_) limit_by(rival, -1);
             return least;
         };
         cut_out_rival_boxes(window);
-        return std::any_of(pieces_.begin(), pieces_.end(),
-                           [&](const extent& piece) { return wins(center_of(piece)) || search(piece, score); });
+        bool is_ruled_out = true;
+        for (const extent& piece : pieces_) {
+            if (wins(center_of(piece)) || search(piece, score)) return false;
+            is_ruled_out = is_ruled_out && cells_[0].promise <= tolerance_;
+        }
+        return is_ruled_out || cover_proof<S, N>(map_, window, resource_)
+                                   .holds_for(child, {rivals_.begin(), rivals_.end()}, tolerance_);
+    }
+
+    /// The shape itself, or a prism's footprint, passes a test.
+    template <class Test>
+    [[nodiscard]] bool has_base(region_index region, const Test& passes) const {
+        const shape_view<S, N> shape = map_.shape_of(region);
+        if constexpr (N == 3) {
+            if (shape.outline() != nullptr) return passes(shape.outline()->footprint());
+        }
+        return passes(shape);
+    }
+
+    [[nodiscard]] bool have_one_shape(region_index a, region_index b) const {
+        const auto fingerprint_of = [&](region_index region) {
+            return fingerprint().add_shape(map_.shape_of(region), map_[region].bounds).value();
+        };
+        return map_[a].bounds == map_[b].bounds && fingerprint_of(a) == fingerprint_of(b) &&
+               !has_base(a, [](const auto& base) { return base.custom() != nullptr; });
+    }
+
+    /// Whether its border may do something new beyond any window, as that of a half-space may.
+    [[nodiscard]] bool varies_without_end(region_index region) const {
+        return largest_magnitude(map_[region].bounds) >= coordinate_limit<S> &&
+               has_base(region, [](const auto& base) { return base.planes() != nullptr || base.custom() != nullptr; });
     }
 
     /// Leaves in `pieces_` what the rivals that are boxes do not cover.
@@ -196,6 +249,7 @@ private:
     }
 
     const region_reader<S, N>& map_;
+    memory* resource_;
     S tolerance_ = 0;
     local_buffer<region_index, 64> rivals_;
     local_buffer<extent, 32> pieces_;

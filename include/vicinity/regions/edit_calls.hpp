@@ -1,14 +1,15 @@
 // The region engine's edits. Each tells the log where answers may have changed.
 #pragma once
 
-#include <vicinity/regions/engine.hpp>
+#include <vicinity/regions/reader.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 template <scalar S, std::size_t N>
-region_index regions_engine<S, N>::prepare_to_add(region_index parent, std::string_view name) {
+region_index regions_engine<S, N>::prepare_to_add(region_index parent, const region_options& options) {
     const region_index region{tree.nodes.prepare()};
-    names.stage(region, name);
+    names.stage(region, options.name);
+    if (!options.name.empty()) name_paths.make_room(options.coordinate_system);
     tree.links.extend(region + std::size_t{1}, {});
     log.provide_for(tree.links.size());
     tree.make_room_under(parent);
@@ -16,7 +17,7 @@ region_index regions_engine<S, N>::prepare_to_add(region_index parent, std::stri
 }
 
 template <scalar S, std::size_t N>
-region_handle regions_engine<S, N>::add(region_index parent, const shape_summary<S, N>& shape,
+region_handle regions_engine<S, N>::add(shapes source, region_index parent, const shape_summary<S, N>& shape,
                                         const region_options& options) {
     const region_handle handle = tree.nodes.add(
         {.bounds = shape.bounds, .fills_bounds = shape.is_box || shape.is_universe, .is_enabled = options.enabled});
@@ -31,6 +32,11 @@ region_handle regions_engine<S, N>::add(region_index parent, const shape_summary
                           .is_universe = shape.is_universe};
     tree.attach(region, parent);
     names.commit(region, parent);
+    list_name_path(region);
+    ++tree.additions;
+    const shape_view<S, N> view = region_reader<S, N>({*this, source}).shape_of(region);
+    tree.links[region].fingerprint =
+        fingerprint().add_shape(view, shape.bounds).add(options.coordinate_system, names.name_of(region)).value() | 1U;
     log.record(shape.bounds, tree.nodes[region].system, no_region);
     return handle;
 }
@@ -45,6 +51,7 @@ void regions_engine<S, N>::remove(region_index top, function_ref<void(region_ind
         const region_index parent = tree.nodes[region].parent;
         tree.detach(region);
         tree.children.release(tree.nodes[region].children);
+        unlist_name_path(region);
         names.erase(region);
         forget(region);
         tree.nodes.remove(region);
@@ -63,6 +70,7 @@ errc regions_engine<S, N>::reparent(region_index region, region_index parent) {
     tree.detach(region);
     tree.attach(region, parent);
     names.reparent(region, parent);
+    if (tree.links[parent].names != tree.links[old_parent].names) renew_name_paths(region);
     record_subtree(region);
     return errc::ok;
 }
@@ -78,29 +86,14 @@ void regions_engine<S, N>::reshape(region_index region, const shape_summary<S, N
     record(region);
 }
 
-/// Whether bounds that are shifted stay in range. An endless side stays endless.
-template <scalar S, std::size_t N>
-bool can_shift(const aabb<S, N>& bounds, const vec<S, N>& offset) noexcept {
-    for (std::size_t a = 0; a < N; ++a) {
-        for (const S side : {bounds.lower[a], bounds.upper[a]}) {
-            if (std::abs(side) < coordinate_limit<S> && std::abs(side + offset[a]) >= coordinate_limit<S>) return false;
-        }
-    }
-    return true;
-}
-
 /// Below the top, siblings move together, so their parents' R-trees are refitted in place. In the system's R-tree they
 /// are among regions that stay, and are inserted anew. That takes about as many nodes as it frees, but it could take
 /// far more. So there is an allowance of an eighth, and should that run out, the rest are refitted too.
 template <scalar S, std::size_t N>
-errc regions_engine<S, N>::translate(region_index top, const position& offset,
-                                     function_ref<bool(region_index)> can_move,
-                                     function_ref<aabb<S, N>(region_index)> move_shape) {
+errc regions_engine<S, N>::translate(region_index top, function_ref<errc()> move_shapes,
+                                     function_ref<aabb<S, N>(region_index)> bounds_of) {
     std::size_t count = 0;
-    for (region_index region = top; region != no_region; region = tree.next_in_coordinates(top, region), ++count) {
-        if (!can_move(region)) return errc::unsupported_shape;
-        if (!can_shift(tree.nodes[region].bounds, offset)) return errc::out_of_range;
-    }
+    for (region_index region = top; region != no_region; region = tree.next_in_coordinates(top, region)) ++count;
     box_forest<S, N>& members = tree.member_forest;
     const std::size_t each_takes = members.nodes_per_insertion() + 1;
     const std::size_t allowance = lesser(count * each_takes, members.node_count() / 8 + 8 * each_takes);
@@ -108,20 +101,25 @@ errc regions_engine<S, N>::translate(region_index top, const position& offset,
     members.reserve_nodes(allowance);
     tree.make_room_to_reindex();
 
-    record_subtree(top);
-    const undo_guard record_even_if_thrown([&] { record_subtree(top); });
-    tree.nodes[top].bounds = move_shape(top);
-    tree.reindex(top);
-    for (region_index region = top; (region = tree.next_in_coordinates(top, region)) != no_region;) {
-        tree.nodes[region].bounds = move_shape(region);
-        tree.refit_in_parent(region);
-        if (!tree.is_system(top) && members.node_count() + members.nodes_per_insertion() <= most_nodes) {
-            tree.reindex_in_system(region);
-        } else {
-            members.refit(region, tree.nodes[region].bounds);
+    // If a shape of the user's throws, the indexes still follow those that have moved.
+    undo_guard follow_shapes([&] {
+        record_subtree(top);
+        tree.nodes[top].bounds = bounds_of(top);
+        tree.reindex(top);
+        for (region_index region = top; (region = tree.next_in_coordinates(top, region)) != no_region;) {
+            tree.nodes[region].bounds = bounds_of(region);
+            tree.refit_in_parent(region);
+            if (!tree.is_system(top) && members.node_count() + members.nodes_per_insertion() <= most_nodes) {
+                tree.reindex_in_system(region);
+            } else {
+                members.refit(region, tree.nodes[region].bounds);
+            }
         }
-    }
-    return errc::ok;
+        record_subtree(top);
+    });
+    const errc error = move_shapes();
+    if (error != errc::ok) follow_shapes.dismiss();
+    return error;
 }
 
 template <scalar S, std::size_t N>
@@ -143,7 +141,13 @@ void regions_engine<S, N>::set_enabled(region_index region, bool is_enabled) {
 template <scalar S, std::size_t N>
 void regions_engine<S, N>::set_name(region_index region, std::string_view name) {
     names.stage(region, name);
+    if (!name.empty()) name_paths.make_room(tree.is_system(region));
+    unlist_name_path(region);
     names.commit_in_place_of_old(region, tree.nodes[region].parent);
+    list_name_path(region);
+    renew_name_paths(region);
+    name_paths.note_change();
+    log.record(nowhere<S, N>, tree.nodes[region].system, no_region);
 }
 
 template <scalar S, std::size_t N>
@@ -161,6 +165,28 @@ void regions_engine<S, N>::reserve(std::size_t count) {
     tree.child_forest.reserve(count);
     tree.member_forest.reserve(count);
     log.provide_for(count);
+}
+
+template <scalar S, std::size_t N>
+void regions_engine<S, N>::list_name_path(region_index region) noexcept {
+    const std::string_view name = names.name_of(region);
+    const name_path outer = tree.links[tree.nodes[region].parent].names;
+    tree.links[region].names = name.empty() ? outer : extended(outer, name, tree.is_system(region));
+    if (!name.empty()) name_paths.insert(tree.links[region].names, region);
+}
+
+template <scalar S, std::size_t N>
+void regions_engine<S, N>::unlist_name_path(region_index region) noexcept {
+    if (!names.name_of(region).empty()) name_paths.erase(tree.links[region].names, region);
+}
+
+template <scalar S, std::size_t N>
+void regions_engine<S, N>::renew_name_paths(region_index top) noexcept {
+    for (region_index region = top; region != no_region; region = tree.next_in_subtree(top, region)) {
+        unlist_name_path(region);
+        list_name_path(region);
+        if (!names.name_of(region).empty()) name_paths.note_change();
+    }
 }
 
 template <scalar S, std::size_t N>

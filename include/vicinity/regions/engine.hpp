@@ -49,26 +49,32 @@ public:
 
     static constexpr engine_kind kind = engine_kind::regions;
 
-    explicit regions_engine(memory* resource) : tree(resource), names(resource), log(resource) {
+    explicit regions_engine(memory* resource) : tree(resource), names(resource), name_paths(resource), log(resource) {
         tree.nodes.add({});
         tree.links.push_back({});
     }
-    static void parts(auto list) { list(&regions_engine::tree, &regions_engine::names, &regions_engine::log); }
+    static void parts(auto list) {
+        using self = regions_engine;
+        list(&self::tree, &self::names, &self::name_paths, &self::log);
+    }
 
     // Edits, in edit_calls.hpp
 
     /// Returns the slot that `add` will take. That `add` cannot fail.
-    region_index prepare_to_add(region_index parent, std::string_view name);
-    region_handle add(region_index parent, const shape_summary<S, N>& shape, const region_options& options);
+    region_index prepare_to_add(region_index parent, const region_options& options);
+
+    /// The source must have the shape already.
+    region_handle add(shapes source, region_index parent, const shape_summary<S, N>& shape,
+                      const region_options& options);
 
     /// Calls `forget(region)` for each of the subtree.
     void remove(region_index top, function_ref<void(region_index)> forget);
     errc reparent(region_index region, region_index parent);
     void reshape(region_index region, const shape_summary<S, N>& shape);
 
-    /// `move_shape(region)` returns the new bounds. It is called only if `can_move` is true of all.
-    errc translate(region_index top, const position& offset, function_ref<bool(region_index)> can_move,
-                   function_ref<aabb<S, N>(region_index)> move_shape);
+    /// Makes room, calls `move_shapes`, and unless that refuses takes the subtree's new bounds from `bounds_of`.
+    errc translate(region_index top, function_ref<errc()> move_shapes,
+                   function_ref<aabb<S, N>(region_index)> bounds_of);
     void set_priority(region_index region, int priority);
     void set_enabled(region_index region, bool is_enabled);
     void set_name(region_index region, std::string_view name);
@@ -106,9 +112,13 @@ public:
 
     hierarchy<S, N> tree;
     name_table names;
+    name_path_index name_paths;
     edit_log<S, N> log;
 
 private:
+    void list_name_path(region_index region) noexcept;
+    void unlist_name_path(region_index region) noexcept;
+    void renew_name_paths(region_index top) noexcept;
     void record(region_index region) noexcept;
     void record_subtree(region_index top) noexcept;
     [[nodiscard]] region_index first_named_under(region_index parent, std::string_view name) const;

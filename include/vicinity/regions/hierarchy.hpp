@@ -5,7 +5,7 @@
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
 #include <vicinity/regions/box_forest.hpp>
-#include <vicinity/regions/types.hpp>
+#include <vicinity/regions/name_paths.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -31,13 +31,27 @@ struct region_links {
     std::uint64_t added_at = 0;
     std::uint64_t edited_at = 0;
     std::uint64_t value_set_at = 0;
-    std::uint64_t birth = 0;        // Tells it from a region with the same handle in another history.
-    std::uint64_t value_stamp = 0;  // Changes with its value.
+    std::uint64_t birth = 0;         // Tells it from a region with the same handle in another history.
+    std::uint64_t value_stamp = 0;   // Changes with its value.
+    std::uint64_t fingerprint = 0;   // Of the shape and the name that it was added with. It never changes.
+    name_path names = no_name_path;  // Without a name of its own, it has its parent's.
     std::uint32_t place_in_parent = 0;
     std::uint32_t packed_width = 0;    // How many children it had when their index was last packed.
     std::uint32_t member_tree = none;  // For a system, the root of an R-tree over all its regions.
     region_index jump = root_index;    // An ancestor, chosen so that any other is a logarithmic number of steps away.
     bool is_universe = true;
+};
+
+/// What a tracker remembers of a region, to tell it from another with the same handle.
+struct region_identity {
+    // Within a process
+    std::uint64_t birth = 0;
+    std::uint64_t value_stamp = 0;
+
+    // Across a save
+    name_path names = no_name_path;  // Only if it has a name, and no other region has the same path.
+    std::uint64_t fingerprint = 0;   // Zero if it came from a snapshot of format 1.
+    std::uint64_t value_set_at = 0;
 };
 
 template <scalar S, std::size_t N>
@@ -224,7 +238,9 @@ public:
     list_pool<child_packet<S, N>> children;
     box_forest<S, N> child_forest;
     box_forest<S, N> member_forest;
-    std::uint64_t sequence = 0;  // The tree's clock: each edit advances it.
+    std::uint64_t sequence = 0;              // The tree's clock: each edit advances it.
+    std::uint64_t additions = 1;             // How many regions it has ever had.
+    std::uint64_t lineage = unique_stamp();  // Its copies share this, and births can be compared only among them.
 
     /// Up to here a scan of the children's bounds beats an index.
     static constexpr std::uint32_t most_unindexed = 16;

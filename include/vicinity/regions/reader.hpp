@@ -14,7 +14,10 @@ class region_reader {
 
 public:
     region_reader(const region_source<S, N>& source) noexcept
-        : tree_(source.engine.tree), log_(source.engine.log), shapes_(source.shapes) {}
+        : tree_(source.engine.tree),
+          log_(source.engine.log),
+          name_paths_(source.engine.name_paths),
+          shapes_(source.shapes) {}
 
     // Regions and their order
 
@@ -38,15 +41,23 @@ public:
 
     [[nodiscard]] const edit_log<S, N>& edits() const noexcept { return log_; }
 
-    /// Tells a region from one with the same handle in another history.
-    [[nodiscard]] std::uint64_t birth_of(region_index region) const noexcept { return tree_.links[region].birth; }
+    [[nodiscard]] std::uint64_t lineage() const noexcept { return tree_.lineage; }
+    [[nodiscard]] std::uint64_t additions() const noexcept { return tree_.additions; }
+    [[nodiscard]] const name_path_index& name_paths() const noexcept { return name_paths_; }
+
     [[nodiscard]] std::uint64_t value_stamp_of(region_index region) const noexcept {
         return tree_.links[region].value_stamp;
     }
 
+    [[nodiscard]] region_identity identity_of(region_index region) const noexcept {
+        const region_links& own = tree_.links[region];
+        const name_path names = name_paths_.unique(own.names) == region ? own.names : no_name_path;
+        return {own.birth, own.value_stamp, names, own.fingerprint, own.value_set_at};
+    }
+
     /// Whether a slot, which need not exist, still has the region of this birth.
     [[nodiscard]] bool still_has(region_index region, std::uint64_t birth) const noexcept {
-        return region < slot_count() && tree_.nodes.is_alive(region) && birth_of(region) == birth;
+        return region < slot_count() && tree_.nodes.is_alive(region) && tree_.links[region].birth == birth;
     }
 
     /// A moment by which to tell the regions that are added or edited later.
@@ -56,9 +67,6 @@ public:
     }
     [[nodiscard]] bool was_edited_after(region_index region, std::uint64_t moment) const noexcept {
         return tree_.links[region].edited_at > moment;
-    }
-    [[nodiscard]] bool was_given_value_after(region_index region, std::uint64_t moment) const noexcept {
-        return tree_.links[region].value_set_at > moment;
     }
 
     // Shapes. These do not ask whether the region is active.
@@ -206,6 +214,7 @@ private:
 
     const hierarchy<S, N>& tree_;
     const edit_log<S, N>& log_;
+    const name_path_index& name_paths_;
     shape_source<S, N> shapes_;
 };
 

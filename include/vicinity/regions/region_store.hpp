@@ -2,26 +2,14 @@
 #pragma once
 
 #include <vicinity/containers/whole_value.hpp>
-#include <vicinity/geometry/shape_viewer.hpp>
 #include <vicinity/regions/engine.hpp>
+#include <vicinity/regions/placed_shapes.hpp>
 
 #if !VICINITY_COMPILED
 #include <vicinity/regions/engine_calls.hpp>
 #endif
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-template <class Shape>
-inline constexpr bool is_shape_variant = false;
-
-template <class Point, class... Shapes>
-inline constexpr bool is_shape_variant<shape_variant<Point, Shapes...>> = true;
-
-template <class Shape>
-inline constexpr bool is_polygon = false;
-
-template <class Point>
-inline constexpr bool is_polygon<polygon<Point>> = true;
 
 template <class Kind, class Shape>
 inline constexpr bool is_alternative_of = false;
@@ -41,36 +29,28 @@ errc summarize(const Shape& shape, shape_summary<scalar_of<Point>, dimensions_of
     }
 }
 
-/// Whether the points that define a built-in shape still fit their integers once it is moved.
-template <integer_point Point, class Shape>
-bool fits_when_shifted(const Shape& shape, const vec_of<Point>& offset) {
-    constexpr std::size_t N = dimensions_of<Point>;
-    const auto fits = [&](const Point& point) {
-        return holds({filled<N>(lattice<Point>::lowest), filled<N>(lattice<Point>::highest)}, to_vec(point) + offset);
+/// Whether a side of some bounds has reached the end of the range of coordinates, where it would count as endless.
+template <scalar S, std::size_t N>
+bool has_left_range(const aabb<S, N>& before, const aabb<S, N>& after) noexcept {
+    const auto has_left = [](S was, S is) {
+        return std::abs(was) < coordinate_limit<S> && std::abs(is) >= coordinate_limit<S>;
     };
-    if constexpr (is_shape_variant<Shape>) {
-        return shape.visit([&](const auto& held) { return fits_when_shifted<Point>(held, offset); });
-    } else if constexpr (one_of<Shape, sphere<Point>, oriented_box<Point>, ellipsoid<Point>>) {
-        return fits(shape.center);
-    } else if constexpr (std::same_as<Shape, capsule<Point>>) {
-        return fits(shape.from) && fits(shape.to);
-    } else if constexpr (std::same_as<Shape, box<Point>> || is_polygon<Shape>) {
-        return fits(shape.bounds().lower) && fits(shape.bounds().upper);
-    } else {
-        return true;
+    for (std::size_t a = 0; a < N; ++a) {
+        if (has_left(before.lower[a], after.lower[a]) || has_left(before.upper[a], after.upper[a])) return true;
     }
+    return false;
 }
 
-/// The root has no shape in `shapes`, since `Shape` may be unable to hold a universe.
 template <point Point, class Value, class Shape>
 struct region_store {
     using S = scalar_of<Point>;
     static constexpr std::size_t N = dimensions_of<Point>;
     using engine_type = regions_engine<S, N>;
+    using shape_store = placed_shapes<Point, Shape>;
 
     /// The most slots, the root's included. No array of the engine's takes more than 512 bytes for a region.
     static constexpr std::size_t size_limit =
-        lesser(lesser(value_store<Shape>::size_limit, value_store<Value>::size_limit), count_limit_for(512));
+        lesser(lesser(shape_store::size_limit, value_store<Value>::size_limit), count_limit_for(512));
 
     /// The root gets a default value if there is one.
     explicit region_store(const region_tree_options& chosen)
@@ -88,12 +68,12 @@ struct region_store {
         if (const errc error = summarize<Point>(shape, summary); error != errc::ok) return error;
         if (!name_table::is_valid(chosen.name)) return errc::invalid_name;
         if (engine.tree.nodes.is_full() || engine.tree.nodes.size() >= size_limit) return errc::limit_reached;
-        const region_index region = run<&engine_type::prepare_to_add>(engine, parent, chosen.name);
-        shapes.emplace(region, std::move(shape));
+        const region_index region = run<&engine_type::prepare_to_add>(engine, parent, chosen);
+        shapes.set(region, std::move(shape));
         undo_guard guard([&] { shapes.erase(region); });
         values.emplace(region, std::move(value));
         guard.dismiss();
-        return run<&engine_type::add>(engine, parent, summary, chosen);
+        return run<&engine_type::add>(engine, source(), parent, summary, chosen);
     }
 
     template <class Kind>
@@ -102,7 +82,7 @@ struct region_store {
         shape_summary<S, N> summary{};
         if (const errc error = summarize<Point>(shape, summary); error != errc::ok) return error;
         run<&engine_type::reshape>(engine, region, summary);
-        shapes.emplace(region, std::move(shape));
+        shapes.set(region, std::move(shape));
         return errc::ok;
     }
 
@@ -119,22 +99,24 @@ struct region_store {
         }
     }
 
-    errc translate(region_index top, const Point& offset) {
-        if (const errc error = validate_position(to_vec(offset)); error != errc::ok) return error;
+    errc translate(region_index top, const vec<S, N>& offset) {
+        if (const errc error = validate_position(offset); error != errc::ok) return error;
         if constexpr (movable_shape<Shape, Point>) {
-            if constexpr (integer_point<Point>) {
-                for (region_index each = top; each != no_region; each = engine.tree.next_in_coordinates(top, each)) {
-                    if (!fits_when_shifted<Point>(shapes[each], to_vec(offset))) return errc::out_of_range;
+            std::size_t first_moves = 0;
+            for (region_index each = top; each != no_region; each = engine.tree.next_in_coordinates(top, each)) {
+                if (!supports<refinement::move, Point>(shapes[each])) return errc::unsupported_shape;
+                if constexpr (integer_point<Point>) {
+                    if (!fits_when_shifted<Point>(shapes[each], offset)) return errc::out_of_range;
                 }
+                first_moves += shapes.has_moved(each) ? 0U : 1U;
             }
-            const auto can_move = [&](region_index region) {
-                return supports<refinement::move, Point>(shapes[region]);
-            };
-            const auto move_shape = [&, step = offset](region_index region) {
-                shapes[region].translate(step);
-                return bounds_of<Point>(shapes[region]);
-            };
-            return run<&engine_type::translate>(engine, top, to_vec(offset), can_move, move_shape);
+            shapes.reserve_moves(first_moves);
+            for (region_index each = top; first_moves != 0 && each != no_region;
+                 each = engine.tree.next_in_coordinates(top, each))
+                shapes.prepare_to_move(each);
+            return run<&engine_type::translate>(
+                engine, top, [&] { return move_shapes(top, offset); },
+                [&](region_index region) { return bounds_of<Point>(shapes[region]); });
         }
         return errc::unsupported_shape;
     }
@@ -155,12 +137,31 @@ struct region_store {
 
     region_tree_options options;
     engine_type engine;
-    value_store<Shape> shapes;
+    shape_store shapes;
     value_store<Value> values;
 
 private:
     static shape_view<S, N> view_of(const void* all, region_index region) {
-        return shape_viewer::of<Point>((*static_cast<const value_store<Shape>*>(all))[region]);
+        return shape_viewer::of<Point>((*static_cast<const shape_store*>(all))[region]);
+    }
+
+    /// Moves all of a subtree's shapes or none. Only a shape that has moved can tell whether it is still valid.
+    errc move_shapes(region_index top, const vec<S, N>& offset) {
+        const auto next = [&](region_index each) { return engine.tree.next_in_coordinates(top, each); };
+        const auto goal_of = [&](region_index each) { return shapes.displacement_of(each).plus(offset); };
+        region_index end = top;  // Of those that have moved.
+        undo_guard commit([&] {
+            for (region_index each = top; each != end; each = next(each)) shapes.commit(each, goal_of(each));
+        });
+        while (end != no_region && shapes.try_at(end, goal_of(end)) &&
+               !has_left_range(engine.tree.nodes[end].bounds, bounds_of<Point>(shapes[end]))) {
+            end = next(end);
+        }
+        if (end == no_region) return errc::ok;
+        commit.dismiss();
+        end = next(end);
+        for (region_index each = top; each != end; each = next(each)) shapes.try_at(each, shapes.displacement_of(each));
+        return errc::out_of_range;
     }
 
     /// In the tree's memory. One of a variant's kinds stays that kind, so that only its own code is compiled.

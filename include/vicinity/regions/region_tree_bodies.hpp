@@ -58,7 +58,7 @@ VICINITY_TREE_TEMPLATE
 template <point_like<Point> Position>
 VICINITY_INLINE result<void> VICINITY_TREE::translate(region_handle region, const Position& offset) {
     const errc error = begin_edit(region);
-    return error != errc::ok ? error : state_.translate(detail::index_of(region), detail::point_from<Point>(offset));
+    return error != errc::ok ? error : state_.translate(detail::index_of(region), detail::to_vec<Point>(offset));
 }
 
 VICINITY_TREE_TEMPLATE

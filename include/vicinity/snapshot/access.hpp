@@ -74,6 +74,7 @@ enum class snapshot_class : std::uint8_t { grid = 1, tree, interest, contacts, r
 ///     static options read_options(byte_reader&);
 ///     static void read(byte_reader&, byte_reader* hints, state&);  into a new state; the hints may be null
 ///
+/// One that follows another structure may also have `write_tie`, `read_tie` and `tie`, as the region tracker's has.
 /// A codec writes the newest format, and reads whichever its reader's `version()` names. If a reader is left refused,
 /// the state is only destroyed.
 template <class Structure>

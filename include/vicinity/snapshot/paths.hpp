@@ -54,6 +54,11 @@ void write_paths(byte_writer& out, const path_table& paths, path_numbers& number
         out.u32(numbers.of(paths[path].outer));
         out.u64(paths[path].region.to_bits());
         write_value(out, values[path]);
+        const region_identity& known = paths.identity_of(path);
+        out.u64(known.fingerprint);
+        out.flag(known.names != no_name_path);
+        if (known.names != no_name_path) out.u64(known.names);
+        out.integer(known.value_set_at);
     }
 }
 
@@ -88,7 +93,13 @@ void read_paths(byte_reader& in, path_table& paths, value_store<Value>& values) 
             regions.contains(region.index()) && region.index() != root_index && region.generation() % 2 != 0;
         if (!in.require(outer < paths.size() && is_region)) return;
         values.emplace(paths.prepare(), read_value<Value>(in));
-        paths.add(outer, region, {});
+        region_identity known;
+        if (in.version() >= 2) {
+            known.fingerprint = in.u64();
+            if (in.flag()) known.names = name_path{in.u64()};
+            known.value_set_at = in.integer<std::uint64_t>();
+        }
+        paths.add(outer, region, known);
     }
     in.require(count == 0 || !has_loop(paths, in.resource()));
 }

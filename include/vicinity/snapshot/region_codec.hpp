@@ -36,8 +36,10 @@ struct snapshot_codec<region_tree<Point, Value, Shape>> {
                  {links.added_at, links.rank.sequence, links.edited_at, links.value_set_at}) {
                 out.integer(time);
             }
-            tagged_shape<Shape>::write(out, map.shapes[region]);
+            tagged_shape<Shape>::write(out, map.shapes.given(region));
             write_value(out, map.values[region]);
+            out.u64(links.fingerprint);
+            write_displacement(out, map.shapes.displacement_of(region));
         }
     }
 
@@ -59,6 +61,9 @@ struct snapshot_codec<region_tree<Point, Value, Shape>> {
         while (tree.nodes.size() != handles.alive_count() && in.is_sound()) read_region(in, map, handles, now, ages);
         tree.sequence = now;
         handles.free_the_rest(tree.nodes);
+        tree.additions = 0;
+        for (std::uint32_t slot = 0; slot < handles.size(); ++slot)
+            tree.additions += tree.nodes.handle_of(slot).generation() / 2 + 1;
     }
 
 private:
@@ -84,6 +89,33 @@ private:
         return {reinterpret_cast<const char*>(letters.data()), letters.size()};
     }
 
+    static void write_displacement(byte_writer& out, const displacement<S, N>& moved) {
+        out.flag(moved != displacement<S, N>{});
+        if (moved == displacement<S, N>{}) return;
+        out.position(moved.rounded);
+        out.position(moved.remainder);
+    }
+
+    /// Moves a region from where it was given to where it was saved.
+    static void read_displacement(byte_reader& in, state& map, region_index region) {
+        if (!in.flag()) return;
+        displacement<S, N> moved;
+        for (vec<S, N>* const part : {&moved.rounded, &moved.remainder}) {
+            for (S& each : part->at) {
+                each = in.real<S>();
+                in.require(is_finite(each) && std::abs(each) <= state::shape_store::most_displacement);
+            }
+        }
+        if constexpr (movable_shape<Shape, Point>) {
+            if (!in.require(supports<refinement::move, Point>(map.shapes[region]))) return;
+            map.shapes.prepare_to_move(region);
+            in.require(map.shapes.try_at(region, moved));
+            map.shapes.commit(region, moved);
+        } else {
+            in.require(false);
+        }
+    }
+
     static void read_region(byte_reader& in, state& map, const stored_handles& handles, std::uint64_t now,
                             hash_table<taken_time>& ages) {
         hierarchy<S, N>& tree = map.engine.tree;
@@ -103,11 +135,19 @@ private:
         }
 
         tree.nodes.recycle(region);
-        run<&engine::prepare_to_add>(map.engine, parent, options.name);
-        map.shapes.emplace(region, std::move(shape));
+        run<&engine::prepare_to_add>(map.engine, parent, options);
+        map.shapes.set(region, std::move(shape));
         map.values.emplace(region, read_value<Value>(in));
+        std::optional<std::uint64_t> stored_fingerprint;
+        if (in.version() >= 2) {
+            stored_fingerprint = in.u64();
+            read_displacement(in, map, region);
+            if (!in.require(*stored_fingerprint != 0)) return;
+            summary.bounds = bounds_of<Point>(map.shapes[region]);
+        }
         tree.sequence = attached_at - 1;
-        run<&engine::add>(map.engine, parent, summary, options);
+        run<&engine::add>(map.engine, map.source(), parent, summary, options);
+        tree.links[region].fingerprint = stored_fingerprint.value_or(tree.links[region].fingerprint);
         tree.links[region].added_at = added_at;
         tree.links[region].edited_at = edited_at;
         tree.links[region].value_set_at = value_set_at;

@@ -1,5 +1,8 @@
 // A region tracker's content is its options, its paths, and its agents with their pending changes and sweeps. Safe
 // boxes and stamps are not saved: the first update after a load surveys every agent, and trusts no path.
+//
+// When it is saved together with its tree, the *tie* between the two is saved too: which of the regions that it
+// remembers are still the tree's. So it needs to guess nothing after the load, whatever had happened to the tree.
 #pragma once
 
 #include <vicinity/region_tracker.hpp>
@@ -19,6 +22,8 @@ struct agent_moment {
     S radius;
     vec<S, N> position;
 
+    [[nodiscard]] bool is_placed_anew() const noexcept { return (changes & (was_added | was_transferred)) != 0; }
+
     void write(byte_writer& out) const {
         out.u8(changes & stored_changes);
         out.u64(system.to_bits());
@@ -31,12 +36,12 @@ struct agent_moment {
     }
 
     void apply_to(tracker_engine<S, N>& tracker, agent_index agent) const {
-        tracker.systems.provide_for(agent, {system}, tracker.agents.room());
-        tracker.systems.set(agent, {system});
+        tracker.systems.provide_for(agent, system, tracker.agents.room());
+        tracker.systems.set(agent, system);
         tracker.radii.provide_for(agent, radius, tracker.agents.room());
         tracker.radii.set(agent, radius);
         tracker.places.set_position(agent, position);
-        tracker.agents[agent].changes = changes | was_moved;
+        tracker.agents[agent].changes = changes | was_moved | (is_placed_anew() ? was_given_before_load : 0);
     }
 };
 
@@ -53,7 +58,13 @@ struct snapshot_codec<region_tracker<Point, Value>> {
         const engine& tracker = store.engine;
         out.u8(static_cast<std::uint8_t>(store.options.policy));
         out.real(store.options.margin);
-        out.integer(tracker.seen_sequence);
+        out.integer(tracker.seen.sequence);
+        out.integer(tracker.seen.additions);
+        out.u32(narrow(tracker.named_systems.size()));
+        for (const named_system& each : tracker.named_systems) {
+            out.u64(each.handle.to_bits());
+            out.u64(each.names);
+        }
         write_handles(out, tracker.agents, [&](std::uint32_t slot) { return awaits_leaves(tracker, slot); });
         path_numbers numbers(tracker, store.options.memory);
         write_paths(out, tracker.paths, numbers, store.values);
@@ -66,12 +77,11 @@ struct snapshot_codec<region_tracker<Point, Value>> {
             out.u32(numbers.of(record.path));
             for (std::uint32_t next = tracker.leg_lists[agent].first; next != none; next = tracker.legs[next].next) {
                 const sweep_leg<S, N>& leg = tracker.legs[next];
-                moment{leg.changes, leg.system.handle, leg.radius, leg.from}.write(out);
+                moment{leg.changes, leg.system, leg.radius, leg.from}.write(out);
                 out.flag(true);
                 out.position(leg.to);
             }
-            moment{record.changes, tracker.systems[agent].handle, tracker.radii[agent],
-                   tracker.places.position_of(agent)}
+            moment{record.changes, tracker.systems[agent], tracker.radii[agent], tracker.places.position_of(agent)}
                 .write(out);
             out.flag(false);
         }
@@ -86,8 +96,12 @@ struct snapshot_codec<region_tracker<Point, Value>> {
 
     static void read(byte_reader& in, byte_reader* hints, state& store) {
         engine& tracker = store.engine;
-        tracker.seen_sequence = in.integer<std::uint64_t>();
-        tracker.is_interrupted = tracker.lacks_stamps = true;
+        tracker.seen.sequence = in.integer<std::uint64_t>();
+        if (in.version() >= 2) {
+            tracker.seen.additions = in.integer<std::uint64_t>();
+            read_named_systems(in, tracker.named_systems);
+        }
+        tracker.is_interrupted = tracker.is_loaded = true;
         const stored_handles handles(in, engine::size_limit);
         if (handles.size() != 0) {
             run<&engine::reserve>(tracker, handles.size());
@@ -114,8 +128,82 @@ struct snapshot_codec<region_tracker<Point, Value>> {
         handles.free_the_rest(tracker.agents);
     }
 
+    /// `parts` are all that are saved together. The tree among them is the one that the tracker follows, or else the
+    /// first.
+    static void write_tie(byte_writer& out, const state& store, const auto&... parts) {
+        const engine& tracker = store.engine;
+        const std::array trees{hierarchy_of(parts)...};
+        const std::uint64_t lineage = tracker.is_loaded ? tracker.companion : tracker.seen.lineage;
+        auto tree =
+            std::find_if(trees.begin(), trees.end(), [&](auto* each) { return each && each->lineage == lineage; });
+        if (tree == trees.end() && !tracker.is_loaded)
+            tree = std::find_if(trees.begin(), trees.end(), [](auto* each) { return each != nullptr; });
+        out.integer(tree == trees.end() ? 0 : tree - trees.begin() + 1);
+        if (tree == trees.end()) return;
+
+        out.flag(tracker.seen.lineage == (*tree)->lineage);
+        path_numbers numbers(tracker, store.options.memory);
+        for (const path_index path : numbers.paths()) {
+            const region_handle region = tracker.paths[path].region;
+            const region_identity& known = tracker.paths.identity_of(path);
+            const region_links* const now = (*tree)->nodes.contains(region) ? &(*tree)->links[region.index()] : nullptr;
+            const bool is_same = now != nullptr && now->birth == known.birth;
+            out.u8((is_same ? same_region : 0) | (is_same && now->value_stamp == known.value_stamp ? same_value : 0));
+        }
+    }
+
+    struct stored_tie {
+        std::size_t tree_number = 0;  // Counted from 1 among the parts.
+        bool follows_tree = false;
+        std::span<const std::byte> regions;  // A byte for each path but the empty one.
+    };
+
+    static stored_tie read_tie(byte_reader& in, const state& store) noexcept {
+        const std::size_t number = in.version() >= 2 ? in.limit() : 0;
+        if (number == 0) return {};
+        return {number, in.flag(), in.bytes(greater<std::size_t>(store.engine.paths.size(), 1) - 1)};
+    }
+
+    /// Once all the parts are loaded, the tracker gets the tree's new stamps in place of those that it had.
+    static void tie(const stored_tie& stored, state& store, const auto&... parts) noexcept {
+        const std::array trees{hierarchy_of(parts)...};
+        const hierarchy<S, N>* const tree =
+            stored.tree_number - 1 < trees.size() ? trees[stored.tree_number - 1] : nullptr;
+        if (tree == nullptr) return;
+        engine& tracker = store.engine;
+        tracker.companion = tree->lineage;
+        if (!stored.follows_tree) return;
+        tracker.seen.lineage = tree->lineage;
+        tracker.paths.edit_identities([&](path_index path, region_identity& known) {
+            const auto bits = static_cast<std::uint8_t>(stored.regions[path - 1]);
+            const region_handle region = tracker.paths[path].region;
+            if ((bits & same_region) == 0 || !tree->nodes.contains(region)) return;
+            known.birth = tree->links[region.index()].birth;
+            if ((bits & same_value) != 0) known.value_stamp = tree->links[region.index()].value_stamp;
+        });
+    }
+
 private:
-    /// Its sweeps are made again, by the call that made them. That also links the code which follows them.
+    static constexpr std::uint8_t same_region = 1;
+    static constexpr std::uint8_t same_value = 2;
+
+    /// Null for a part that the tracker could not follow.
+    static const hierarchy<S, N>* hierarchy_of(const auto& /*part*/) noexcept { return nullptr; }
+
+    template <class Shape>
+    static const hierarchy<S, N>* hierarchy_of(const region_tree<Point, Value, Shape>& map) noexcept {
+        return &snapshot_access::state_of(map).engine.tree;
+    }
+
+    static void read_named_systems(byte_reader& in, buffer<named_system>& systems) {
+        for (std::uint32_t left = in.count(16); left != 0; --left) {
+            const named_system next{region_handle::from_bits(in.u64()), name_path{in.u64()}};
+            if (!in.require(systems.empty() || systems.back().handle.index() < next.handle.index())) return;
+            systems.push_back(next);
+        }
+    }
+
+    /// Its sweeps are made again, by the call that made them.
     static bool read_agent(byte_reader& in, engine& tracker, agent_index agent) {
         const agent_options options{.tag = in.integer<std::uint64_t>()};
         const auto region = region_handle::from_bits(in.u64());
@@ -130,8 +218,7 @@ private:
 
         for (bool is_first = true;; is_first = false) {
             const moment next = moment::read(in);
-            const bool is_placed_anew = (next.changes & (was_added | was_transferred)) != 0;
-            if (!in.require(is_first || is_placed_anew || next.system == tracker.systems[agent].handle)) return false;
+            if (!in.require(is_first || next.is_placed_anew() || next.system == tracker.systems[agent])) return false;
             next.apply_to(tracker, agent);
             if (!in.flag()) return in.is_sound();
             in.require(run<&engine::sweep>(tracker, agent, in.position<S, N>()) == errc::ok);

@@ -22,6 +22,10 @@ inline constexpr snapshot_type snapshot_type_of<Structure>{snapshot_codec<Struct
                                                            sizeof(typename Structure::scalar_type),
                                                            dimensions_of<typename Structure::point_type>};
 
+/// Whether a structure's content ends with a *tie* to another that is saved with it. That is no part of its digest.
+template <class Part>
+concept has_tie = requires { typename snapshot_codec<Part>::stored_tie; };
+
 template <class Part>
 void write_content(byte_writer& out, const Part& part) {
     if constexpr (has_codec<Part>) {
@@ -29,21 +33,30 @@ void write_content(byte_writer& out, const Part& part) {
     } else {
         write_value(out, part);
     }
-    out.finish();
 }
 
+/// `all` are the parts that are saved together.
 template <class Part, class Bytes>
-void append_snapshot(const Part& part, Bytes& bytes) {
+void append_snapshot(const Part& part, Bytes& bytes, [[maybe_unused]] const auto&... all) {
     const auto append = [&](std::span<const std::byte> page) { bytes.insert(bytes.end(), page.begin(), page.end()); };
     const std::size_t start = bytes.size();
     bytes.resize(start + snapshot_frame::header_size);
     byte_writer out(append, byte_writer::purpose::save);
     write_content(out, part);
+    if constexpr (has_tie<Part>) snapshot_codec<Part>::write_tie(out, snapshot_access::state_of(part), all...);
+    out.finish();
     const std::size_t content_size = bytes.size() - start - snapshot_frame::header_size;
     if constexpr (has_codec<Part>) snapshot_codec<Part>::write_hints(out, snapshot_access::state_of(part));
     out.u64(0);  // For the checksum.
     out.finish();
     snapshot_frame::seal({bytes.data() + start, bytes.size() - start}, snapshot_type_of<Part>, content_size);
+}
+
+template <class Bytes>
+void save_all(Bytes& bytes, const auto&... parts) {
+    bytes.resize(0);
+    const auto append = [&](const auto& each) { append_snapshot(each, bytes, parts...); };
+    (append(parts), ...);
 }
 
 /// The hash of the content, mixed into the digest of the parts before it.
@@ -53,6 +66,7 @@ std::uint64_t digest_after(std::uint64_t before, const Part& part) {
     const auto add = [&](std::span<const std::byte> page) { hash.add(page); };
     byte_writer out(add, byte_writer::purpose::digest);
     write_content(out, part);
+    out.finish();
     return running_hash::mixed(running_hash::mixed(before, snapshot_type_of<Part>.as_word()), hash.value());
 }
 
@@ -69,11 +83,18 @@ public:
     }
 
     void commit() { destination_ = std::move(*loaded_); }
+    void tie(const auto&... /*all*/) noexcept {}
 
 private:
     Value& destination_;
     std::optional<Value> loaded_;
 };
+
+template <class Structure>
+struct stored_tie_of {};
+
+template <has_tie Structure>
+struct stored_tie_of<Structure> : snapshot_codec<Structure>::stored_tie {};
 
 template <has_codec Structure>
 class pending_load<Structure> {
@@ -93,6 +114,7 @@ public:
         if constexpr (requires { options.validate(); }) content.require(options.validate().has_value());
         if (!content.is_sound()) return errc::invalid_snapshot;
         codec::read(content, frame.knows_hints ? &hints : nullptr, loaded_.emplace(options));
+        if constexpr (has_tie<Structure>) tie_ = {codec::read_tie(content, *loaded_)};
         return content.require(content.left() == 0) && hints.require(hints.left() == 0) ? errc::ok
                                                                                         : errc::invalid_snapshot;
     }
@@ -102,26 +124,36 @@ public:
         destination_.take_over(*loaded_);
     }
 
+    /// Follows the `commit` of them all.
+    void tie([[maybe_unused]] const auto&... all) noexcept {
+        if constexpr (has_tie<Structure>) codec::tie(tie_, destination_, all...);
+    }
+
 private:
     state& destination_;
     std::optional<state> loaded_;
+    stored_tie_of<Structure> tie_{};
 };
 
-/// Each call reads one part, and commits it once the calls for the rest have succeeded.
-template <class First, class... Rest>
-errc load_all(std::span<const std::byte> bytes, First& first, Rest&... rest) {
-    snapshot_frame frame;
-    pending_load<First> pending(first);
-    errc error = frame.take_from(bytes, snapshot_type_of<First>);
-    if (error == errc::ok) error = pending.read(frame);
-    if (error != errc::ok) return error;
-    if constexpr (sizeof...(Rest) != 0) {
-        error = bytes.empty() ? errc::different_count : load_all(bytes, rest...);
-    } else if (!bytes.empty()) {
-        error = snapshot_frame::begins_as_one(bytes) ? errc::different_count : errc::damaged_snapshot;
-    }
-    if (error == errc::ok) pending.commit();
-    return error;
+/// Reads every part, and only then commits any.
+template <class... Parts>
+errc load_all(const std::span<const std::byte> bytes, Parts&... parts) {
+    std::span<const std::byte> rest = bytes;
+    const auto read = [&]<class Part>(pending_load<Part>& pending) {
+        if (rest.empty() && !bytes.empty()) return errc::different_count;
+        snapshot_frame frame;
+        const errc error = frame.take_from(rest, snapshot_type_of<Part>);
+        return error != errc::ok ? error : pending.read(frame);
+    };
+    const auto load = [&](auto&&... pending) {
+        if (errc error = errc::ok; (((error = read(pending)) != errc::ok) || ...)) return error;
+        if (!rest.empty()) return snapshot_frame::begins_as_one(rest) ? errc::different_count : errc::damaged_snapshot;
+        const auto tie = [&](auto& each) { each.tie(parts...); };
+        (pending.commit(), ...);
+        (tie(pending), ...);
+        return errc::ok;
+    };
+    return load(pending_load<Parts>(parts)...);
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

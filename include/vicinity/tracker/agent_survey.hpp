@@ -2,6 +2,7 @@
 // here. It writes only to its task's workspace, and to the agent's own safe box.
 #pragma once
 
+#include <vicinity/tracker/along_segment.hpp>
 #include <vicinity/tracker/at_position.hpp>
 #include <vicinity/tracker/engine.hpp>
 #include <vicinity/tracker/safe_box.hpp>
@@ -23,37 +24,39 @@ public:
 
     VICINITY_NOINLINE void run() {
         const agent_record& record = state_.agents[agent_];
-        for (path_index node = record.path; node != empty_path; node = state_.paths[node].outer) {
-            out_.entries.push_back({index_of(state_.paths[node].region), node});
+        for (path_index node = record.region ? record.path : empty_path; node != empty_path;
+             node = state_.paths[node].outer) {
+            const region_handle remembered = state_.paths[node].region;
+            const region_index matched = state_.matches.empty() ? no_region : match_for(remembered);
+            out_.entries.push_back({matched != no_region ? matched : index_of(remembered), node});
         }
         std::reverse(out_.entries.begin() + first_, out_.entries.end());
         intact_ = was_tree_edited_ ? count_intact() : path().size();
 
         for (std::uint32_t leg = state_.leg_lists[agent_].first; leg != none; leg = state_.legs[leg].next) {
-            state_.follow_leg(*this, state_.legs[leg]);
+            follow(state_.legs[leg]);
         }
         const at_position<S, N> end{map_, state_.places.position_of(agent_), state_.body_radius_of(agent_),
                                     state_.margin};
         catch_up(state_.systems[agent_], state_.changes_of(agent_), end, 1);
         state_.places.set_safe_box(agent_, safe_box(end));
         out_.final_systems.push_back({agent_, system_});
+        if (system_ && region_ == no_region) out_.entries.push_back({index_of(system_), no_path});
         // The new path is left empty here. The update finds it in the trie afterward, on one thread.
         out_.outcomes.push_back({state_.agents.handle_of(agent_), record.tag, map_.handle_of(region_), record.path,
                                  empty_path, out_.entries.size(), out_.changes.size()});
     }
 
-    /// `Segment` is `along_segment`, which is compiled only for a program that sweeps.
-    template <class Segment>
-    void follow(const sweep_leg<S, N>& leg) {
+private:
+    VICINITY_NOINLINE void follow(const sweep_leg<S, N>& leg) {
         catch_up(leg.system, leg.changes, {map_, leg.from, leg.radius, state_.margin}, 0);
-        if (!system_.handle || leg.from == leg.to) return;
+        if (!has_active_system() || leg.from == leg.to) return;
         why_ = cause::moved;
-        Segment way(map_, index_of(system_.handle), leg, state_.margin, out_);
+        along_segment<S, N> way(map_, index_of(system_), leg, state_.margin, out_);
         way.travel([&](double fraction) { update_path(way, fraction); });
         update_path(at_position<S, N>{map_, leg.to, leg.radius, state_.margin}, 1);
     }
 
-private:
     /// The regions that the agent is in so far, from the outside in.
     [[nodiscard]] slice<path_entry> path() const noexcept {
         return {out_.entries.begin() + first_, out_.entries.end()};
@@ -61,7 +64,7 @@ private:
 
     [[nodiscard]] bool is_gone(const path_entry& each) const noexcept {
         return was_tree_edited_ && each.node != no_path &&
-               !map_.still_has(each.region, state_.paths.stamps_of(each.node).birth);
+               !map_.still_has(each.region, state_.paths.identity_of(each.node).birth);
     }
 
     /// How much of the path, from the outside, is still alive, enabled and in place.
@@ -82,24 +85,33 @@ private:
     }
 
     /// Takes in a move that was not swept, and all else that has happened since the path was last updated.
-    void catch_up(const system_ref& system, change_bits changes, const at_position<S, N>& where, double fraction) {
-        const bool is_placed_anew = (changes & (was_added | was_transferred)) != 0;
-        if (is_placed_anew || !has_updated_path_)
-            system_ = is_placed_anew || was_tree_edited_ ? resolved(system, is_placed_anew) : system;
+    void catch_up(region_handle system, change_bits changes, const at_position<S, N>& where, double fraction) {
+        if ((changes & (was_added | was_transferred)) != 0) {
+            const region_handle given = (changes & was_given_before_load) != 0 ? shifted(system) : system;
+            system_ = system_of(given);
+            start_ = index_of((changes & has_start_region) != 0 ? given : system_);
+        } else if (!has_updated_path_) {
+            system_ = was_tree_edited_ ? system_of(carried_over(system)) : system;
+        }
         if ((changes & was_removed) != 0) system_ = {};
-        if (is_placed_anew) start_ = index_of((changes & has_start_region) != 0 ? system.handle : system_.handle);
         // The first call has taken in all of the tree's edits, so only a move is left to explain a later one.
         why_ = cause_of(has_updated_path_ ? changes | was_moved : changes);
         const bool may_be_edits = was_tree_edited_ && !has_updated_path_ && why_ == cause::moved;
-        const bool is_path_broken = may_be_edits && was_path_reparented();
+        const bool is_path_broken = may_be_edits && (is_another_history() || was_path_reparented());
         const std::size_t first_change = out_.changes.size();
         update_path(where, fraction);
         if (may_be_edits) blame_edits({out_.changes.begin() + first_change, out_.changes.end()}, is_path_broken);
     }
 
+    /// Whether the tree has been replaced or rewound, so that its clock cannot say what is new.
+    [[nodiscard]] bool is_another_history() const noexcept {
+        return (state_.seen.lineage != map_.lineage() && !state_.is_loaded_without(map_.lineage())) ||
+               map_.sequence() < state_.seen.sequence;
+    }
+
     [[nodiscard]] bool was_path_reparented() const noexcept {
         for (const path_entry& each : path()) {
-            if (!is_gone(each) && map_.rank_of(each.region).sequence > state_.seen_sequence) return true;
+            if (!is_gone(each) && map_.rank_of(each.region).sequence > state_.seen.sequence) return true;
         }
         return false;
     }
@@ -109,12 +121,12 @@ private:
     VICINITY_NOINLINE void blame_edits(slice<tracker_workspace::change> crossings, bool has_part) const noexcept {
         for (const tracker_workspace::change& each : crossings) {
             has_part = has_part || each.why != cause::moved ||
-                       map_.was_edited_after(index_of(each.region), state_.seen_sequence);
+                       map_.was_edited_after(index_of(each.region), state_.seen.sequence);
         }
         for (tracker_workspace::change& each : crossings) {
             if (!has_part || each.why != cause::moved) continue;
             const bool is_new =
-                each.kind == transition::enter && map_.was_added_after(index_of(each.region), state_.seen_sequence);
+                each.kind == transition::enter && map_.was_added_after(index_of(each.region), state_.seen.sequence);
             each.why = is_new ? cause::added : cause::edited;
         }
     }
@@ -126,13 +138,40 @@ private:
         return changes == was_moved ? cause::moved : cause::edited;
     }
 
-    /// The coordinate system of a region, or null if it has been removed or disabled.
-    [[nodiscard]] system_ref resolved(const system_ref& system, bool is_placed_anew) const noexcept {
-        if (!map_.contains(system.handle)) return {};
-        const region_index region = map_[index_of(system.handle)].system;
-        if (!map_[region].is_active || (!is_placed_anew && map_.birth_of(index_of(system.handle)) != system.birth))
-            return {};
-        return {map_.handle_of(region), map_.birth_of(region)};
+    /// Null for a stale handle.
+    [[nodiscard]] region_handle system_of(region_handle region) const noexcept {
+        return map_.contains(region) ? map_.handle_of(map_[index_of(region)].system) : region_handle{};
+    }
+
+    [[nodiscard]] bool has_active_system() const noexcept { return system_ && map_[index_of(system_)].is_active; }
+
+    /// Where the tree has a region that is on one of the tracker's paths, or `no_region`. There must be matches.
+    [[nodiscard]] region_index match_for(region_handle remembered) const noexcept {
+        const region_match& match = state_.matches[index_of(remembered)];
+        return match.remembered == remembered && match.trust != match_trust::no_match ? match.region : no_region;
+    }
+
+    /// The agent's coordinate system of the last update, by its handle in this tree. Null if the tree lacks it.
+    [[nodiscard]] region_handle carried_over(region_handle system) const noexcept {
+        if (system == root_region) return system;
+        for (path_index node = state_.agents[agent_].path; node != empty_path; node = state_.paths[node].outer) {
+            if (state_.paths[node].region != system) continue;
+            if (!state_.matches.empty()) return map_.handle_of(match_for(system));
+            return map_.still_has(index_of(system), state_.paths.identity_of(node).birth) ? system : region_handle{};
+        }
+        return system;  // It is null, or all that a snapshot of format 1 has to go by.
+    }
+
+    /// A region that was given before a save, by its handle in this tree. Only a path of names can give it another.
+    [[nodiscard]] VICINITY_COLD region_handle shifted(region_handle given) const noexcept {
+        if (!state_.is_loaded_without(map_.lineage())) return given;
+        const buffer<named_system>& systems = state_.named_systems;
+        const named_system* const system =
+            std::partition_point(systems.begin(), systems.end(),
+                                 [&](const named_system& each) { return each.handle.index() < given.index(); });
+        region_index found = given.index() < state_.matches.size() ? match_for(given) : no_region;
+        if (system != systems.end() && system->handle == given) found = map_.name_paths().unique(system->names);
+        return found != no_region ? map_.handle_of(found) : given;
     }
 
     /// After an add or a transfer, the old path has no say, and no margin keeps the agent anywhere.
@@ -144,8 +183,8 @@ private:
         out_.next.clear();
         std::size_t kept = 0;
         region_ = no_region;
-        if (system_.handle) {
-            const region_index system = index_of(system_.handle);
+        if (has_active_system()) {
+            const region_index system = index_of(system_);
             if (state_.policy == overlap_policy::all) {
                 find_all(where, system);
             } else {
@@ -247,7 +286,7 @@ private:
         out_.entries.truncate(first_ + kept);
         for (const region_index region : out_.next) {
             const path_index node = may_share ? *kept_node_of(region) : not_yet_in;
-            const bool is_new = why_ == cause::edited && map_.was_added_after(region, state_.seen_sequence);
+            const bool is_new = why_ == cause::edited && map_.was_added_after(region, state_.seen.sequence);
             if (node == not_yet_in) report(region, transition::enter, is_new ? cause::added : why_, fraction);
             out_.entries.push_back({region, node == not_yet_in ? no_path : node});
         }
@@ -274,9 +313,9 @@ private:
     }
 
     [[nodiscard]] aabb<S, N> safe_box(const at_position<S, N>& where) const {
-        if (!system_.handle) return everywhere<S, N>;
+        if (!system_) return everywhere<S, N>;
         if (region_ == no_region) return nowhere<S, N>;
-        const region_index system = index_of(system_.handle);
+        const region_index system = index_of(system_);
         safe_box_builder<S, N> safe(map_, where.p, where.radius);
         if (state_.policy == overlap_policy::stay) {
             if (state_.margin > 0) safe.allow_for_margin(region_);
@@ -310,7 +349,7 @@ private:
     tracker_workspace& out_;
     std::size_t first_;       // Where its path begins in the workspace's entries.
     std::size_t intact_ = 0;  // How much of the path is still a line of descent in the tree.
-    system_ref system_{};
+    region_handle system_{};
     region_index region_ = no_region;  // The best container.
     region_index start_ = no_region;   // After an add or a transfer: where the next walk begins.
     cause why_ = cause::moved;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/geometry/stretch_finder.hpp>
-#include <vicinity/tracker/agent_survey.hpp>
+#include <vicinity/regions/reader.hpp>
 #include <vicinity/tracker/crossing_list.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -206,10 +206,5 @@ private:
     scratch<candidate>& candidates_;
     scratch<std::uint64_t>& inside_;
 };
-
-template <scalar S, std::size_t N>
-void follow_swept_leg(agent_survey<S, N>& survey, const sweep_leg<S, N>& leg) {
-    survey.template follow<along_segment<S, N>>(leg);
-}
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

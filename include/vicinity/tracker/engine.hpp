@@ -6,6 +6,7 @@
 #include <vicinity/tracker/agent_places.hpp>
 #include <vicinity/tracker/edited_areas.hpp>
 #include <vicinity/tracker/path_table.hpp>
+#include <vicinity/tracker/value_match.hpp>
 #include <vicinity/tracker/workspace.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -26,10 +27,17 @@ struct value_keeper {
     function_ref<void(slice<const bare_event>, bool are_of_removed_agents)> report;
     function_ref<void(path_index, region_index)> copy;
     path_table::forget_value forget;
+    function_ref<value_match(path_index, region_index)> compare;
 };
 
-template <scalar S, std::size_t N>
-class agent_survey;
+/// The tree as a tracker last saw it. The stamps are zero after a load.
+struct seen_tree {
+    tree_version version{};
+    std::uint64_t lineage = 0;
+    std::uint64_t names_stamp = 0;
+    std::uint64_t sequence = 0;   // By the tree's clock. What happened to a region later is news.
+    std::uint64_t additions = 0;  // Zero if it is not known.
+};
 
 /// The shell checks that agents are alive. A call that is refused or throws changes nothing.
 template <scalar S, std::size_t N>
@@ -54,19 +62,21 @@ public:
           margin(lesser(options.margin, farthest<S>)),
           agents(options.memory),
           places(options.memory),
-          systems({root_region}, options.memory),
+          systems(root_region, options.memory),
           radii(0, options.memory),
           leg_lists({}, options.memory),
           legs(options.memory),
           paths(options.memory),
+          named_systems(options.memory),
           due(options.memory),
+          matches(options.memory),
           edited(options.memory),
           workspaces(options.memory) {}
 
     static void parts(auto list) {
         using self = tracker_engine;
         list(&self::agents, &self::places, &self::systems, &self::radii, &self::leg_lists, &self::legs, &self::paths,
-             &self::due, &self::edited, &self::workspaces);
+             &self::named_systems, &self::due, &self::matches, &self::edited, &self::workspaces);
     }
 
     VICINITY_INLINE errc move(agent_handle agent, const position& to) noexcept {
@@ -100,6 +110,11 @@ public:
         return agents[agent].changes | (places.has_strayed(agent) ? was_moved : change_bits{0});
     }
 
+    /// Whether it has just been loaded, and not together with a tree of this lineage.
+    [[nodiscard]] bool is_loaded_without(std::uint64_t lineage) const noexcept {
+        return is_loaded && companion != lineage;
+    }
+
     /// The radius that counts: under the other policies an agent is its center.
     [[nodiscard]] S body_radius_of(agent_index agent) const noexcept {
         return policy == overlap_policy::all ? lesser(radii[agent], farthest<S>) : 0;
@@ -110,21 +125,22 @@ public:
 
     slot_table<agent_handle, agent_record> agents;
     agent_places<S, N> places;
-    optional_column<system_ref> systems;
+    // Null once it is lost. From an add or a transfer until the next update, it is whatever region the caller gave.
+    optional_column<region_handle> systems;
     optional_column<S> radii;
     optional_column<leg_list> leg_lists;
     buffer<sweep_leg<S, N>> legs;
     path_table paths;
 
-    /// Whoever adds a leg sets this, so that a program which never sweeps compiles none of the code for it.
-    void (*follow_leg)(agent_survey<S, N>&, const sweep_leg<S, N>&) = nullptr;
+    /// By slot. A transfer may name a system that no agent has been in, and be saved before the next update.
+    buffer<named_system> named_systems;
 
-    tree_version seen{};
-    std::uint64_t seen_sequence = 0;  // By the tree's clock. What happened to a region later is news.
+    seen_tree seen;
+    std::uint64_t companion = 0;  // If `is_loaded`, the lineage of the tree that was loaded with it, if any.
     std::uint64_t update_count = 0;
     bool has_removals = false;    // Since the last update.
     bool is_interrupted = false;  // The last update threw, and may have been for another tree.
-    bool lacks_stamps = false;    // It was loaded, and has not been updated since.
+    bool is_loaded = false;       // It was loaded, and has not been updated since.
 
     // An update that takes in a crowd needs many times the scratch and the events of any later one. So the update at
     // which the agents first reach this many slots gives its scratch back, and the one after it the room for its
@@ -133,6 +149,7 @@ public:
     bool has_oversized_events = false;
 
     scratch<agent_index> due;
+    scratch<region_match> matches;       // By slot. Empty in an update that can go by births.
     scratch<edited_areas<S, N>> edited;  // One, once there has been an edit.
     scratch<tracker_workspace> workspaces;
 

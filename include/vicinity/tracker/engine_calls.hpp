@@ -1,7 +1,6 @@
 // The bodies of the tracker engine's calls.
 #pragma once
 
-#include <vicinity/tracker/along_segment.hpp>
 #include <vicinity/tracker/update.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -17,9 +16,9 @@ VICINITY_NOINLINE errc tracker_engine<S, N>::reserve(std::size_t count) {
 
 template <scalar S, std::size_t N>
 result<agent_handle> tracker_engine<S, N>::add(const position& where, const agent_options& options) {
-    const system_ref system{options.start ? options.start : options.system};
+    const region_handle system = options.start ? options.start : options.system;
     if (!is_in_range(where)) return validate_position(where);
-    if (!system.handle) return errc::stale_handle;
+    if (!system) return errc::stale_handle;
     if (const errc error = validate_distance(options.radius); error != errc::ok) return error;
     if (options.radius > static_cast<double>(unlimited<S>)) return errc::out_of_range;
     if (agents.is_full() || (agents.slot_count() >= size_limit && !agents.has_free_slot())) return errc::limit_reached;
@@ -80,7 +79,6 @@ errc tracker_engine<S, N>::sweep(agent_index agent, const position& to) {
 
     if (earlier.last != none) legs[earlier.last].next = leg;
     leg_lists.set(agent, {earlier.first != none ? earlier.first : leg, leg});
-    follow_leg = &follow_swept_leg<S, N>;
     agents[agent].changes = 0;
     places.move(agent, to);
     // A box is convex, so with both ends in the safe box the leg matters only if an edit comes near it.
@@ -92,10 +90,10 @@ template <scalar S, std::size_t N>
 errc tracker_engine<S, N>::transfer(agent_index agent, region_handle region, const position& to, change_bits how) {
     if (!region) return errc::stale_handle;
     if (!is_in_range(to)) return validate_position(to);
-    systems.provide_for(agent, {region}, agents.room());
-    systems.set(agent, {region});
+    systems.provide_for(agent, region, agents.room());
+    systems.set(agent, region);
     places.set_position(agent, to);
-    agents[agent].changes &= static_cast<change_bits>(~has_start_region);
+    agents[agent].changes &= static_cast<change_bits>(~(has_start_region | was_given_before_load));
     note(agent, was_transferred | how);
     return errc::ok;
 }

@@ -5,6 +5,7 @@
 #include <vicinity/containers/linked_list.hpp>
 #include <vicinity/containers/slots.hpp>
 #include <vicinity/core/function_ref.hpp>
+#include <vicinity/regions/hierarchy.hpp>
 #include <vicinity/tracker/records.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -21,12 +22,6 @@ public:
         agent_index first_agent{none};
     };
 
-    /// Tells a region, and its value, from one with the same handle in another history.
-    struct stamps {
-        std::uint64_t birth = 0;
-        std::uint64_t value = 0;
-    };
-
     /// Is told of each node that goes, so that its value can.
     using forget_value = function_ref<void(path_index)>;
 
@@ -37,8 +32,9 @@ public:
     }
 
     [[nodiscard]] VICINITY_INLINE const node& operator[](path_index path) const noexcept { return nodes_[path]; }
-    [[nodiscard]] const stamps& stamps_of(path_index path) const noexcept { return details_[path].known; }
+    [[nodiscard]] const region_identity& identity_of(path_index path) const noexcept { return details_[path].known; }
     [[nodiscard]] std::size_t size() const noexcept { return nodes_.size(); }
+    [[nodiscard]] std::size_t region_extent() const noexcept { return first_of_region_.size(); }
 
     void reserve_agents(std::size_t count) { agents_.reserve_exactly(count); }
     void provide_for_agent(agent_index agent) {
@@ -71,7 +67,7 @@ public:
     }
 
     /// It has no users yet.
-    void add(path_index outer, region_handle region, stamps known) {
+    void add(path_index outer, region_handle region, const region_identity& known) {
         const path_index path = nodes_.add({region, outer});
         details_[path] = {known};
         link_first(details_[outer].first_inner, path, link_in<&details::same_outer>());
@@ -114,12 +110,20 @@ public:
         return true;
     }
 
-    /// Gives each node the stamps `of(region)`.
-    template <class StampsOf>
-    void restamp(const StampsOf& of) noexcept {
-        for (path_index path : first_of_region_) {
-            for (; path != no_path; path = details_[path].same_region.next)
-                details_[path].known = of(nodes_[path].region);
+    /// Calls `visit(node)` with one node for each slot that has any.
+    template <class Visit>
+    void for_each_region(const Visit& visit) const {
+        for (const path_index path : first_of_region_) {
+            if (path != no_path) visit(path);
+        }
+    }
+
+    /// Calls `edit(node, identity)` for every node but the empty path's.
+    template <class Edit>
+    void edit_identities(const Edit& edit) noexcept {
+        for (path_index path = size() == 0 ? no_path : details_[empty_path].first_inner; path != no_path;) {
+            edit(path, details_[path].known);
+            path = details_[path].first_inner != no_path ? details_[path].first_inner : next_beside(path, empty_path);
         }
     }
 
@@ -147,7 +151,7 @@ private:
     friend struct snapshot_access;
 
     struct details {
-        stamps known{};
+        region_identity known{};
         std::uint64_t mark = 0;
         path_index first_inner = no_path;
         list_link<path_index> same_outer{};

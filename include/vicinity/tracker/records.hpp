@@ -3,7 +3,7 @@
 
 #include <vicinity/containers/buffer.hpp>
 #include <vicinity/geometry/vec.hpp>
-#include <vicinity/regions/types.hpp>
+#include <vicinity/regions/name_paths.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -23,21 +23,37 @@ VICINITY_INLINE constexpr agent_index index_of(agent_handle agent) noexcept {
 /// Goes with `was_added` or `was_transferred`: the region that was given is where the walk starts.
 inline constexpr change_bits has_start_region = 128;
 
+/// Goes with the same two: the region was given before the tracker was saved, so its handle may have shifted since.
+inline constexpr change_bits was_given_before_load = 1;
+
 /// With its slot's generation this is 32 bytes, so it never straddles two cache lines.
 struct agent_record {
     std::uint64_t tag = 0;
-    region_handle region{};        // Its best container.
-    path_index path = empty_path;  // The regions that it is in, without the root.
-    change_bits changes = 0;       // Since the last update or sweep. A move is noted in `agent_places` instead.
+    region_handle region{};  // Its best container.
+    // The regions that it is in, without the root. With no `region` it is in none, and this leads only to its
+    // coordinate system. So the tracker always has a node to know an agent's system by.
+    path_index path = empty_path;
+    change_bits changes = 0;  // Since the last update or sweep. A move is noted in `agent_places` instead.
 };
 
-/// A coordinate system as an agent remembers it. The handle is null once the system is lost. Until the first update
-/// after an add or a transfer, it is whatever region the caller gave.
-struct system_ref {
+/// A coordinate system that had a path of names to itself at the last update.
+struct named_system {
     region_handle handle;
-    std::uint64_t birth = 0;
+    name_path names;
+};
 
-    friend bool operator==(const system_ref&, const system_ref&) = default;
+enum class match_trust : std::uint8_t { no_match, doubtful, certain };
+
+/// What `region_matcher` has found for one slot.
+struct region_match {
+    // Of the region that the tracker remembers in this slot
+    region_handle remembered{};
+    region_index region = no_region;  // Where the tree has it.
+    match_trust trust = match_trust::no_match;
+    bool keeps_node = false;  // Its handle and its value are still right.
+
+    // Of the region that the tree has in this slot
+    bool is_taken = false;  // It has been matched by one of the tracker's.
 };
 
 /// A swept move that awaits the update, with what had happened to the agent before it.
@@ -46,7 +62,7 @@ struct sweep_leg {
     vec<S, N> from;
     vec<S, N> to;
     S radius;
-    system_ref system;
+    region_handle system;
     change_bits changes;
     agent_index agent;
     std::uint32_t next;  // The same agent's next leg.

@@ -155,7 +155,7 @@ private:
     /// The slot behind a handle that an accessor was given.
     [[nodiscard]] detail::agent_index slot_of(agent_handle agent) const;
 
-    /// The empty path for a stale handle.
+    /// The empty path for a stale handle, or for an agent that is in no region.
     [[nodiscard]] detail::path_index path_of(agent_handle agent) const noexcept;
 
     /// Runs one of the engine's calls on an agent, unless it is stale.

@@ -151,10 +151,12 @@ template <sink<agent_handle> Sink>
 flow region_tracker<Point, Value>::for_each_occupant(region_handle region, Sink&& sink) const {
     const detail::outlet out(sink, state_.changes);
     const auto& agents = state_.engine.agents;
-    const auto report = [&](std::uint32_t agent) { return !agents.is_alive(agent) || out(agents.handle_of(agent)); };
+    const auto report = [&](std::uint32_t agent) {
+        return !agents.is_alive(agent) || !agents[agent].region || out(agents.handle_of(agent));
+    };
     if (region == root_region) {
         for (std::uint32_t agent = 0; agent < agents.slot_count(); ++agent) {
-            if (agents[agent].region && !report(agent)) return flow::stop;
+            if (!report(agent)) return flow::stop;
         }
         return flow::proceed;
     }
@@ -199,7 +201,7 @@ VICINITY_INLINE std::uint64_t region_tracker<Point, Value>::tag(agent_handle age
 
 template <point Point, std::copy_constructible Value>
 VICINITY_INLINE region_handle region_tracker<Point, Value>::coordinate_system(agent_handle agent) const {
-    return state_.engine.systems[slot_of(agent)].handle;
+    return state_.engine.systems[slot_of(agent)];
 }
 
 template <point Point, std::copy_constructible Value>
@@ -229,7 +231,7 @@ VICINITY_INLINE detail::agent_index region_tracker<Point, Value>::slot_of(agent_
 
 template <point Point, std::copy_constructible Value>
 VICINITY_INLINE detail::path_index region_tracker<Point, Value>::path_of(agent_handle agent) const noexcept {
-    return contains(agent) ? state_.engine.agents[agent.index()].path : detail::empty_path;
+    return region(agent) ? state_.engine.agents[agent.index()].path : detail::empty_path;
 }
 
 template <point Point, std::copy_constructible Value>

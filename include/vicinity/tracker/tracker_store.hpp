@@ -61,8 +61,11 @@ struct tracker_store {
         };
         const auto copy = [&](path_index node, region_index region) { values.emplace(node, tree_values[region]); };
         const auto forget = [&](path_index node) { values.erase(node); };
+        const auto compare = [&](path_index node, region_index region) {
+            return match_of(values[node], tree_values[region]);
+        };
         undo_guard guard([&] { events.clear(); });
-        run<&engine_type::update>(engine, tree, execute, value_keeper{report, copy, forget});
+        run<&engine_type::update>(engine, tree, execute, value_keeper{report, copy, forget, compare});
         guard.dismiss();
     }
 

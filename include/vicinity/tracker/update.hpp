@@ -3,6 +3,7 @@
 #pragma once
 
 #include <vicinity/tracker/batch_walk.hpp>
+#include <vicinity/tracker/matching.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -18,11 +19,12 @@ public:
         : state_(state),
           map_(tree),
           values_(values),
-          is_edited_(state.seen != map_.edits().version() || state.is_interrupted) {}
+          is_edited_(state.seen.version != map_.edits().version() || state.is_interrupted) {}
 
     void run(executor_ref execute) {
         if (!is_edited_ && !state_.places.has_listed()) return forget_legs();
-        if (std::exchange(state_.lacks_stamps, false)) take_stamps();
+        state_.matches.clear();
+        if (state_.seen.lineage != map_.lineage()) match_regions();
         ++state_.update_count;
         const bool was_interrupted = std::exchange(state_.is_interrupted, true);
         if (is_edited_ && (was_interrupted || !list_concerned())) list_everyone();
@@ -41,33 +43,47 @@ public:
 
         undo_guard guard([&] { abandon(); });
         state_.paths.provide_for_regions(map_.slot_count());
+        state_.named_systems.reserve(map_.name_paths().system_count());
         for (tracker_workspace& each : workspaces_) prepare(each);
         flush_events();
         guard.dismiss();
         for (const tracker_workspace& each : workspaces_) commit(each);
         state_.places.clear_listed();
         forget_legs();
-        state_.seen = map_.edits().version();
-        state_.seen_sequence = map_.sequence();
-        state_.has_removals = false;
-        state_.is_interrupted = false;
+        if (state_.seen.names_stamp != map_.name_paths().stamp()) learn_names();
+        state_.seen = {map_.edits().version(), map_.lineage(), map_.name_paths().stamp(), map_.sequence(),
+                       map_.additions()};
+        state_.has_removals = state_.is_interrupted = state_.is_loaded = false;
     }
 
 private:
-    /// Stamps mean nothing in another process, so a loaded tracker knows its regions by their handles alone. It takes
-    /// the regions that have those handles now for the same ones.
-    VICINITY_COLD void take_stamps() noexcept {
-        const auto stamps_of = [&](region_handle region) -> path_table::stamps {
-            if (!map_.contains(region)) return {};
-            const bool has_new_value = map_.was_given_value_after(index_of(region), state_.seen_sequence);
-            return {map_.birth_of(index_of(region)), has_new_value ? 0 : map_.value_stamp_of(index_of(region))};
-        };
-        state_.paths.restamp(stamps_of);
-        for (sweep_leg<S, N>& leg : state_.legs) leg.system.birth = stamps_of(leg.system.handle).birth;
-        for (std::uint32_t slot = 0; slot < state_.agents.slot_count(); ++slot) {
-            const region_handle system = state_.systems[agent_index{slot}].handle;
-            state_.systems.set(agent_index{slot}, {system, stamps_of(system).birth});
-        }
+    /// To a tracker that has been following another tree, all of this one's regions are new, and the matches only lead
+    /// its agents to their coordinate systems. One that was loaded has no births, and adopts those of the certain
+    /// matches.
+    VICINITY_COLD void match_regions() {
+        if (state_.paths.size() <= 1) return;
+        region_matcher<S, N>(state_, map_, values_).run();
+        if (!state_.is_loaded_without(map_.lineage())) return;
+        state_.seen.lineage = state_.companion = 0;  // Should this update throw, the next one matches anew.
+        state_.paths.edit_identities([&](path_index node, region_identity& known) {
+            const region_match& match = state_.matches[index_of(state_.paths[node].region)];
+            const bool is_same = match.trust == match_trust::certain && match.remembered == state_.paths[node].region;
+            known.birth = is_same ? map_.identity_of(match.region).birth : 0;
+            known.value_stamp = is_same && match.keeps_node ? map_.value_stamp_of(match.region) : 0;
+        });
+    }
+
+    /// A rename concerns no agent, but the tracker may be saved at any time, and must know the names by then.
+    VICINITY_NOINLINE void learn_names() noexcept {
+        state_.paths.edit_identities([&](path_index node, region_identity& known) {
+            known = map_.identity_of(index_of(state_.paths[node].region));
+        });
+        buffer<named_system>& systems = state_.named_systems;
+        systems.clear();
+        map_.name_paths().for_each_unique_system(
+            [&](region_index system, name_path names) { systems.push_back({map_.handle_of(system), names}); });
+        compact_sort(systems.begin(), systems.end(),
+                     [](const named_system& a, const named_system& b) { return a.handle.index() < b.handle.index(); });
     }
 
     void forget_legs() noexcept {
@@ -108,7 +124,7 @@ private:
             state_.places.list(agent);
             return true;
         };
-        const bool is_known = map_.edits().for_each_since(state_.seen, [&](const auto& edit) {
+        const bool is_known = map_.edits().for_each_since(state_.seen.version, [&](const auto& edit) {
             if (edit.area != nowhere<S, N>) areas.add(inflated(edit.area, padded(state_.margin)), edit.system);
             state_.paths.for_each_agent_through(edit.region, is_new, list);
         });
@@ -118,8 +134,7 @@ private:
         }
         for (const sweep_leg<S, N>& leg : state_.legs) {
             const aabb<S, N> way = with_body(hull(hull(leg.from), hull(leg.to)), leg.radius);
-            if (!areas.search(leg.system.handle, way, [](const aabb<S, N>& /*area*/) { return false; }))
-                list(leg.agent);
+            if (!areas.search(leg.system, way, [](const aabb<S, N>& /*area*/) { return false; })) list(leg.agent);
         }
         return true;
     }
@@ -135,15 +150,14 @@ private:
         if (!holds(safe, p)) return false;
         const S radius = state_.body_radius_of(agent);
         aabb<S, N> window = with_body(safe, radius);
-        return !areas.may_touch(window) ||
-               areas.search(state_.systems[agent].handle, window, [&](const aabb<S, N>& area) {
-                   const aabb<S, N> obstacle = with_body(area, radius);
-                   if (holds(obstacle, p)) return false;
-                   keep_clear(safe, obstacle, p);
-                   state_.places.set_safe_box(agent, safe);
-                   window = with_body(safe, radius);
-                   return true;
-               });
+        return !areas.may_touch(window) || areas.search(state_.systems[agent], window, [&](const aabb<S, N>& area) {
+            const aabb<S, N> obstacle = with_body(area, radius);
+            if (holds(obstacle, p)) return false;
+            keep_clear(safe, obstacle, p);
+            state_.places.set_safe_box(agent, safe);
+            window = with_body(safe, radius);
+            return true;
+        });
     }
 
     [[nodiscard]] slice<const agent_index> agents_of(std::size_t batch) const noexcept {
@@ -213,7 +227,7 @@ private:
 
     VICINITY_INLINE path_index node_for(path_index outer, region_index region) {
         const path_index known = state_.paths.find(outer, region, [&](path_index node) {
-            return !is_edited_ || state_.paths.stamps_of(node).value == map_.value_stamp_of(region);
+            return !is_edited_ || state_.paths.identity_of(node).value_stamp == map_.value_stamp_of(region);
         });
         return known != no_path ? known : new_node(outer, region);
     }
@@ -221,7 +235,7 @@ private:
     VICINITY_NOINLINE path_index new_node(path_index outer, region_index region) {
         const path_index node = state_.paths.prepare();
         values_.copy(node, region);
-        state_.paths.add(outer, map_.handle_of(region), {map_.birth_of(region), map_.value_stamp_of(region)});
+        state_.paths.add(outer, map_.handle_of(region), map_.identity_of(region));
         return node;
     }
 

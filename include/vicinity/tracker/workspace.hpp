@@ -63,7 +63,7 @@ struct tracker_workspace {
     /// The coordinate system that an agent ends in. Only a full survey can change that.
     struct final_system {
         agent_index agent;
-        system_ref system;
+        region_handle system;
     };
 
     /// A region on a swept move begins or ends to contain the agent, or to be within the margin of it.
