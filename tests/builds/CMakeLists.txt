@@ -22,6 +22,19 @@ if(NOT WIN32)
     add_test(NAME builds/shared_library COMMAND vicinity_host)
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_library(vicinity_reloaded_plugin MODULE reloaded_plugin.cpp)
+    target_link_libraries(vicinity_reloaded_plugin PRIVATE vicinity::vicinity)
+    # A library that has one of GCC's "unique" symbols is never unloaded.
+    target_compile_options(vicinity_reloaded_plugin PRIVATE ${vicinity_warnings} -DVICINITY_IS_PLUGIN -O0
+        $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+    set_target_properties(vicinity_reloaded_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+    vicinity_program(vicinity_reloading_host reloaded_plugin.cpp)
+    target_link_libraries(vicinity_reloading_host PRIVATE ${CMAKE_DL_LIBS})
+    target_compile_options(vicinity_reloading_host PRIVATE -O0)
+    add_test(NAME builds/reloaded_plugin COMMAND vicinity_reloading_host $<TARGET_FILE:vicinity_reloaded_plugin>)
+endif()
+
 include(CheckCXXSourceRuns)
 check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" vicinity_host_has_avx2)
 add_library(vicinity_second_file OBJECT two_back_ends.cpp)

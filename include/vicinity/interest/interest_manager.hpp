@@ -238,7 +238,7 @@ public:
         requires std::predicate<const Rule&, const perceiver_info<Value>&, const tree_entry<Point, Value>&>
     VICINITY_PER_ISA void set_rule(Rule rule) {
         refresh_all();
-        state_.set_rule(rule);
+        state_.rule = decltype(state_.rule)(rule);
     }
     VICINITY_PER_ISA void clear_rule() {
         refresh_all();

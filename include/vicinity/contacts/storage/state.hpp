@@ -22,6 +22,13 @@ struct contact_state {
     using engine_type = contacts_engine<scalar_of<Point>, dimensions_of<Point>>;
     using entry = tree_entry<Point, Value>;
 
+    struct rule_question {
+        const entry& first;
+        const entry& second;
+
+        bool put_to(const auto& allows) const { return allows(first, second); }
+    };
+
     explicit contact_state(const contact_options<scalar_of<Point>>& chosen) noexcept
         : options(chosen), engine(chosen.memory), values(chosen.memory), events(chosen.memory) {}
     static void parts(auto list) { list(&contact_state::engine, &contact_state::values, &contact_state::events); }
@@ -32,7 +39,8 @@ struct contact_state {
     void update(const spatial_tree<Point, Value>& tree, const change_counter& own_changes, executor_ref execute) {
         const change_watch watch(own_changes, tree_link::changes_of(tree));
         const auto ask = [&](std::uint32_t first, std::uint32_t second) {
-            return watch.guarded(rule)(tree_link::entry_of(tree, first), tree_link::entry_of(tree, second));
+            return watch.guarded(rule)(
+                rule_question{tree_link::entry_of(tree, first), tree_link::entry_of(tree, second)});
         };
         events.clear();
         const slice<const contact_change> changes = run<&engine_type::plan>(
@@ -93,7 +101,7 @@ struct contact_state {
     contact_options<scalar_of<Point>> options;
     engine_type engine;
     value_store<Value> values;
-    stored_rule<entry, entry> rule;
+    stored_rule<rule_question, entry, entry> rule;
     contact_event_list<contact_event<Value>> events;
 };
 

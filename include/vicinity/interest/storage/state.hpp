@@ -28,6 +28,19 @@ struct interest_state {
         perceiver_info<Value> perceiver;
         slice<const std::uint32_t> entities;
         std::uint32_t*& hidden;  // The answer is the places of those that it hides. This ends up after the last.
+
+        bool put_to(const auto& allows) const {
+            const perceiver_info<Value> eye = perceiver;
+            std::uint32_t* end = hidden;
+            for (std::uint32_t place = 0; place < entities.size(); ++place) {
+                const tree_entry<Point, Value> entry = tree_link::entry_of(tree, entities[place]);
+                *end = place;
+                end += allows(eye, entry) ? 0 : 1;
+                watch.require_unchanged();
+            }
+            hidden = end;
+            return true;
+        }
     };
 
     explicit interest_state(const tree_options<Point>& chosen) noexcept
@@ -48,22 +61,6 @@ struct interest_state {
         if (eye.entity == none) return {records.handle_of(index), eye.options.tag, {}, nullptr};
         const tree_entry<Point, Value> own = tree_link::entry_of(tree, eye.entity);
         return {records.handle_of(index), eye.options.tag, own.handle(), std::addressof(own.value())};
-    }
-
-    template <class Rule>
-    void set_rule(const Rule& allows) noexcept {
-        rule = stored_rule<rule_question>([allows](const rule_question& asked) {
-            const perceiver_info<Value> perceiver = asked.perceiver;
-            std::uint32_t* hidden = asked.hidden;
-            for (std::uint32_t place = 0; place < asked.entities.size(); ++place) {
-                const tree_entry<Point, Value> entry = tree_link::entry_of(asked.tree, asked.entities[place]);
-                *hidden = place;
-                hidden += allows(perceiver, entry) ? 0 : 1;
-                asked.watch.require_unchanged();
-            }
-            asked.hidden = hidden;
-            return true;
-        });
     }
 
     /// Calls `use(rule_ref)`.
@@ -93,7 +90,7 @@ struct interest_state {
 
     spatial_tree<Point, Value> tree;  // First, since its assignment is the only one here that can fail.
     tree_options<Point> options;
-    stored_rule<rule_question> rule;
+    stored_rule<rule_question, perceiver_info<Value>, tree_entry<Point, Value>> rule;
     engine_type engine;
     event_list<interest_event<Value>> events;
     event_list<chunk_event<Point>> chunk_events;
