@@ -9,7 +9,7 @@
 namespace vc = vicinity;
 
 using point = std::array<float, 2>;
-using entry = vc::tree_entry<point, int>;
+using tree_entry = vc::tree_entry<point, int>;
 
 /// A shape of the game's own, which an engine reaches through a table of functions.
 struct disc : vc::sphere<point> {};
@@ -24,8 +24,8 @@ struct game {
     vc::agent_handle hero = *tracker.add({0, 0});
 
     // The host's own functions
-    bool (*may_touch)(entry, const entry&) = nullptr;
-    bool (*may_see)(const vc::perceiver_info<int>&, entry) = nullptr;
+    bool (*may_touch)(tree_entry, const tree_entry&) = nullptr;
+    bool (*may_see)(const vc::perceiver_info<int>&, tree_entry) = nullptr;
 };
 
 extern "C" __attribute__((visibility("default"))) void build_level(game& host, int level);
@@ -97,8 +97,8 @@ std::string play_frame(game& host) {
 int main(int argument_count, char** arguments) {
     if (argument_count != 2) return EXIT_FAILURE;
     game host;
-    host.may_touch = [](entry first, const entry& second) { return first.value() != second.value(); };
-    host.may_see = [](const vc::perceiver_info<int>& /*eye*/, entry seen) { return seen.value() == 3; };
+    host.may_touch = [](tree_entry first, const tree_entry& second) { return first.value() != second.value(); };
+    host.may_see = [](const vc::perceiver_info<int>& /*eye*/, tree_entry seen) { return seen.value() == 3; };
     int level = 0;
     for (const char* const wanted :
          {"contacts + regions +1+11-11 seen 3 pairs 2", "contacts - regions -1+2+12-12 seen 3 pairs 2",
