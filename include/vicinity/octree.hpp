@@ -3,7 +3,7 @@
 
 #include <vicinity/core/prologue.hpp>
 
-#include <vicinity/tree/tree_link.hpp>
+#include <vicinity/tree/spatial_tree.hpp>
 
 namespace vicinity {
 

@@ -1,4 +1,4 @@
-#include <vicinity/tree/engine_calls.hpp>
+#include <vicinity/tree/algorithms/all.hpp>
 
 #include "../call_table.hpp"
 

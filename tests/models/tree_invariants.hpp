@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinity/tree/tree_link.hpp>
+#include <vicinity/tree/spatial_tree.hpp>
 
 #include "models/choices.hpp"
 
@@ -20,7 +20,7 @@ public:
     std::size_t inspect() {
         const auto& root = trees_[tree_];
         const std::size_t total = inspect_node(root.overflow) + inspect_node(root.top());
-        expect(root.is_planted && root.size == total, "a tree knows its size");
+        expect(root.is_in_use && root.size == total, "a tree knows its size");
         expect(total != 0 || (!trees_.has_bounds() && root.space == 0), "a tree goes with its last entity");
         return total;
     }
@@ -60,12 +60,12 @@ private:
 
     void inspect_map(node_index top) {
         const auto& grid = trees_[tree_].grid;
-        const std::uint32_t found = trees_.shortcuts().find(tree_, grid.key_of(grid.plot_at(trees_[top].middle)));
+        const std::uint32_t found = trees_.shortcuts().find(tree_, grid.key_of(grid.tile_at(trees_[top].middle)));
         expect((found == vc::detail::none) == trees_[top].is_leaf(), "the branches of one level have maps");
         if (found == vc::detail::none) return;
         const map& own = trees_.shortcuts()[found];
         expect(own.top == top, "a map knows its branch");
-        for (std::uint32_t place = 0; place < map::plot_count; ++place) {
+        for (std::uint32_t place = 0; place < map::tile_count; ++place) {
             const auto coordinate = [&](std::size_t a) { return (place >> map::levels * a) % map::side; };
             node_index index = top;
             std::uint32_t width = map::side;
@@ -76,7 +76,7 @@ private:
                 index = trees_[index].child(child);
             }
             expect(own.nodes[place] == index && ((own.branches >> place & 1) == 0) == trees_[index].is_leaf(),
-                   "a map has the node of each plot");
+                   "a map has the node of each tile");
             for (std::size_t a = 0; a < N; ++a) {
                 expect(((own.starts[a] >> place & 1) != 0) == (coordinate(a) % width == 0),
                        "a map knows where each node starts");

@@ -1,4 +1,4 @@
-#include <vicinity/tree/change_log.hpp>
+#include <vicinity/tree/storage/change_log.hpp>
 
 #include "support/catch.hpp"
 

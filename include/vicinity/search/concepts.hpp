@@ -4,12 +4,12 @@
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/ranges.hpp>
 #include <vicinity/geometry/shape.hpp>
-#include <vicinity/geometry/sphere.hpp>
+#include <vicinity/search/body.hpp>
 #include <vicinity/search/cast_results.hpp>
 
 namespace vicinity {
 
-/// An entity with a size.
+/// A body with a size.
 template <class Body, class Point>
 concept box_or_sphere = std::same_as<Body, box<Point>> || std::same_as<Body, sphere<Point>>;
 
@@ -18,4 +18,23 @@ template <class PlaceOf, class Range, class Point>
 concept place_projection = projection<PlaceOf, Range, Point> || projection<PlaceOf, Range, box<Point>> ||
                            projection<PlaceOf, Range, sphere<Point>>;
 
+namespace detail::inline VICINITY_ISA {
+
+/// Which of a point, a box and a sphere a projection gives.
+template <class Point, class Range, class PlaceOf>
+using place_type =
+    std::conditional_t<projection<PlaceOf, Range, Point>, Point,
+                       std::conditional_t<projection<PlaceOf, Range, box<Point>>, box<Point>, sphere<Point>>>;
+
+template <point Point, class Range, class PlaceOf>
+VICINITY_INLINE body_for<Point> projected_body(PlaceOf& place_of, element_of<Range> element) {
+    using place = place_type<Point, Range, PlaceOf>;
+    if constexpr (std::same_as<place, Point>) {
+        return body_of(to_vec<Point>(project(place_of, std::forward<decltype(element)>(element))));
+    } else {
+        return body_of(static_cast<const place&>(project(place_of, std::forward<decltype(element)>(element))));
+    }
+}
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

@@ -1,15 +1,15 @@
 // The hints of a quadtree or an octree: how the trees of one kind of body are divided, and what their nodes have
-// gathered. That decides the leaves, the order of hits, and when a body changes tier.
+// gathered. That decides the leaves, the order of hits, and when a body changes size class.
 //
 // A tree is loaded with the forest's own steps. Where a hint says how far something reaches, such as a leaf's bounds,
 // it can only add to what the entities call for. So any hints that are accepted leave a sound tree.
 #pragma once
 
 #include <vicinity/snapshot/byte_reader.hpp>
-#include <vicinity/tree/forest_leaves.hpp>
-#include <vicinity/tree/forest_review.hpp>
-#include <vicinity/tree/forest_shape.hpp>
-#include <vicinity/tree/spaces.hpp>
+#include <vicinity/tree/algorithms/division.hpp>
+#include <vicinity/tree/algorithms/leaf_blocks.hpp>
+#include <vicinity/tree/algorithms/tuning.hpp>
+#include <vicinity/tree/storage/spaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -34,11 +34,11 @@ public:
         out.u32(trees.common_layers_);
         out.u32(trees.roots_.extent());
         for (std::uint32_t i = 0; i < trees.roots_.extent(); ++i) {
-            out.flag(trees[tree_index{i}].is_planted);
-            if (trees[tree_index{i}].is_planted) write_tree(out, trees, trees[tree_index{i}]);
+            out.flag(trees[tree_index{i}].is_in_use);
+            if (trees[tree_index{i}].is_in_use) write_tree(out, trees, trees[tree_index{i}]);
         }
         trees.roots_.for_each_free([&](std::uint32_t index) { out.u32(index); });
-        out.u32(trees.swollen_tree);
+        out.u32(trees.tree_with_oversized);
     }
 
     /// `unplaced` is by index. The entities that are alive have no placement yet.
@@ -58,31 +58,31 @@ public:
                 read_tree();
                 continue;
             }
-            trees_.roots_.add({.overflow = {}, .space = 0, .tier = unlisted, .is_planted = false});
+            trees_.roots_.add({.overflow = {}, .space = 0, .size_class = unlisted, .is_in_use = false});
             ++free_count;
         }
         const stored_words free = in_.words(free_count);
         for (std::uint32_t i = free.size; i-- != 0;) {
             const tree_index tree{free[i]};
-            if (!in_.require(tree < root_count && std::exchange(trees_.roots_[tree].tier, 0) == unlisted)) return;
+            if (!in_.require(tree < root_count && std::exchange(trees_.roots_[tree].size_class, 0) == unlisted)) return;
             trees_.roots_.remove(tree);
         }
         const tree_index swollen{in_.u32()};
         if (!in_.is_sound()) return;
-        in_.require(swollen == none || (trees_.has_bounds() && swollen < root_count && trees_[swollen].is_planted));
-        trees_.swollen_tree = swollen;
+        in_.require(swollen == none || (trees_.has_bounds() && swollen < root_count && trees_[swollen].is_in_use));
+        trees_.tree_with_oversized = swollen;
         trees_.divided = {};
     }
 
 private:
-    /// The tier of a free root that the list of those has not yet named.
+    /// The size class of a free root that the list of those has not yet named.
     static constexpr std::uint32_t unlisted = none;
     /// A count, and the departures.
     static constexpr std::size_t least_node_bytes = 5;
 
     static void write_tree(byte_writer& out, const forest_type& trees, const tree_root<S, N>& root) {
         out.integer(root.space);
-        out.u8(static_cast<std::uint8_t>(root.tier));
+        out.u8(static_cast<std::uint8_t>(root.size_class));
         // Each time that the root doubled, from the last to the first: which of its children the old root became.
         out.u8(static_cast<std::uint8_t>(-trees.site_of(root.top()).depth));
         for (node_index index = root.top(); trees.site_of(index).depth < 0;) {
@@ -94,7 +94,7 @@ private:
         write_node(out, trees, root.overflow);
         write_node(out, trees, root.top());
         out.u8(static_cast<std::uint8_t>(root.grid.level()));
-        out.u32(root.divisions_to_review);
+        out.u32(root.divisions_until_tuning);
         for (const S each : {root.overhang, root.typical_cell, root.largest_side}) out.real(each);
     }
 
@@ -120,12 +120,12 @@ private:
 
     void read_tree() {
         const auto space = in_.integer<space_id>();
-        const std::uint32_t tier = in_.u8();
-        const std::uint32_t tiers = trees_.has_bounds() ? tier_count : 1;
-        const std::uint32_t division = space_trees::division_of(trees_.kind(), tier);
-        if (!in_.require(tier < tiers && !spaces_[space].has(division)) || !announce_nodes(2)) return;
+        const std::uint32_t size_class = in_.u8();
+        const std::uint32_t size_classes = trees_.has_bounds() ? size_class_count : 1;
+        const std::uint32_t division = space_trees::division_of(trees_.kind(), size_class);
+        if (!in_.require(size_class < size_classes && !spaces_[space].has(division)) || !announce_nodes(2)) return;
         spaces_.provide_for(space);
-        const tree_index tree = trees_.plant(space, tier);
+        const tree_index tree = trees_.add_tree(space, size_class);
         spaces_.add(space, division, tree);
 
         const std::span<const std::byte> doublings = in_.bytes(in_.u8());
@@ -137,11 +137,12 @@ private:
         read_shortcuts(tree);
 
         tree_root<S, N>& root = trees_.roots_[tree];
-        root.divisions_to_review = in_.u32();
+        root.divisions_until_tuning = in_.u32();
         root.overhang = greater(root.overhang, in_.distance<S>());
         root.typical_cell = in_.distance<S>();
         root.largest_side = in_.distance<S>();
-        in_.require(root.overhang <= farthest<S> && (tier + 1 < tiers || root.largest_side == unlimited<S>));
+        in_.require(root.overhang <= farthest<S> &&
+                    (size_class + 1 < size_classes || root.largest_side == unlimited<S>));
         in_.require(root.size != 0 || (!trees_.has_bounds() && space == 0));
     }
 

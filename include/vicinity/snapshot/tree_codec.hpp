@@ -4,7 +4,7 @@
 #include <vicinity/snapshot/forest_layout.hpp>
 #include <vicinity/snapshot/handle_table.hpp>
 #include <vicinity/snapshot/shapes.hpp>
-#include <vicinity/tree/tree_link.hpp>
+#include <vicinity/tree/spatial_tree.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -4,13 +4,78 @@
 
 #include <vicinity/core/engine.hpp>
 #include <vicinity/core/executor.hpp>
-#include <vicinity/tree/birth.hpp>
-#include <vicinity/tree/box_sizes.hpp>
-#include <vicinity/tree/change_log.hpp>
-#include <vicinity/tree/spaces.hpp>
-#include <vicinity/tree/workspaces.hpp>
+#include <vicinity/geometry/outline.hpp>
+#include <vicinity/tree/storage/birth.hpp>
+#include <vicinity/tree/storage/box_sizes.hpp>
+#include <vicinity/tree/storage/change_log.hpp>
+#include <vicinity/tree/storage/spaces.hpp>
+#include <vicinity/tree/storage/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
+
+/// Where a search looks.
+struct search_scope {
+    space_id space = 0;
+    layer_mask layers = all_layers;
+    memory* workspace = nullptr;     // Null for the tree's own resource.
+    bool is_side_of_a_pair = false;  // Then all layers means every entity, even one that is on none.
+};
+
+/// Some hits of one kind. `entities[slot]` is the index of each.
+struct hit_batch {
+    const std::uint32_t* begin;
+    const std::uint32_t* end;
+    const std::uint32_t* entities;
+    body_kind kind;
+};
+
+// Every sink returns whether to go on, and every search whether it was let.
+using hit_sink = function_ref<bool(const hit_batch&)>;
+
+template <scalar S>
+using distance_sink = function_ref<bool(std::uint32_t entity, S distance)>;
+
+enum class coverage : std::uint8_t { misses, touches, encloses };
+
+/// A shape that only the shell knows.
+template <scalar S, std::size_t N>
+struct shape_request {
+    aabb<S, N> bounds;
+    function_ref<bool(const body<S, N>&)> touches;       // The exact test.
+    function_ref<coverage(const aabb<S, N>&)> covering;  // It may say `touches` when in doubt.
+    const outline<N>* vector_test;  // If there is one, those two are asked only when it is in doubt.
+};
+
+template <scalar S, std::size_t N>
+struct nearest_request {
+    body<S, N> from;
+    std::size_t k;
+    S max_distance;
+    bool to_center;
+    function_ref<bool(std::uint32_t entity)> accepts;  // Empty for all.
+};
+
+using pair_batch_sink = function_ref<bool(slice<const entity_pair>)>;
+
+template <scalar S>
+struct pair_request {
+    layer_pair layers;
+    std::optional<S> distance;  // If empty, only bodies that overlap are paired.
+};
+
+template <scalar S>
+using nearest_batch_sink = function_ref<bool(slice<const nearest_asker>, const found_entity<S>*)>;
+
+template <scalar S, std::size_t N>
+struct leaf_summary {
+    aabb<S, N> cell;
+    int depth;
+    body_kind kind;
+    bool is_overflow;
+    slice<const std::uint32_t> entities;
+
+    [[nodiscard]] std::uint64_t id_in(space_id space) const noexcept { return chunk_id(cell, depth, space); }
+};
 
 /// An entity is named by its handle's index, and is alive unless a call says otherwise. Bodies are valid, unless the
 /// call returns an error. The calls that have no body here are made through `run`.
@@ -59,12 +124,17 @@ public:
     }
     [[nodiscard]] VICINITY_INLINE const birth& birth_of(std::uint32_t entity) const noexcept { return births_[entity]; }
 
+    /// The position of the point that a `hit_batch` has in this slot.
+    [[nodiscard]] VICINITY_INLINE position point_in_slot(std::uint32_t slot) const noexcept {
+        return points_.store().position_at(slot_index{slot});
+    }
+
     /// Of a box: half the size that it was given, which its corners may have lost.
     [[nodiscard]] position half_size_of(std::uint32_t entity) const noexcept {
         return sizes_.half_of(entity, body_of(entity).core);
     }
 
-    /// For reading only, as the searches and the views of leaves do.
+    /// For reading only, as the searches do.
     [[nodiscard]] VICINITY_INLINE const forest<S, N>& forest_of(body_kind wanted) const noexcept {
         return wanted == body_kind::point ? points_ : (wanted == body_kind::box ? boxes_ : spheres_);
     }
@@ -229,12 +299,12 @@ private:
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept;
     node_index make_room_for_point(node_index full_leaf, position where, layer_mask layers);
     tree_index tree_for(const body<S, N>& shape, space_id space);
-    tree_index plant(body_kind of, std::uint32_t tier, space_id space);
-    void uproot_if_empty(body_kind of, tree_index tree) noexcept;
+    tree_index add_tree(body_kind of, std::uint32_t size_class, space_id space);
+    void remove_tree_if_empty(body_kind of, tree_index tree) noexcept;
     void relocate(std::uint32_t entity, const body<S, N>& to, space_id space);
     void hand_over(std::uint32_t entity, const body<S, N>& to, tree_index tree);
-    VICINITY_INLINE void thin_swollen_trees();
-    void thin(forest<S, N>& trees);
+    VICINITY_INLINE void promote_oversized_bodies();
+    void promote_oversized_in(forest<S, N>& trees);
     [[nodiscard]] bool shows_point_leaves(const space_trees& space) const noexcept;
 
     entity_table entities_;

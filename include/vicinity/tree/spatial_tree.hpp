@@ -1,8 +1,12 @@
-// The tree's public class. The bodies of its calls are in shell_edits.hpp and shell_searches.hpp.
+// The tree's public class. It converts the user's types, and runs the user's sink over each batch that the engine
+// finds.
 #pragma once
 
-#include <vicinity/search/concepts.hpp>
-#include <vicinity/tree/views.hpp>
+#include <vicinity/tree/adapters.hpp>
+
+#if !VICINITY_COMPILED
+#include <vicinity/tree/algorithms/all.hpp>
+#endif
 
 namespace vicinity {
 
@@ -35,44 +39,94 @@ public:
 
     /// Takes time in proportion to the depth.
     template <point_like<Point> Position = Point>
-    result<entity_handle> insert(const Position& position, Value value, const entity_options& options = {});
+    VICINITY_INLINE result<entity_handle> insert(const Position& position, Value value,
+                                                 const entity_options& options = {}) {
+        return insert_body(detail::body_of(detail::to_vec<Point>(position)), std::move(value), options);
+    }
     template <box_or_sphere<Point> Body>
-    result<entity_handle> insert(const Body& body, Value value, const entity_options& options = {});
+    VICINITY_INLINE result<entity_handle> insert(const Body& body, Value value, const entity_options& options = {}) {
+        return insert_body(detail::body_of(body), std::move(value), options);
+    }
 
     /// Constant time within a leaf. A sphere keeps its radius, and a box the size that it was given: its corners
     /// are rounded once from that, however often it moves.
     template <point_like<Point> Position = Point>
-    result<void> move(entity_handle entity, const Position& position);
+    VICINITY_INLINE result<void> move(entity_handle entity, const Position& position) {
+        if (!contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        return state_.engine.move(entity.index(),
+                                  detail::center_for<Point>(state_.engine, entity, detail::to_vec<Point>(position)));
+    }
 
     /// Gives the entity exactly this body, whatever it was before.
     template <box_or_sphere<Point> Body>
-    result<void> move(entity_handle entity, const Body& body);
+    VICINITY_INLINE result<void> move(entity_handle entity, const Body& body) {
+        if (!contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        return detail::run<&engine::reshape>(state_.engine, entity.index(), detail::body_of(body));
+    }
 
     /// A move into another space. The handle stays valid.
     template <point_like<Point> Position = Point>
-    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position);
+    VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Position& position) {
+        return edit(entity, [&] {
+            const auto center = detail::center_for<Point>(state_.engine, entity, detail::to_vec<Point>(position));
+            return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(center));
+        });
+    }
     template <box_or_sphere<Point> Body>
-    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body);
+    VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Body& body) {
+        return edit(entity, [&] {
+            return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(body));
+        });
+    }
 
     /// Never allocates.
-    VICINITY_PER_ISA result<void> remove(entity_handle entity) noexcept;
+    VICINITY_INLINE result<void> remove(entity_handle entity) noexcept {
+        return edit(entity, [&] {
+            detail::run<&engine::retire>(state_.engine, entity.index());
+            state_.values.erase(entity.index());
+            state_.engine.release(entity.index());
+        });
+    }
 
     /// A search finds the entities that share a bit with its own mask.
-    VICINITY_PER_ISA result<void> set_layers(entity_handle entity, layer_mask layers);
+    VICINITY_INLINE result<void> set_layers(entity_handle entity, layer_mask layers) {
+        return edit(entity, [&] { detail::run<&engine::set_layers>(state_.engine, entity.index(), layers); });
+    }
 
     /// Adds an entity for each element, faster than one by one. `handles` gets one for each element: null for a bad
     /// one, which is skipped and reported.
     template <indexable_range Range, class PlaceOf, std::invocable<detail::element_of<Range>> ValueOf,
               sink<entity_handle> Handles = detail::ignore_handles>
         requires place_projection<PlaceOf, Range, Point>
-    batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of, Handles&& handles = {},
-                            const entity_options& options = {});
+    VICINITY_INLINE batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of, Handles&& handles = {},
+                                            const entity_options& options = {}) {
+        const std::size_t count = detail::size_of(range);
+        if (count > detail::lesser(detail::value_store<Value>::size_limit, detail::count_limit_for(sizeof(any_body)))) {
+            return {.skipped = count, .error = errc::limit_reached};
+        }
+        detail::reserve_in(handles, count);
+        state_.changes.note();
+        const batch_report report = detail::insert_range<Point, Value>(state_, range, place_of, value_of, options);
+        const detail::outlet out(handles, state_.changes);
+        for (const std::uint32_t index : state_.engine.batch_entities()) {
+            if (!out(index == detail::none ? entity_handle{} : entities().handle_of(index))) break;
+        }
+        return report;
+    }
 
     /// Moves `entities[i]` to the place of `range[i]`, faster than one by one. Bad ones are skipped and reported.
     /// `place_of` may be called for later elements before earlier ones are moved.
     template <indexable_range Range, class PlaceOf = detail::identity>
         requires place_projection<PlaceOf, Range, Point>
-    batch_report move_all(std::span<const entity_handle> entities, Range&& range, PlaceOf place_of = {});
+    VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range,
+                                          PlaceOf place_of = {}) {
+        if (entities.size() != detail::size_of(range))
+            return {.skipped = entities.size(), .error = errc::size_mismatch};
+        state_.changes.note();
+        return detail::move_range<Point>(state_.engine, entities, range, place_of);
+    }
 
     /// The same for handles in a container with a pointer and a count, such as Unreal's `TArray`.
     template <detail::foreign_array_of<entity_handle> Handles, indexable_range Range,
@@ -83,17 +137,39 @@ public:
 
     /// Removes the entities for which `doomed(entry)` is true, and returns how many.
     template <std::predicate<const tree_entry<Point, Value>&> Predicate>
-    std::size_t remove_if(Predicate doomed);
+    VICINITY_INLINE std::size_t remove_if(Predicate doomed) {
+        const std::size_t before = size();
+        for (const entry each : *this) {
+            const detail::change_watch watch(state_.changes);
+            if (watch.guarded(doomed)(each)) remove(each.handle());
+        }
+        return before - size();
+    }
 
     /// Keeps the memory. Old handles stay stale.
-    void clear() noexcept;
+    VICINITY_INLINE void clear() noexcept {
+        state_.changes.note();
+        state_.values.clear();
+        detail::run<&engine::clear>(state_.engine);
+    }
 
     /// Room for `count` entities in all, of the kind that it has most of, unless they lie so that most leaves are
     /// empty.
-    result<void> reserve(std::size_t count);
+    VICINITY_INLINE result<void> reserve(std::size_t count) {
+        if (count > detail::lesser(detail::value_store<Value>::size_limit, engine::most_to_reserve))
+            return errc::limit_reached;
+        state_.changes.note();
+        state_.values.reserve(count);
+        detail::run<&engine::reserve>(state_.engine, count);
+        return {};
+    }
 
     /// Changes no later answer or order. Handles stay valid, so the record behind each index that was ever used stays.
-    void shrink_to_fit();
+    VICINITY_INLINE void shrink_to_fit() {
+        state_.changes.note();
+        detail::run<&engine::compact>(state_.engine);
+        detail::shrink_buffers(state_);
+    }
 
     // Searches. Each looks in one space. One with a bad shape, position or path finds nothing, and a cast
     // says so in its result.
@@ -101,35 +177,89 @@ public:
     /// Each entity that shares a point with the shape. If there are boxes in the space and on the layers
     /// that are searched, the shape must have `overlaps`, and if there are spheres, `nearest_boundary_point`.
     template <shape<Point> Shape, sink<tree_entry<Point, Value>> Sink>
-    VICINITY_PER_ISA flow query(const Shape& shape, Sink&& sink, const tree_query_options& options = {}) const;
+    VICINITY_INLINE flow query(const Shape& shape, Sink&& sink, const tree_query_options& options = {}) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto report = [&](const detail::hit_batch& hits) {
+            const std::uint32_t slot_mask = hits.kind == detail::body_kind::point ? 0 : detail::none;
+            const std::uint32_t* const indices = hits.entities;
+            for (const std::uint32_t *slot = hits.begin, *const end = hits.end; slot != end; ++slot) {
+                if (!out(entry(state_, indices[*slot], *slot | slot_mask))) return false;
+            }
+            return true;
+        };
+        return detail::flow_of(detail::query_tree<Point>(state_.engine, shape,
+                                                         {options.space, options.layers, options.workspace}, report));
+    }
 
     /// Gives `(entry, distance)` for the `k` nearest that `filter(entry)` accepts: nearest first, and equally near ones
     /// by their handles' index.
     template <point_like<Point> Position = Point, sink<tree_entry<Point, Value>, scalar_of<Point>> Sink,
               std::predicate<const tree_entry<Point, Value>&> Filter = detail::accept_all>
-    VICINITY_PER_ISA flow nearest(const Position& position, std::size_t k, Sink&& sink,
-                                  const tree_search_options<scalar_type>& search = {}, Filter filter = {}) const;
+    VICINITY_INLINE flow nearest(const Position& position, std::size_t k, Sink&& sink,
+                                 const tree_search_options<scalar_type>& search = {}, Filter filter = {}) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto from = detail::to_vec<Point>(position);
+        const std::optional<scalar_type> limit = detail::distance_limit(search.max_distance);
+        if (k == 0 || !limit || !detail::is_in_range(from)) return flow::proceed;
+        detail::nearest_request<scalar_type, dimensions_of<Point>> request{
+            detail::body_of(from), k, *limit, search.to_center, {}};
+        const auto accepts = [&](std::uint32_t index) -> bool { return out.guarded(filter)(entry(state_, index)); };
+        if constexpr (!std::same_as<Filter, detail::accept_all>) request.accepts = accepts;
+        const auto report = [&](std::uint32_t index, scalar_type distance) {
+            return out(entry(state_, index), distance);
+        };
+        return detail::flow_of(detail::run<&engine::nearest>(
+            state_.engine, request, detail::search_scope{search.space, search.layers, search.workspace}, report));
+    }
 
     /// Gives `(entry, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in
     /// an entity hits it at zero. A visitor that returns a distance shortens the path to it.
     template <cast_path<Point> Path, cast_sink<tree_entry<Point, Value>, scalar_of<Point>> Sink>
-    VICINITY_PER_ISA cast_result<flow> cast(const Path& path, Sink&& sink,
-                                            const tree_query_options& options = {}) const;
+    VICINITY_INLINE cast_result<flow> cast(const Path& path, Sink&& sink,
+                                           const tree_query_options& options = {}) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto plain = detail::plain_path_of(path);
+        if (const errc error = plain.validate(); error != errc::ok) return {flow::proceed, error};
+        scalar_type limit = unlimited<scalar_type>;
+        const auto report = [&](std::uint32_t index, scalar_type distance) {
+            if constexpr (vicinity::sink<Sink&, entry, scalar_type>) {
+                return out(entry(state_, index), distance);
+            } else {
+                limit =
+                    detail::lesser(limit, static_cast<scalar_type>(out.guarded(sink)(entry(state_, index), distance)));
+                return true;
+            }
+        };
+        return detail::flow_of(detail::run<&engine::cast_in_order>(
+            state_.engine, plain, detail::search_scope{options.space, options.layers, options.workspace}, limit,
+            report));
+    }
 
     /// The nearest hit. With an exact test, the nearest by that test's distances. One that is less than the distance
     /// to the body is misuse. Never allocates.
     template <cast_path<Point> Path, exact_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all>
-    [[nodiscard]] cast_result<std::optional<cast_hit<scalar_of<Point>>>> cast_first(
-        const Path& path, const tree_query_options& options = {}, Test test = {}) const;
+    [[nodiscard]] VICINITY_INLINE cast_result<std::optional<cast_hit<scalar_of<Point>>>> cast_first(
+        const Path& path, const tree_query_options& options = {}, Test test = {}) const {
+        return cast_for(detail::cast_goal::first_hit, path, options, test);
+    }
 
     /// Whether there is any hit: a line of sight. It ends at the first that the test confirms. Never allocates.
     template <cast_path<Point> Path, exact_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all>
-    [[nodiscard]] cast_result<bool> cast_any(const Path& path, const tree_query_options& options = {},
-                                             Test test = {}) const;
+    [[nodiscard]] VICINITY_INLINE cast_result<bool> cast_any(const Path& path, const tree_query_options& options = {},
+                                                             Test test = {}) const {
+        const auto hit = cast_for(detail::cast_goal::any_hit, path, options, test);
+        return {hit.has_value(), hit.error()};
+    }
 
     /// Each leaf whose cell the shape touches, empty ones too. A shape without `overlaps` goes by its bounds.
     template <shape<Point> Shape, sink<tree_leaf<Point, Value>> Sink>
-    VICINITY_PER_ISA flow for_each_leaf(const Shape& shape, Sink&& sink, space_id space = 0) const;
+    VICINITY_INLINE flow for_each_leaf(const Shape& shape, Sink&& sink, space_id space = 0) const {
+        const detail::outlet out(sink, state_.changes);
+        const auto report = [&](const detail::leaf_summary<scalar_type, dimensions_of<Point>>& each) {
+            return out(leaf(state_, each, space));
+        };
+        return detail::flow_of(detail::for_each_leaf_in<Point>(state_.engine, shape, space, report));
+    }
 
     // Whole-set passes. An executor searches in parallel. The sink is called on this thread all the same, and in the
     // same order.
@@ -141,44 +271,81 @@ public:
               sink<std::size_t, cast_hit<scalar_of<Point>>> Sink,
               batch_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all,
               executor Executor = serial_executor>
-    cast_report for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink, const tree_query_options& options = {},
-                                   Test test = {}, Executor&& execute = {}) const;
+    VICINITY_INLINE cast_report for_each_first_hit(Range&& range, PathOf path_of, Sink&& sink,
+                                                   const tree_query_options& options = {}, Test test = {},
+                                                   Executor&& execute = {}) const {
+        return cast_batch(detail::cast_goal::first_hit, range, path_of, options, test, execute,
+                          detail::outlet(sink, state_.changes));
+    }
 
     /// The same for `cast_any`: gives `i` for those that hit, in order.
     template <indexable_range Range, path_projection<Range, Point> PathOf, sink<std::size_t> Sink,
               batch_test<tree_entry<Point, Value>, scalar_of<Point>> Test = detail::accept_all,
               executor Executor = serial_executor>
-    VICINITY_PER_ISA cast_report for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
-                                                  const tree_query_options& options = {}, Test test = {},
-                                                  Executor&& execute = {}) const;
+    VICINITY_INLINE cast_report for_each_blocked(Range&& range, PathOf path_of, Sink&& sink,
+                                                 const tree_query_options& options = {}, Test test = {},
+                                                 Executor&& execute = {}) const {
+        const detail::outlet out(sink, state_.changes);
+        return cast_batch(detail::cast_goal::any_hit, range, path_of, options, test, execute,
+                          [&](std::size_t path, const auto& /*hit*/) { return out(path); });
+    }
 
     /// Gives `(entry, entry)` for each two entities of one space that share a point, once.
     template <pair_sink<tree_entry<Point, Value>, tree_entry<Point, Value>> Sink, executor Executor = serial_executor>
-    flow for_each_overlapping_pair(Sink&& sink, const layer_pair& layers = {}, Executor&& execute = {}) const;
+    VICINITY_INLINE flow for_each_overlapping_pair(Sink&& sink, const layer_pair& layers = {},
+                                                   Executor&& execute = {}) const {
+        return pair_with(*this, {layers, std::nullopt}, sink, execute);
+    }
 
     /// The same for an entity of this tree, which comes first, and one of another.
     template <class OtherValue, pair_sink<tree_entry<Point, Value>, tree_entry<Point, OtherValue>> Sink,
               executor Executor = serial_executor>
-    flow for_each_overlapping_pair(const spatial_tree<Point, OtherValue>& other, Sink&& sink,
-                                   const layer_pair& layers = {}, Executor&& execute = {}) const;
+    VICINITY_INLINE flow for_each_overlapping_pair(const spatial_tree<Point, OtherValue>& other, Sink&& sink,
+                                                   const layer_pair& layers = {}, Executor&& execute = {}) const {
+        return pair_with(other, {layers, std::nullopt}, sink, execute);
+    }
 
     /// Each two entities of one space whose surfaces are within `radius`, once. A bad radius is refused.
     template <pair_sink<tree_entry<Point, Value>, tree_entry<Point, Value>> Sink, executor Executor = serial_executor>
-    result<void> for_each_pair(scalar_type radius, Sink&& sink, const layer_pair& layers = {},
-                               Executor&& execute = {}) const;
+    VICINITY_INLINE result<void> for_each_pair(scalar_type radius, Sink&& sink, const layer_pair& layers = {},
+                                               Executor&& execute = {}) const {
+        return for_each_pair(*this, radius, sink, layers, execute);
+    }
     template <class OtherValue, pair_sink<tree_entry<Point, Value>, tree_entry<Point, OtherValue>> Sink,
               executor Executor = serial_executor>
-    result<void> for_each_pair(const spatial_tree<Point, OtherValue>& other, scalar_type radius, Sink&& sink,
-                               const layer_pair& layers = {}, Executor&& execute = {}) const;
+    VICINITY_INLINE result<void> for_each_pair(const spatial_tree<Point, OtherValue>& other, scalar_type radius,
+                                               Sink&& sink, const layer_pair& layers = {},
+                                               Executor&& execute = {}) const {
+        if (const errc error = detail::validate_distance(radius); error != errc::ok) return error;
+        pair_with(other, {layers, radius}, sink, execute);
+        return {};
+    }
 
     /// Calls `visit(entry, neighbors)` for each entity of the first side, with its `k` nearest of the second within
     /// `max_distance`, in the order of `nearest`. It is not its own neighbor. The span may be empty, and lasts for the
     /// call.
     template <visitor<tree_entry<Point, Value>, std::span<const tree_neighbor<Point, Value>>> Visitor,
               executor Executor = serial_executor>
-    VICINITY_PER_ISA result<void> for_each_nearest(std::size_t k, scalar_type max_distance, Visitor&& visit,
-                                                   const nearest_pass_options& options = {},
-                                                   Executor&& execute = {}) const;
+    VICINITY_INLINE result<void> for_each_nearest(std::size_t k, scalar_type max_distance, Visitor&& visit,
+                                                  const nearest_pass_options& options = {},
+                                                  Executor&& execute = {}) const {
+        const std::optional<scalar_type> limit = detail::distance_limit(max_distance);
+        if (!limit) return detail::validate_distance(max_distance);
+        const detail::outlet out(visit, state_.changes);
+        const auto report = [&](detail::slice<const detail::nearest_asker> askers,
+                                const detail::found_entity<scalar_type>* found) {
+            detail::local_buffer<tree_neighbor<Point, Value>, 64> neighbors(state_.engine.resource());
+            for (const detail::nearest_asker& asker : askers) {
+                neighbors.clear();
+                for (const auto& each : detail::slice(found + asker.first, asker.count))
+                    neighbors.push_back({entry(state_, each.entity), each.distance});
+                if (!out(entry(state_, asker.entity), neighbor_span(neighbors.begin(), neighbors.size()))) return false;
+            }
+            return true;
+        };
+        detail::run<&engine::nearest_pass>(state_.engine, k, *limit, options, detail::executor_ref(execute), report);
+        return {};
+    }
 
     /// The same for two sides that are at hand as a `layer_pair`.
     template <visitor<entry, neighbor_span> Visitor, std::same_as<layer_pair> Sides,
@@ -248,7 +415,11 @@ public:
     [[nodiscard]] const options_type& options() const noexcept { return state_.options; }
 
     /// Of all spaces together. Takes time in proportion to the number of leaves.
-    [[nodiscard]] tree_stats stats() const noexcept;
+    [[nodiscard]] VICINITY_INLINE tree_stats stats() const noexcept {
+        tree_stats all = detail::run<&engine::stats>(state_.engine);
+        all.memory_bytes = memory_bytes();
+        return all;
+    }
 
     /// The bytes that it holds from its resource, scratch included.
     [[nodiscard]] VICINITY_INLINE std::size_t memory_bytes() const noexcept { return detail::allocated_bytes(state_); }
@@ -268,29 +439,144 @@ private:
         return {state_, entities().index_of(entity)};
     }
 
-    VICINITY_PER_ISA result<entity_handle> insert_body(const any_body& shape, Value&& value,
-                                                       const entity_options& options);
+    VICINITY_INLINE result<entity_handle> insert_body(const any_body& shape, Value&& value,
+                                                      const entity_options& options) {
+        if (const errc error = shape.validate(); error != errc::ok) return error;
+        if (state_.is_full()) return errc::limit_reached;
+        state_.changes.note();
+        const std::uint32_t index = state_.engine.next_index();
+        state_.engine.record_birth(index, detail::birthmark_of(shape, options, value));
+        state_.values.emplace(index, std::move(value));
+        detail::undo_guard guard([&] { state_.values.erase(index); });
+        const entity_handle added =
+            shape.kind == detail::body_kind::point && options.space == 0
+                ? detail::run<&engine::insert_point>(state_.engine, shape.core.lower, options.layers)
+                : detail::run<&engine::insert>(state_.engine, shape, options);
+        guard.dismiss();
+        return added;
+    }
 
     template <class Edit>
-    result<void> edit(entity_handle entity, const Edit& apply);
+    VICINITY_INLINE result<void> edit(entity_handle entity, const Edit& apply) {
+        if (!contains(entity)) return errc::stale_handle;
+        state_.changes.note();
+        return detail::outcome_of(apply);
+    }
 
     template <class Path, class Test>
-    VICINITY_PER_ISA cast_result<std::optional<cast_hit<scalar_of<Point>>>> cast_for(detail::cast_goal goal,
-                                                                                     const Path& path,
-                                                                                     const tree_query_options& options,
-                                                                                     Test& test) const;
+    VICINITY_INLINE cast_result<std::optional<cast_hit<scalar_of<Point>>>> cast_for(detail::cast_goal goal,
+                                                                                    const Path& path,
+                                                                                    const tree_query_options& options,
+                                                                                    Test& test) const {
+        const auto plain = detail::plain_path_of(path);
+        if (const errc error = plain.validate(); error != errc::ok) return {std::nullopt, error};
+        const detail::change_watch watch(state_.changes);
+        const auto confirm = [&](std::uint32_t index, scalar_type distance) {
+            return detail::confirmed_distance(watch.guarded(test)(entry(state_, index), distance), distance,
+                                              [&] { return state_.engine.body_of(index).outer_bounds(); });
+        };
+        detail::hit_test<scalar_type> confirm_if_any;
+        if constexpr (!std::same_as<Test, detail::accept_all>) confirm_if_any = confirm;
+        const detail::found_entity<scalar_type> hit = detail::run<&engine::cast_for>(
+            state_.engine, goal, plain, detail::search_scope{options.space, options.layers, options.workspace},
+            confirm_if_any);
+        if (hit.entity == detail::none) return std::nullopt;
+        return cast_hit<scalar_type>{entities().handle_of(hit.entity), hit.distance};
+    }
 
     template <class Range, class PathOf, class Test, class Report>
-    VICINITY_PER_ISA cast_report cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
-                                            const tree_query_options& options, Test& test, detail::executor_ref execute,
-                                            const Report& report) const;
+    VICINITY_INLINE cast_report cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
+                                           const tree_query_options& options, Test& test, detail::executor_ref execute,
+                                           const Report& report) const {
+        const auto read_paths = [&](std::size_t first, detail::slice<detail::plain_path_for<Point>> paths) {
+            for (auto& path : paths)
+                path = detail::plain_path_of(detail::project(path_of, detail::element_at(range, first++)));
+        };
+        cast_report outcome;
+        std::size_t served = detail::size_of(range);
+        const auto report_all = [&](detail::slice<const detail::path_hit<scalar_type>> hits) {
+            for (const detail::path_hit<scalar_type>& each : hits) {
+                if (each.error != errc::ok) [[unlikely]] {
+                    detail::note_skipped(outcome, each.path, each.error);
+                } else if (!report(each.path, cast_hit<scalar_type>{entities().handle_of(each.found.entity),
+                                                                    each.found.distance})) {
+                    served = each.path + 1;
+                    return false;
+                }
+            }
+            return true;
+        };
+        const auto confirm = [&](std::size_t path, std::uint32_t index, scalar_type distance) {
+            return detail::confirmed_distance(test(path, entry(state_, index), distance), distance,
+                                              [&] { return state_.engine.body_of(index).outer_bounds(); });
+        };
+        detail::cast_batch_request<scalar_type, dimensions_of<Point>> request{
+            detail::size_of(range), read_paths, {}, goal};
+        if constexpr (!std::same_as<Test, detail::accept_all>) request.confirm = confirm;
+        outcome.ending = detail::flow_of(detail::run<&engine::cast_batch>(
+            state_.engine, request, detail::search_scope{options.space, options.layers, options.workspace}, execute,
+            report_all));
+        outcome.accepted = served - outcome.skipped;
+        return outcome;
+    }
 
     template <class OtherValue, class Sink>
-    VICINITY_PER_ISA flow pair_with(const spatial_tree<Point, OtherValue>& other,
-                                    const detail::pair_request<scalar_type>& request, Sink& sink,
-                                    detail::executor_ref execute) const;
+    VICINITY_INLINE flow pair_with(const spatial_tree<Point, OtherValue>& other,
+                                   const detail::pair_request<scalar_type>& request, Sink& sink,
+                                   detail::executor_ref execute) const {
+        const detail::outlet out(sink, state_.changes, other.state_.changes);
+        const auto report = [&](detail::slice<const detail::entity_pair> pairs) {
+            for (const detail::entity_pair *pair = pairs.data(), *const end = pair + pairs.size(); pair != end;
+                 ++pair) {
+                if (!out(entry(state_, pair->first), tree_entry<Point, OtherValue>(other.state_, pair->second)))
+                    return false;
+            }
+            return true;
+        };
+        return detail::flow_of(
+            detail::run<&engine::pairs>(state_.engine, other.state_.engine, request, execute, report));
+    }
 
     detail::whole_value<detail::tree_state<Point, Value>> state_;
 };
 
+namespace detail::inline VICINITY_ISA {
+
+/// All that the interest manager and the contact tracker may do to a tree beyond its public calls. They name entities
+/// by index, as the engine does.
+struct tree_link {
+    template <point Point, class Value>
+    VICINITY_INLINE static const tree_engine_for<Point>& engine_of(const spatial_tree<Point, Value>& tree) noexcept {
+        return tree.state_.engine;
+    }
+
+    /// For a tree's owner. This counts as a change, so it is misuse inside the tree's visitors.
+    template <point Point, class Value>
+    VICINITY_INLINE static tree_engine_for<Point>& engine_to_edit(spatial_tree<Point, Value>& tree) noexcept {
+        tree.state_.changes.note();
+        return tree.state_.engine;
+    }
+
+    /// Of an entity that has been retired, only the handle and the value are left.
+    template <point Point, class Value>
+    VICINITY_INLINE static tree_entry<Point, Value> entry_of(const spatial_tree<Point, Value>& tree,
+                                                             std::uint32_t entity) noexcept {
+        return {tree.state_, entity};
+    }
+
+    /// Destroys the value of an entity that the owner has retired, and frees its index.
+    template <point Point, class Value>
+    static void release(spatial_tree<Point, Value>& tree, std::uint32_t entity) noexcept {
+        tree.state_.values.erase(entity);
+        tree.state_.engine.release(entity);
+    }
+
+    /// For a `change_watch`.
+    template <point Point, class Value>
+    VICINITY_INLINE static const change_counter& changes_of(const spatial_tree<Point, Value>& tree) noexcept {
+        return tree.state_.changes;
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

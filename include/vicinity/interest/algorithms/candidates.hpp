@@ -138,9 +138,7 @@ private:
 
     void add_members_of_chunks(scratch<std::uint32_t>& found) const {
         from_.for_each_leaf_within(from_.eye.options.radius, [&](const leaf_summary<S, N>& leaf) {
-            const std::uint32_t* const entities = from_.tree.forest_of(leaf.kind).store().entities();
-            for (std::uint32_t i = 0; i < leaf.count; ++i)
-                found.push_back(entities[leaf.first_slot + i] | needs_judging);
+            for (const std::uint32_t entity : leaf.entities) found.push_back(entity | needs_judging);
             return true;
         });
     }

@@ -5,7 +5,7 @@
 #include <vicinity/containers/stored_rule.hpp>
 #include <vicinity/containers/whole_value.hpp>
 #include <vicinity/interest/engine.hpp>
-#include <vicinity/tree/tree_link.hpp>
+#include <vicinity/tree/spatial_tree.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

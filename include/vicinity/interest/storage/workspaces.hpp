@@ -5,7 +5,7 @@
 #include <vicinity/containers/relation.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/interest/storage/records.hpp>
-#include <vicinity/tree/workspaces.hpp>
+#include <vicinity/tree/storage/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

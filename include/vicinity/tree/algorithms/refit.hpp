@@ -1,7 +1,7 @@
 // What nodes know of the entities below them, so that searches can pass them by: their layers and their bounds.
 #pragma once
 
-#include <vicinity/tree/forest.hpp>
+#include <vicinity/tree/storage/forest.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -22,7 +22,7 @@ VICINITY_NOINLINE void forest<S, N>::for_each_node(node_index top, function_ref<
 template <scalar S, std::size_t N>
 void forest<S, N>::for_each_root(function_ref<void(tree_index)> visit) const {
     for (std::uint32_t i = 0; i < roots_.extent(); ++i) {
-        if (roots_[tree_index{i}].is_planted) visit(tree_index{i});
+        if (roots_[tree_index{i}].is_in_use) visit(tree_index{i});
     }
 }
 
@@ -176,7 +176,7 @@ void forest<S, N>::refit_stale_bounds() noexcept {
     if (!std::exchange(are_bounds_stale_, false)) return;
     for_each_root([&](tree_index tree) {
         refit_tree(tree);
-        if (roots_[tree].overhang > roots_[tree].largest_side) swollen_tree = tree;
+        if (roots_[tree].overhang > roots_[tree].largest_side) tree_with_oversized = tree;
     });
 }
 

@@ -3,8 +3,9 @@
 
 #include <vicinity/containers/hash_table.hpp>
 #include <vicinity/containers/shared_scratch.hpp>
+#include <vicinity/search/cast_results.hpp>
 #include <vicinity/search/path_sleeve.hpp>
-#include <vicinity/tree/requests.hpp>
+#include <vicinity/tree/storage/node.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -31,6 +32,18 @@ struct batch_workspace {
     scratch<batch_item<S, N>> spare;
     scratch<std::uint16_t> bins;    // By item.
     scratch<std::uint32_t> starts;  // By bin.
+};
+
+struct entity_pair {
+    std::uint32_t first;
+    std::uint32_t second;
+};
+
+/// An entity that asked for its nearest, and which of the batch's findings are its own.
+struct nearest_asker {
+    std::uint32_t entity;
+    std::uint32_t count;
+    std::size_t first;
 };
 
 /// Short paths that start in one cell.

@@ -1,8 +1,8 @@
 // How searches see a tree, and the walk that lists the leaves near a box.
 #pragma once
 
+#include <vicinity/tree/algorithms/division.hpp>
 #include <vicinity/tree/engine.hpp>
-#include <vicinity/tree/forest_shape.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -84,7 +84,7 @@ struct tree_view {
     /// branches, or there is just one.
     VICINITY_NOINLINE std::uint32_t nodes_around(const aabb<S, N>& box, std::uint32_t* out) const noexcept {
         std::uint32_t count = 0;
-        const auto list_top = [&](const shortcut_map<N>& map, plot_mask /*plots*/) { out[count++] = map.top; };
+        const auto list_top = [&](const shortcut_map<N>& map, tile_mask /*tiles*/) { out[count++] = map.top; };
         if (for_each_map_around(box, list_top)) return count;
         *out = lowest_around(box);
         return 1;
@@ -102,23 +102,23 @@ struct tree_view {
         return at;
     }
 
-    /// Calls `visit(map, plots)` for the maps under a box, with a plot for each node whose cell may touch it. Gives up,
+    /// Calls `visit(map, tiles)` for the maps under a box, with a tile for each node whose cell may touch it. Gives up,
     /// and returns false, if a part of the box has no map, or if it spans more than two on some axis.
     template <class Visit>
     VICINITY_INLINE bool for_each_map_around(const aabb<S, N>& box, const Visit& visit) const noexcept {
         const shortcut_grid<S, N>& grid = root().grid;
         if (grid.level() == 0) return false;
         constexpr std::uint32_t side = shortcut_map<N>::side;
-        const aabb<std::uint32_t, N> plots = grid.plots_around(box);
-        const std::uint64_t first_key = grid.key_of(plots.lower);
-        const std::uint64_t span = grid.key_of(plots.upper) - first_key;
+        const aabb<std::uint32_t, N> tiles = grid.tiles_around(box);
+        const std::uint64_t first_key = grid.key_of(tiles.lower);
+        const std::uint64_t span = grid.key_of(tiles.upper) - first_key;
         if ((span & ~grid.key_of(filled<N>(side))) != 0) return false;
 
         // The span has a bit for each axis on which there is a second map. Each subset of those bits is one map.
         for (std::uint64_t steps = 0;; steps = (steps - span) & span) {
             const std::uint32_t found = trees->shortcuts().find(index, first_key + steps);
             if (found == none) return false;
-            aabb<std::uint32_t, N> part = plots;
+            aabb<std::uint32_t, N> part = tiles;
             VICINITY_UNROLL
             for (std::size_t a = 0; a < N; ++a) {
                 const auto is_set = [&](std::uint64_t bits) VICINITY_INLINE_LAMBDA {
@@ -128,7 +128,7 @@ struct tree_view {
                 part.upper[a] |= 0U - is_set(steps ^ span);
             }
             const shortcut_map<N>& map = trees->shortcuts()[found];
-            visit(map, map.one_plot_per_node(part.lower, part.upper));
+            visit(map, map.one_tile_per_node(part.lower, part.upper));
             if (steps == span) return true;
         }
     }
@@ -156,7 +156,7 @@ class tree_list {
 public:
     VICINITY_INLINE tree_list(const tree_engine<S, N>& engine, const search_scope& scope) noexcept {
         const space_trees& space = engine.spaces()[scope.space];
-        for (std::uint32_t rest = space.planted; rest != 0; rest &= rest - 1) {
+        for (std::uint32_t rest = space.present; rest != 0; rest &= rest - 1) {
             const forest<S, N>& trees = engine.forest_of(space.kind_of(lowest_bit(rest)));
             const tree_index tree = space.trees[lowest_bit(rest)];
             const auto view =
@@ -222,14 +222,14 @@ class leaf_walk {
 
 public:
     static constexpr std::uint32_t enough_leaves = 24;
-    static constexpr std::uint32_t most_on_maps = node::child_count * shortcut_map<N>::plot_count;
+    static constexpr std::uint32_t most_on_maps = node::child_count * shortcut_map<N>::tile_count;
 
     VICINITY_INLINE leaf_walk(const tree_view<S, N>& tree, const aabb<S, N>& box) noexcept : tree_(tree), box_(box) {
         const aabb<S, N> centers = tree.centers_touching(box);
         std::uint32_t* end = leaves;
-        const auto list_nodes = [&](const shortcut_map<N>& map, plot_mask plots) VICINITY_INLINE_LAMBDA {
-            newest_ = map.append_nodes(newest_, plots & map.branches);
-            end = map.append_nodes(end, plots & ~map.branches);
+        const auto list_nodes = [&](const shortcut_map<N>& map, tile_mask tiles) VICINITY_INLINE_LAMBDA {
+            newest_ = map.append_nodes(newest_, tiles & map.branches);
+            end = map.append_nodes(end, tiles & ~map.branches);
         };
         if (!tree.for_each_map_around(centers, list_nodes)) {
             end = leaves;

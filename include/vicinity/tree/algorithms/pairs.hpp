@@ -1,7 +1,7 @@
 // Pair passes: which trees are paired with which, and on which threads.
 #pragma once
 
-#include <vicinity/tree/pair_kernel.hpp>
+#include <vicinity/tree/algorithms/pair_kernel.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -30,8 +30,8 @@ public:
             !is_same_either_way(seconds, request_.layers.first)) {
             return run(tree_pairing<S, N>::of(firsts, seconds, request_.distance), &request_.layers);
         }
-        const std::uint32_t first = space_trees::division_of(firsts.trees->kind(), firsts.root().tier);
-        const std::uint32_t second = space_trees::division_of(seconds.trees->kind(), seconds.root().tier);
+        const std::uint32_t first = space_trees::division_of(firsts.trees->kind(), firsts.root().size_class);
+        const std::uint32_t second = space_trees::division_of(seconds.trees->kind(), seconds.root().size_class);
         return first > second ||
                run(tree_pairing<S, N>::of(firsts, seconds, request_.distance, first == second), nullptr);
     }

@@ -1,10 +1,10 @@
-// Shortcuts lead from a position straight to a node near the leaves. The cells on one level of a tree are its *plots*.
-// Each branch a few levels above those has a *map* of its 64 plots, and a hash table finds the map by its integer
+// Shortcuts lead from a position straight to a node near the leaves. The cells on one level of a tree are its *tiles*.
+// Each branch a few levels above those has a *map* of its 64 tiles, and a hash table finds the map by its integer
 // coordinates. A search that finds no map starts from the root.
 #pragma once
 
 #include <vicinity/containers/hash_table.hpp>
-#include <vicinity/tree/node.hpp>
+#include <vicinity/tree/storage/node.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -26,70 +26,70 @@ private:
     S scale_ = 0;
 };
 
-/// The integer coordinates of a plot.
+/// The integer coordinates of a tile.
 template <std::size_t N>
-using plot = vec<std::uint32_t, N>;
+using tile = vec<std::uint32_t, N>;
 
-/// One bit for each plot of a map, with x running fastest.
-using plot_mask = std::uint64_t;
+/// One bit for each tile of a map, with x running fastest.
+using tile_mask = std::uint64_t;
 
-/// The node that each plot of one branch lies in: a leaf, which may cover many, or a branch of the plot's own size.
+/// The node that each tile of one branch lies in: a leaf, which may cover many, or a branch of the tile's own size.
 template <std::size_t N>
 struct shortcut_map {
-    static constexpr std::uint32_t plot_count = 64;
+    static constexpr std::uint32_t tile_count = 64;
     static constexpr std::uint32_t levels = 6 / N;
     static constexpr std::uint32_t side = 1U << levels;
 
-    [[nodiscard]] VICINITY_INLINE node_index at(const plot<N>& where) const noexcept {
+    [[nodiscard]] VICINITY_INLINE node_index at(const tile<N>& where) const noexcept {
         std::uint32_t place = 0;
         VICINITY_UNROLL
         for (std::size_t a = 0; a < N; ++a) place += where[a] % side << levels * a;
         return node_index{nodes[place]};
     }
 
-    /// For each node that overlaps the plots from `first` to `last`, its lowest plot in that range.
-    [[nodiscard]] VICINITY_INLINE plot_mask one_plot_per_node(const plot<N>& first,
-                                                              const plot<N>& last) const noexcept {
-        plot_mask chosen = ~plot_mask{0};
+    /// For each node that overlaps the tiles from `first` to `last`, its lowest tile in that range.
+    [[nodiscard]] VICINITY_INLINE tile_mask one_tile_per_node(const tile<N>& first,
+                                                              const tile<N>& last) const noexcept {
+        tile_mask chosen = ~tile_mask{0};
         VICINITY_UNROLL
         for (std::size_t a = 0; a < N; ++a)
-            chosen &= plots_from(a, first[a], last[a]) & (starts[a] | plots_from(a, first[a], first[a]));
+            chosen &= tiles_from(a, first[a], last[a]) & (starts[a] | tiles_from(a, first[a], first[a]));
         return chosen;
     }
 
     /// Returns the new end.
-    VICINITY_INLINE std::uint32_t* append_nodes(std::uint32_t* out, plot_mask plots) const noexcept {
-        for (; plots != 0; plots &= plots - 1) *out++ = nodes[std::countr_zero(plots)];
+    VICINITY_INLINE std::uint32_t* append_nodes(std::uint32_t* out, tile_mask tiles) const noexcept {
+        for (; tiles != 0; tiles &= tiles - 1) *out++ = nodes[std::countr_zero(tiles)];
         return out;
     }
 
-    /// Gives a node the cube of plots that starts at `first`.
-    void assign(const plot<N>& first, std::uint32_t width, node_index node, bool is_branch) noexcept {
-        plot_mask cube = ~plot_mask{0};
-        for (std::size_t a = 0; a < N; ++a) cube &= plots_from(a, first[a], first[a] + width - 1);
+    /// Gives a node the cube of tiles that starts at `first`.
+    void assign(const tile<N>& first, std::uint32_t width, node_index node, bool is_branch) noexcept {
+        tile_mask cube = ~tile_mask{0};
+        for (std::size_t a = 0; a < N; ++a) cube &= tiles_from(a, first[a], first[a] + width - 1);
         for (std::size_t a = 0; a < N; ++a)
-            starts[a] = (starts[a] & ~cube) | (cube & plots_from(a, first[a], first[a]));
+            starts[a] = (starts[a] & ~cube) | (cube & tiles_from(a, first[a], first[a]));
         branches = is_branch ? branches | cube : branches & ~cube;
         for (; cube != 0; cube &= cube - 1) nodes[std::countr_zero(cube)] = node;
     }
 
-    std::uint32_t nodes[plot_count];
-    plot_mask starts[N];  // For each axis, the plots that are their node's first along it.
-    plot_mask branches;
+    std::uint32_t nodes[tile_count];
+    tile_mask starts[N];  // For each axis, the tiles that are their node's first along it.
+    tile_mask branches;
     node_index top;  // The branch that it is a map of.
 
 private:
-    /// The plots from one coordinate to another on one axis: a run of bits, which repeats for the later axes.
-    [[nodiscard]] VICINITY_INLINE static plot_mask plots_from(std::size_t axis, std::uint32_t first,
+    /// The tiles from one coordinate to another on one axis: a run of bits, which repeats for the later axes.
+    [[nodiscard]] VICINITY_INLINE static tile_mask tiles_from(std::size_t axis, std::uint32_t first,
                                                               std::uint32_t last) noexcept {
         const std::uint32_t stride = 1U << levels * axis;
-        const plot_mask run =
-            (plot_mask{2} << (last % side * stride + stride - 1)) - (plot_mask{1} << first % side * stride);
-        return run * (~plot_mask{0} / ((plot_mask{2} << (side * stride - 1)) - 1));
+        const tile_mask run =
+            (tile_mask{2} << (last % side * stride + stride - 1)) - (tile_mask{1} << first % side * stride);
+        return run * (~tile_mask{0} / ((tile_mask{2} << (side * stride - 1)) - 1));
     }
 };
 
-/// The grid of one tree's plots.
+/// The grid of one tree's tiles.
 template <scalar S, std::size_t N>
 class shortcut_grid {
     static constexpr std::uint32_t map_levels = shortcut_map<N>::levels;
@@ -112,23 +112,23 @@ public:
         return all_at_most(least_size, root.upper - root.lower) != 0 && surrounds(everywhere<S, N>, root);
     }
 
-    /// The level of the plots. The root is on level 0, which stands for no shortcuts.
+    /// The level of the tiles. The root is on level 0, which stands for no shortcuts.
     [[nodiscard]] VICINITY_INLINE std::uint32_t level() const noexcept { return level_; }
 
-    /// The plot that holds `p`, or the nearest if `p` is outside the root. Near a line it may be the one beside that.
-    [[nodiscard]] VICINITY_INLINE plot<N> plot_at(const vec<S, N>& p) const noexcept {
+    /// The tile that holds `p`, or the nearest if `p` is outside the root. Near a line it may be the one beside that.
+    [[nodiscard]] VICINITY_INLINE tile<N> tile_at(const vec<S, N>& p) const noexcept {
         return per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
             return rulers_[a].step_of(greater(inner_.lower.at[a], lesser(inner_.upper.at[a], p.at[a])));
         });
     }
 
-    /// The first and the last plot that may touch a box.
-    [[nodiscard]] VICINITY_INLINE aabb<std::uint32_t, N> plots_around(const aabb<S, N>& box) const noexcept {
-        return {plot_at(box.lower - filled<N>(drift_)), plot_at(box.upper + filled<N>(drift_))};
+    /// The first and the last tile that may touch a box.
+    [[nodiscard]] VICINITY_INLINE aabb<std::uint32_t, N> tiles_around(const aabb<S, N>& box) const noexcept {
+        return {tile_at(box.lower - filled<N>(drift_)), tile_at(box.upper + filled<N>(drift_))};
     }
 
-    /// The key of the map that has a plot.
-    [[nodiscard]] VICINITY_INLINE static std::uint64_t key_of(const plot<N>& where) noexcept {
+    /// The key of the map that has a tile.
+    [[nodiscard]] VICINITY_INLINE static std::uint64_t key_of(const tile<N>& where) noexcept {
         std::uint64_t key = 0;
         VICINITY_UNROLL
         for (std::size_t a = 0; a < N; ++a) key += std::uint64_t{where[a] >> map_levels} << key_bits * a;
@@ -171,7 +171,7 @@ public:
         maps_.reserve_more(count);
     }
 
-    /// The new map's plots are still to be assigned.
+    /// The new map's tiles are still to be assigned.
     std::uint32_t add(tree_index root, std::uint64_t key, node_index top) noexcept {
         VICINITY_ASSERT(find(root, key) == none);
         return table_.insert(hash_of{}({key, root}), {key, root, maps_.add({{}, {}, 0, top})}).map;

@@ -1,14 +1,14 @@
 // The tree's shape as its user sees it: the leaves, and the statistics.
 #pragma once
 
-#include <vicinity/tree/walk.hpp>
+#include <vicinity/tree/algorithms/walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// The points' leaves are shown unless a space holds only other bodies. So an empty space shows its first cell.
 template <scalar S, std::size_t N>
 bool tree_engine<S, N>::shows_point_leaves(const space_trees& space) const noexcept {
-    return space.planted <= 1 || (space.has(0) && points_[space.trees[0]].size != 0);
+    return space.present <= 1 || (space.has(0) && points_[space.trees[0]].size != 0);
 }
 
 template <scalar S, std::size_t N>
@@ -26,8 +26,11 @@ bool for_each_leaf_of(const tree_view<S, N>& tree, const aabb<S, N>& bounds,
         const tree_node<S, N>& own = trees[index];
         if (!own.is_leaf()) {
             for (std::uint32_t child = own.child_count; child-- != 0;) waiting[count++] = own.child(child);
-        } else if (!sink({cell, trees.site_of(index).depth, trees.kind(), trees.is_overflow(index), own.slot(0),
-                          own.count()})) {
+        } else if (!sink({cell,
+                          trees.site_of(index).depth,
+                          trees.kind(),
+                          trees.is_overflow(index),
+                          {trees.store().entities() + own.slot(0), own.count()}})) {
             return false;
         }
     }
@@ -41,9 +44,9 @@ bool tree_engine<S, N>::for_each_leaf(const aabb<S, N>& bounds, function_ref<boo
     if (own.is_vacant()) {
         const aabb<S, N>& cell = points_.rule().first_cell;
         const bool is_shown = touches(cell, bounds) != 0 && (!is_touched || is_touched(cell));
-        return !is_shown || sink({cell, 0, body_kind::point, false, slot_index{0}, 0});
+        return !is_shown || sink({cell, 0, body_kind::point, false, {}});
     }
-    for (std::uint32_t rest = shows_point_leaves(own) ? own.planted : own.planted & ~1U; rest != 0; rest &= rest - 1) {
+    for (std::uint32_t rest = shows_point_leaves(own) ? own.present : own.present & ~1U; rest != 0; rest &= rest - 1) {
         const tree_view<S, N> tree{&forest_of(own.kind_of(lowest_bit(rest))), own.trees[lowest_bit(rest)], 0};
         if (!for_each_leaf_of(tree, bounds, is_touched, sink)) return false;
     }
@@ -53,7 +56,7 @@ bool tree_engine<S, N>::for_each_leaf(const aabb<S, N>& bounds, function_ref<boo
 template <scalar S, std::size_t N>
 tree_stats tree_engine<S, N>::stats() const noexcept {
     const space_trees& zero = spaces_[0];
-    const bool is_zero_empty = zero.planted <= 1 && (zero.is_vacant() || points_[zero.trees[0]].size == 0);
+    const bool is_zero_empty = zero.present <= 1 && (zero.is_vacant() || points_[zero.trees[0]].size == 0);
     tree_stats total{.entities = entities_.size(), .spaces = spaces_.other_count() + (is_zero_empty ? 0 : 1)};
     for (const forest<S, N>* const trees : {&points_, &boxes_, &spheres_}) {
         trees->for_each_root([&](tree_index tree) {

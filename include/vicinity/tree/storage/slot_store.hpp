@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/list_pool.hpp>
-#include <vicinity/tree/node.hpp>
+#include <vicinity/tree/storage/node.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

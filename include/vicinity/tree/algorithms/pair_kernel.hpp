@@ -2,8 +2,8 @@
 // of the leaf's *residents*, eight at a time.
 #pragma once
 
-#include <vicinity/tree/pair_walk.hpp>
-#include <vicinity/tree/queries.hpp>
+#include <vicinity/tree/algorithms/pair_walk.hpp>
+#include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

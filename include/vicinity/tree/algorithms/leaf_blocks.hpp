@@ -1,7 +1,7 @@
 // The entities within a leaf, and the blocks of packets that hold them.
 #pragma once
 
-#include <vicinity/tree/forest_review.hpp>
+#include <vicinity/tree/algorithms/tuning.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -192,7 +192,7 @@ void forest<S, N>::compact(entity_table& entities) {
         tight.roots_[tree].overflow = node_index{index};
         tight.roots_[tree].grid = {};
         tight.set_shortcuts(tree, roots_[tree].grid.level());
-        tight.roots_[tree].divisions_to_review = roots_[tree].divisions_to_review;
+        tight.roots_[tree].divisions_until_tuning = roots_[tree].divisions_until_tuning;
     }
 
     roots_ = std::move(tight.roots_);
@@ -217,7 +217,7 @@ void forest<S, N>::clear() noexcept {
     size_ = 0;
     common_layers_ = all_layers;
     has_entity_on_no_layer_ = false;
-    swollen_tree = tree_index{none};
+    tree_with_oversized = tree_index{none};
     divided = merged = {};
 }
 

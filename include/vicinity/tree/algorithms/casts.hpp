@@ -3,7 +3,7 @@
 
 #include <vicinity/search/cast.hpp>
 #include <vicinity/search/path_test.hpp>
-#include <vicinity/tree/queries.hpp>
+#include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 // slots that passed. Only the kernels differ between shapes and kinds of body, and they are a few lines each.
 #pragma once
 
-#include <vicinity/tree/walk.hpp>
+#include <vicinity/tree/algorithms/walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/search/outline_test.hpp>
-#include <vicinity/tree/queries.hpp>
+#include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,12 +1,12 @@
 // All the trees that hold one kind of body, in shared pools. Each space has trees of its own.
 //
 // Whatever can fail happens before an entity is touched, and a removal cannot fail at all. The bodies of the calls are
-// in forest_shape.hpp, forest_leaves.hpp, forest_upkeep.hpp and forest_review.hpp.
+// in algorithms/: division.hpp, leaf_blocks.hpp, refit.hpp and tuning.hpp.
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
-#include <vicinity/tree/shortcuts.hpp>
-#include <vicinity/tree/slot_store.hpp>
+#include <vicinity/tree/storage/shortcuts.hpp>
+#include <vicinity/tree/storage/slot_store.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -18,8 +18,8 @@ struct dividing_rule {
     int max_depth;
 };
 
-/// Bodies that are far larger than the rest go to a tree of a higher tier, so that they do not swell its bounds.
-inline constexpr std::uint32_t tier_count = 3;
+/// Bodies that are far larger than the rest go to a tree of a higher size class, so that they do not swell its bounds.
+inline constexpr std::uint32_t size_class_count = 3;
 
 /// One tree. Its overflow list and its top node are the first two of a family of nodes.
 template <scalar S, std::size_t N>
@@ -27,14 +27,14 @@ struct tree_root {
     node_index overflow;
     std::uint32_t size = 0;
     space_id space;
-    std::uint32_t tier;
-    bool is_planted = true;
-    std::uint32_t divisions_to_review = 0;
+    std::uint32_t size_class;
+    bool is_in_use = true;
+    std::uint32_t divisions_until_tuning = 0;
     S overhang = 0;  // How far any leaf's bounds reach beyond its cell.
 
-    // These are worked out at each review.
+    // These are worked out whenever it is retuned.
     S typical_cell = unlimited<S>;  // The side of the leaf that a typical entity is in.
-    S largest_side = unlimited<S>;  // A larger body belongs in the next tier.
+    S largest_side = unlimited<S>;  // A larger body belongs in the next size class.
     shortcut_grid<S, N> grid{};
 
     [[nodiscard]] VICINITY_INLINE node_index top() const noexcept { return node_index{overflow + 1}; }
@@ -157,10 +157,10 @@ public:
 
     // Changing
 
-    tree_index plant(space_id space, std::uint32_t tier);
+    tree_index add_tree(space_id space, std::uint32_t size_class);
 
     /// For a tree that is empty.
-    void uproot(tree_index tree) noexcept;
+    void remove_tree(tree_index tree) noexcept;
 
     /// The half of an insertion that can fail. Returns the leaf for `insert`.
     node_index make_room(tree_index tree, const vec<S, N>& center, entity_table& entities);
@@ -208,14 +208,15 @@ public:
     void lift_node_limit() noexcept { most_nodes_ = SIZE_MAX; }
     [[nodiscard]] std::size_t node_extent() const noexcept { return nodes_.extent(); }
 
-    /// Copies the nodes and packets that are in use to new pools, with no gaps. It holds no review, since that
+    /// Copies the nodes and packets that are in use to new pools, with no gaps. It does not retune, since that
     /// would change the order of hits.
     void compact(entity_table& entities);
     void clear() noexcept;
 
-    /// A tree that was found to hold bodies which belong in the next tier, or `none`. Moving them is the engine's job.
-    tree_index swollen_tree{none};
-    void review(tree_index tree);
+    /// A tree that was found to hold bodies which belong in the next size class, or `none`. Moving them is the engine's
+    /// job.
+    tree_index tree_with_oversized{none};
+    void retune(tree_index tree);
 
     /// Fits the bounds of all of a tree's nodes to its entities.
     void refit_tree(tree_index tree) noexcept;
@@ -230,7 +231,7 @@ private:
     template <scalar, std::size_t>
     friend class bulk_build;
 
-    // forest_shape.hpp
+    // division.hpp
     [[nodiscard]] VICINITY_INLINE node_index descend(node_index from, const vec<S, N>& p) const noexcept;
     [[nodiscard]] VICINITY_INLINE node_index shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept;
     [[nodiscard]] VICINITY_INLINE bool must_divide(node_index leaf, std::uint32_t count) const noexcept;
@@ -249,7 +250,7 @@ private:
     void merge_above(node_index index, entity_table& entities) noexcept;
     void note_leaf_or_branch(node_index index) noexcept;
 
-    // forest_leaves.hpp
+    // leaf_blocks.hpp
     [[nodiscard]] static std::uint32_t capacity_for(std::uint32_t count) noexcept;
     [[nodiscard]] std::uint32_t capacity_for_merge() const noexcept { return capacity_for(rule_.max_objects / 2); }
     VICINITY_INLINE void reserve_leaf(node_index leaf, std::uint32_t count, entity_table& entities);
@@ -261,7 +262,7 @@ private:
     void trim_block(node_index leaf, entity_table& entities) noexcept;
     void update_back_links(node_index index, entity_table& entities) noexcept;
 
-    // forest_upkeep.hpp
+    // refit.hpp
     void provide_layers();
     VICINITY_INLINE void add_layers(node_index leaf, layer_mask layers) noexcept;
     [[nodiscard]] layer_mask layers_in(const node& leaf) const noexcept;
@@ -273,10 +274,10 @@ private:
     [[nodiscard]] aabb<S, N> hull_of_children(const node& branch) const noexcept;
     [[nodiscard]] S overhang_of(node_index leaf) const noexcept;
 
-    // forest_review.hpp
+    // tuning.hpp
     [[nodiscard]] std::uint32_t level_of(node_index index) const noexcept;
     void redraw_map(node_index index) noexcept;
-    void draw(shortcut_map<N>& map, node_index index, plot<N> first, std::uint32_t width) noexcept;
+    void draw(shortcut_map<N>& map, node_index index, tile<N> first, std::uint32_t width) noexcept;
     void for_each_branch_below(node_index index, std::uint32_t levels, function_ref<void(node_index)> visit) const;
     void set_shortcuts(tree_index tree, std::uint32_t level);
     void remove_shortcuts(tree_index tree) noexcept;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/search/nearest_set.hpp>
-#include <vicinity/tree/queries.hpp>
+#include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,8 +2,8 @@
 // of the cells to come, and counts the items into it. The counts then say which nodes divide.
 #pragma once
 
-#include <vicinity/tree/forest_shape.hpp>
-#include <vicinity/tree/workspaces.hpp>
+#include <vicinity/tree/algorithms/division.hpp>
+#include <vicinity/tree/storage/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -42,9 +42,9 @@ public:
         batch_.bins.resize(count);
         // Ordinary leaves take about this much, and the pools need not grow step by step.
         trees_.store_.reserve_more(count / 5);
-        // A review of a tree that is half built would be wasted.
+        // Tuning a tree that is half built would be wasted.
         const bool is_most_of_the_tree = count > trees_[tree_].size;
-        if (is_most_of_the_tree) trees_.roots_[tree_].divisions_to_review = count;
+        if (is_most_of_the_tree) trees_.roots_[tree_].divisions_until_tuning = count;
 
         const node_index top = trees_[tree_].top();
         if (count != 0 && !takes_all(top, {batch_.items.data(), count})) rounds_.push_back({top, 0, count, false});
@@ -53,12 +53,12 @@ public:
             rounds_.pop_back();
             sort_below(next);
         }
-        if (is_most_of_the_tree) trees_.review(tree_);
+        if (is_most_of_the_tree) trees_.retune(tree_);
     }
 
     /// Merges what a failed build divided in vain.
     void undo_divisions() noexcept {
-        trees_.roots_[tree_].divisions_to_review = 0;
+        trees_.roots_[tree_].divisions_until_tuning = 0;
         trees_.for_each_node(trees_[tree_].top(), [&](node_index index) {
             if (!trees_[index].is_leaf() && trees_.can_merge(index)) trees_.merge(index, entities_);
         });

@@ -1,28 +1,28 @@
 // Which trees each space has.
 #pragma once
 
-#include <vicinity/tree/forest.hpp>
+#include <vicinity/tree/storage/forest.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// A space has up to one tree for each kind of body and each tier. That pair is the tree's *division*.
+/// A space has up to one tree for each kind of body and each size class. That pair is the tree's *division*.
 struct space_trees {
-    static constexpr std::uint32_t division_count = 3 * tier_count;
+    static constexpr std::uint32_t division_count = 3 * size_class_count;
 
-    [[nodiscard]] VICINITY_INLINE static std::uint32_t division_of(body_kind kind, std::uint32_t tier) noexcept {
-        return static_cast<std::uint32_t>(kind) * tier_count + tier;
+    [[nodiscard]] VICINITY_INLINE static std::uint32_t division_of(body_kind kind, std::uint32_t size_class) noexcept {
+        return static_cast<std::uint32_t>(kind) * size_class_count + size_class;
     }
     [[nodiscard]] VICINITY_INLINE static body_kind kind_of(std::uint32_t division) noexcept {
-        return static_cast<body_kind>(division / tier_count);
+        return static_cast<body_kind>(division / size_class_count);
     }
 
     [[nodiscard]] VICINITY_INLINE bool has(std::uint32_t division) const noexcept {
-        return (planted >> division & 1U) != 0;
+        return (present >> division & 1U) != 0;
     }
-    [[nodiscard]] VICINITY_INLINE bool is_vacant() const noexcept { return planted == 0; }
+    [[nodiscard]] VICINITY_INLINE bool is_vacant() const noexcept { return present == 0; }
 
     space_id id = 0;
-    std::uint32_t planted = 0;  // One bit for each division that has a tree.
+    std::uint32_t present = 0;  // One bit for each division that has a tree.
     tree_index trees[division_count]{};
 };
 
@@ -48,7 +48,7 @@ public:
         space_trees own = (*this)[space];
         const bool is_new = space != 0 && own.is_vacant();
         own.id = space;
-        own.planted |= 1U << division;
+        own.present |= 1U << division;
         own.trees[division] = tree;
         is_new ? others_.insert(hash_of(own), own) : find(space) = own;
     }
@@ -56,8 +56,8 @@ public:
     /// The space goes with its last tree.
     void remove(space_id space, std::uint32_t division) noexcept {
         space_trees& own = find(space);
-        if (space != 0 && own.planted == 1U << division) return others_.erase(own, hash_of);
-        own.planted &= ~(1U << division);
+        if (space != 0 && own.present == 1U << division) return others_.erase(own, hash_of);
+        own.present &= ~(1U << division);
     }
 
     void clear() noexcept {

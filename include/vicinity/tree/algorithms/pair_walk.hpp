@@ -4,7 +4,7 @@
 // made from its parent's list. So no search ever starts from the top again.
 #pragma once
 
-#include <vicinity/tree/walk.hpp>
+#include <vicinity/tree/algorithms/walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

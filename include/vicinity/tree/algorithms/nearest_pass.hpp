@@ -3,8 +3,8 @@
 // again together.
 #pragma once
 
-#include <vicinity/tree/candidate_bodies.hpp>
-#include <vicinity/tree/nearest.hpp>
+#include <vicinity/tree/algorithms/candidate_bodies.hpp>
+#include <vicinity/tree/algorithms/nearest.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

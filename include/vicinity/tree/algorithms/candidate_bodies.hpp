@@ -1,7 +1,7 @@
 // The bodies in an area, copied side by side, for searches that lie close together to share.
 #pragma once
 
-#include <vicinity/tree/queries.hpp>
+#include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

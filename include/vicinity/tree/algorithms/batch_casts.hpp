@@ -3,8 +3,8 @@
 #pragma once
 
 #include <vicinity/search/strip_index.hpp>
-#include <vicinity/tree/candidate_bodies.hpp>
-#include <vicinity/tree/casts.hpp>
+#include <vicinity/tree/algorithms/candidate_bodies.hpp>
+#include <vicinity/tree/algorithms/casts.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

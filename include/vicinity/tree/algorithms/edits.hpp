@@ -1,18 +1,19 @@
 // The tree engine's edits: which tree a body belongs in, and moves between trees.
 #pragma once
 
-#include <vicinity/tree/bulk_build.hpp>
+#include <vicinity/tree/algorithms/bulk_build.hpp>
 #include <vicinity/tree/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// The lowest tier in which the body is not outsize. A new tree is empty, so `uproot_if_empty` must follow a failure.
+/// The lowest size class in which the body is not oversized. A new tree is empty, so `remove_tree_if_empty` must follow
+/// a failure.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE tree_index tree_engine<S, N>::tree_for(const body<S, N>& shape, space_id space) {
     const space_trees& own = spaces_[space];
-    for (std::uint32_t tier = 0;; ++tier) {
-        const std::uint32_t division = own.division_of(shape.kind, tier);
-        if (!own.has(division)) return plant(shape.kind, tier, space);
+    for (std::uint32_t size_class = 0;; ++size_class) {
+        const std::uint32_t division = own.division_of(shape.kind, size_class);
+        if (!own.has(division)) return add_tree(shape.kind, size_class, space);
         const tree_index tree = own.trees[division];
         if (shape.kind == body_kind::point || shape.longest_side() <= forest_of(shape.kind)[tree].largest_side)
             return tree;
@@ -20,21 +21,21 @@ VICINITY_NOINLINE tree_index tree_engine<S, N>::tree_for(const body<S, N>& shape
 }
 
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE tree_index tree_engine<S, N>::plant(body_kind of, std::uint32_t tier, space_id space) {
-    VICINITY_ASSERT(tier < tier_count);
+VICINITY_NOINLINE tree_index tree_engine<S, N>::add_tree(body_kind of, std::uint32_t size_class, space_id space) {
+    VICINITY_ASSERT(size_class < size_class_count);
     spaces_.provide_for(space);
-    const tree_index tree = forest_to_edit(of).plant(space, tier);
-    spaces_.add(space, space_trees::division_of(of, tier), tree);
+    const tree_index tree = forest_to_edit(of).add_tree(space, size_class);
+    spaces_.add(space, space_trees::division_of(of, size_class), tree);
     return tree;
 }
 
 /// The points of space 0 keep their tree, and so the cells that it has grown by.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void tree_engine<S, N>::uproot_if_empty(body_kind of, tree_index tree) noexcept {
+VICINITY_NOINLINE void tree_engine<S, N>::remove_tree_if_empty(body_kind of, tree_index tree) noexcept {
     forest<S, N>& trees = forest_to_edit(of);
     if (trees[tree].size != 0 || (of == body_kind::point && trees[tree].space == 0)) return;
-    spaces_.remove(trees[tree].space, space_trees::division_of(of, trees[tree].tier));
-    trees.uproot(tree);
+    spaces_.remove(trees[tree].space, space_trees::division_of(of, trees[tree].size_class));
+    trees.remove_tree(tree);
 }
 
 /// Finding a leaf is a chain of loads that each wait for the last. The processor can overlap it with the next insert's
@@ -64,13 +65,13 @@ VICINITY_NOINLINE node_index tree_engine<S, N>::make_room_for_point(node_index f
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE entity_handle tree_engine<S, N>::insert(const body<S, N>& shape, const entity_options& options) {
-    thin_swollen_trees();
+    promote_oversized_bodies();
     const std::uint32_t entity = entities_.prepare();
     log_.provide_for(entity + std::size_t{1});
     forest<S, N>& trees = forest_to_edit(shape.kind);
     trees.provide_for(options.layers);
     const tree_index tree = tree_for(shape, options.space);
-    undo_guard guard([&] { uproot_if_empty(shape.kind, tree); });
+    undo_guard guard([&] { remove_tree_if_empty(shape.kind, tree); });
     const node_index leaf = trees.make_room(tree, shape.center(), entities_);
     guard.dismiss();
 
@@ -86,7 +87,7 @@ void tree_engine<S, N>::retire(std::uint32_t entity) noexcept {
     forest<S, N>& trees = forest_to_edit(place.kind());
     const tree_index tree = trees.site_of(place.leaf()).root;
     trees.remove(place, entities_);
-    if (trees[tree].size == 0) uproot_if_empty(place.kind(), tree);
+    if (trees[tree].size == 0) remove_tree_if_empty(place.kind(), tree);
     entities_.retire(entity);
     sizes_.forget(entity);
     log_.note_edit(entity);
@@ -165,7 +166,7 @@ VICINITY_NOINLINE errc tree_engine<S, N>::transfer(std::uint32_t entity, space_i
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void tree_engine<S, N>::relocate(std::uint32_t entity, const body<S, N>& to, space_id space) {
-    thin_swollen_trees();
+    promote_oversized_bodies();
     const tree_index tree = tree_for(to, space);
     const placement place = entities_[entity];
     forest<S, N>& trees = forest_to_edit(to.kind);
@@ -178,7 +179,7 @@ template <scalar S, std::size_t N>
 VICINITY_NOINLINE void tree_engine<S, N>::hand_over(std::uint32_t entity, const body<S, N>& to, tree_index tree) {
     forest<S, N>& target = forest_to_edit(to.kind);
     const layer_mask layers = layers_of(entity);
-    undo_guard guard([&] { uproot_if_empty(to.kind, tree); });
+    undo_guard guard([&] { remove_tree_if_empty(to.kind, tree); });
     target.provide_for(layers);
     const node_index leaf = target.make_room(tree, to.center(), entities_);
     guard.dismiss();
@@ -188,37 +189,37 @@ VICINITY_NOINLINE void tree_engine<S, N>::hand_over(std::uint32_t entity, const 
     const tree_index old_tree = source.site_of(old.leaf()).root;
     target.insert(tree, leaf, {to, layers, entity}, entities_);
     source.remove(old, entities_);
-    uproot_if_empty(old.kind(), old_tree);
+    remove_tree_if_empty(old.kind(), old_tree);
 }
 
-/// This comes at the start of an edit, where a failure loses nothing: a body may be in any tier.
+/// This comes at the start of an edit, where a failure loses nothing: a body may be in any size class.
 template <scalar S, std::size_t N>
-VICINITY_INLINE void tree_engine<S, N>::thin_swollen_trees() {
-    if (boxes_.swollen_tree != none) thin(boxes_);
-    if (spheres_.swollen_tree != none) thin(spheres_);
+VICINITY_INLINE void tree_engine<S, N>::promote_oversized_bodies() {
+    if (boxes_.tree_with_oversized != none) promote_oversized_in(boxes_);
+    if (spheres_.tree_with_oversized != none) promote_oversized_in(spheres_);
 }
 
-/// Moves the outsize bodies of a swollen tree up a tier, and then those of the trees that swell by it.
+/// Moves the oversized bodies of a tree up a size class, and then any that are oversized there.
 template <scalar S, std::size_t N>
-VICINITY_COLD void tree_engine<S, N>::thin(forest<S, N>& trees) {
-    scratch<std::uint32_t>& outsize = batch_.starts;
-    while (trees.swollen_tree != none) {
-        const tree_index tree = std::exchange(trees.swollen_tree, tree_index{none});
-        outsize.clear();
+VICINITY_COLD void tree_engine<S, N>::promote_oversized_in(forest<S, N>& trees) {
+    scratch<std::uint32_t>& oversized = batch_.starts;
+    while (trees.tree_with_oversized != none) {
+        const tree_index tree = std::exchange(trees.tree_with_oversized, tree_index{none});
+        oversized.clear();
         trees.for_each_node(trees[tree].top(), [&](node_index index) {
             const tree_node<S, N>& leaf = trees[index];
             for (std::uint32_t i = 0; leaf.is_leaf() && i < leaf.count(); ++i) {
                 const stored_entity<S, N> each = trees.store().at(leaf.slot(i));
-                if (each.shape.longest_side() > trees[tree].largest_side) outsize.push_back(each.index);
+                if (each.shape.longest_side() > trees[tree].largest_side) oversized.push_back(each.index);
             }
         });
-        if (outsize.empty()) continue;
+        if (oversized.empty()) continue;
         const space_id space = trees[tree].space;
-        for (const std::uint32_t entity : outsize) {
+        for (const std::uint32_t entity : oversized) {
             const body<S, N> shape = body_of(entity);
             if (const tree_index next = tree_for(shape, space); next != tree) hand_over(entity, shape, next);
         }
-        if (trees[tree].is_planted) trees.refit_tree(tree);
+        if (trees[tree].is_in_use) trees.refit_tree(tree);
     }
 }
 
@@ -297,7 +298,7 @@ void tree_engine<S, N>::start_batch(std::size_t count, body_kind of) {
     log_.provide_for(entities_.slot_count() + count);
 }
 
-/// All go into the lowest tier, and the review that follows finds those that are outsize.
+/// All go into the lowest size class, and the tuning that follows finds those that are oversized.
 template <scalar S, std::size_t N>
 void tree_engine<S, N>::insert_batch(body_kind of, const entity_options& options) {
     if (batch_.items.empty()) return;
@@ -306,12 +307,12 @@ void tree_engine<S, N>::insert_batch(body_kind of, const entity_options& options
     bulk_build<S, N> build(trees, tree, batch_, options.layers, entities_);
     undo_guard guard([&] {
         build.undo_divisions();
-        uproot_if_empty(of, tree);
+        remove_tree_if_empty(of, tree);
     });
     build.run();
     guard.dismiss();
-    if (trees[tree].overhang > trees[tree].largest_side) trees.swollen_tree = tree;
-    thin_swollen_trees();
+    if (trees[tree].overhang > trees[tree].largest_side) trees.tree_with_oversized = tree;
+    promote_oversized_bodies();
     for (const std::uint32_t entity : batch_.entities) {
         if (entity != none) log_.note_edit(entity);
     }

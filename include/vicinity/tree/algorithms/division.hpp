@@ -1,7 +1,7 @@
 // The shape of a tree: finding a leaf, dividing, merging, and growing toward a far position.
 #pragma once
 
-#include <vicinity/tree/forest_leaves.hpp>
+#include <vicinity/tree/algorithms/leaf_blocks.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -18,7 +18,7 @@ template <scalar S, std::size_t N>
 VICINITY_INLINE node_index forest<S, N>::shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept {
     const shortcut_grid<S, N>& grid = roots_[tree].grid;
     if (grid.level() == 0) return node_index{none};
-    const plot<N> where = grid.plot_at(p);
+    const tile<N> where = grid.tile_at(p);
     const std::uint32_t map = shortcuts_.find(tree, grid.key_of(where));
     if (map == none) return node_index{none};
     const node_index index = shortcuts_[map].at(where);
@@ -42,17 +42,17 @@ VICINITY_INLINE node_index forest<S, N>::leaf_at(tree_index tree, const vec<S, N
 }
 
 template <scalar S, std::size_t N>
-tree_index forest<S, N>::plant(space_id space, std::uint32_t tier) {
+tree_index forest<S, N>::add_tree(space_id space, std::uint32_t size_class) {
     const tree_index tree = roots_.prepare();
     const node_index first = allocate_family();
     for (std::uint32_t i = 0; i < child_count; ++i) {
         make_empty_leaf(node_index{first + i}, {i == 1 ? rule_.first_cell : nowhere<S, N>, node_index{none}, tree});
     }
-    return roots_.add({.overflow = first, .space = space, .tier = tier});
+    return roots_.add({.overflow = first, .space = space, .size_class = size_class});
 }
 
 template <scalar S, std::size_t N>
-void forest<S, N>::uproot(tree_index tree) noexcept {
+void forest<S, N>::remove_tree(tree_index tree) noexcept {
     VICINITY_ASSERT(roots_[tree].size == 0);
     remove_shortcuts(tree);
     // Giving nodes back overwrites the first of them, so a branch's children go only when all have been visited.
@@ -64,9 +64,9 @@ void forest<S, N>::uproot(tree_index tree) noexcept {
     for_each_node(roots_[tree].top(), give_back);
     give_back(overflow);
     nodes_.give_back(overflow, child_count);
-    roots_[tree].is_planted = false;
+    roots_[tree].is_in_use = false;
     merged = {hull(merged.cells, sites_[roots_[tree].top()].cell), roots_[tree].space};
-    if (swollen_tree == tree) swollen_tree = tree_index{none};
+    if (tree_with_oversized == tree) tree_with_oversized = tree_index{none};
     roots_.remove(tree);
 }
 
@@ -169,8 +169,8 @@ VICINITY_NOINLINE void forest<S, N>::add_children(node_index index) {
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void forest<S, N>::divide(node_index leaf, entity_table& entities) {
     const tree_index tree = sites_[leaf].root;
-    if (roots_[tree].divisions_to_review == 0) review(tree);
-    --roots_[tree].divisions_to_review;
+    if (roots_[tree].divisions_until_tuning == 0) retune(tree);
+    --roots_[tree].divisions_until_tuning;
     shortcuts_.reserve_more(1);
     reserve_leaf(leaf, rule_.max_objects / 2, entities);
 
@@ -312,7 +312,7 @@ VICINITY_COLD bool forest<S, N>::grow_to(tree_index tree, vec<S, N> p, entity_ta
         note_leaf_or_branch(moved);
         update_back_links(moved, entities);
     }
-    review(tree);
+    retune(tree);
     return true;
 }
 
