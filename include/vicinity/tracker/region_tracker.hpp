@@ -66,7 +66,7 @@ public:
     result<void> sweep(agent_handle agent, const Position& position);
 
     /// Puts the agent in a coordinate system, at a position in its coordinates. Any of its regions may stand for it. If
-    /// it is gone or disabled at an update, the agent has no region until it is transferred again.
+    /// it is gone at an update, the agent has no region until it is transferred again.
     template <point_like<Point> Position = Point>
     result<void> transfer(agent_handle agent, region_handle system, const Position& position);
 
