@@ -11,7 +11,7 @@ region_index regions_engine<S, N>::prepare_to_add(region_index parent, const reg
     names.stage(region, options.name);
     if (!options.name.empty()) name_paths.make_room(options.coordinate_system);
     tree.links.extend(region + std::size_t{1}, {});
-    log.provide_for(tree.links.size());
+    provide_log_for(tree.links.size());
     tree.make_room_under(parent);
     return region;
 }
@@ -37,7 +37,7 @@ region_handle regions_engine<S, N>::add(shapes source, region_index parent, cons
     const shape_view<S, N> view = region_reader<S, N>({*this, source}).shape_of(region);
     tree.links[region].fingerprint =
         fingerprint().add_shape(view, shape.bounds).add(options.coordinate_system, names.name_of(region)).value() | 1U;
-    log.record(shape.bounds, tree.nodes[region].system, no_region);
+    log.append({shape.bounds, tree.nodes[region].system, no_region});
     return handle;
 }
 
@@ -147,7 +147,7 @@ void regions_engine<S, N>::set_name(region_index region, std::string_view name) 
     list_name_path(region);
     renew_name_paths(region);
     name_paths.note_change();
-    log.record(nowhere<S, N>, tree.nodes[region].system, no_region);
+    log.append({nowhere<S, N>, tree.nodes[region].system, no_region});
 }
 
 template <scalar S, std::size_t N>
@@ -155,7 +155,7 @@ void regions_engine<S, N>::note_new_value(region_index region) {
     if (region == root_index) return;
     tree.links[region].value_stamp = unique_stamp();
     tree.links[region].value_set_at = ++tree.sequence;
-    log.record(nowhere<S, N>, tree.nodes[region].system, region);
+    log.append({nowhere<S, N>, tree.nodes[region].system, region});
 }
 
 template <scalar S, std::size_t N>
@@ -164,7 +164,7 @@ void regions_engine<S, N>::reserve(std::size_t count) {
     tree.links.reserve(count);
     tree.child_forest.reserve(count);
     tree.member_forest.reserve(count);
-    log.provide_for(count);
+    provide_log_for(count);
 }
 
 template <scalar S, std::size_t N>
@@ -192,7 +192,7 @@ void regions_engine<S, N>::renew_name_paths(region_index top) noexcept {
 template <scalar S, std::size_t N>
 void regions_engine<S, N>::record(region_index region) noexcept {
     tree.links[region].edited_at = ++tree.sequence;
-    log.record(tree.nodes[region].bounds, tree.nodes[region].system, region);
+    log.append({tree.nodes[region].bounds, tree.nodes[region].system, region});
 }
 
 template <scalar S, std::size_t N>
@@ -203,7 +203,7 @@ void regions_engine<S, N>::record_subtree(region_index top) noexcept {
         area = hull(area, tree.nodes[region].bounds);
         tree.links[region].edited_at = tree.sequence;
     }
-    log.record(area, tree.nodes[top].system, top);
+    log.append({area, tree.nodes[top].system, top});
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

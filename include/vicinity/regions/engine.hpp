@@ -1,9 +1,9 @@
 // A region tree without its shapes and values: the links, the indexes, the names and the log of edits.
 #pragma once
 
+#include <vicinity/containers/history_log.hpp>
 #include <vicinity/core/engine.hpp>
 #include <vicinity/geometry/shape_view.hpp>
-#include <vicinity/regions/edit_log.hpp>
 #include <vicinity/regions/hierarchy.hpp>
 #include <vicinity/regions/name_table.hpp>
 
@@ -35,6 +35,14 @@ template <class Hit>
 struct search_output {
     function_ref<bool(slice<const Hit>)> report;  // Returns whether the user's sink took them all.
     memory* workspace;
+};
+
+/// What the log keeps of an edit. Trackers read it to find the agents that the edit concerns.
+template <scalar S, std::size_t N>
+struct region_edit {
+    aabb<S, N> area;  // Where answers may have changed.
+    region_index system;
+    region_index region;  // Its occupants are concerned wherever they are.
 };
 
 enum class generations : std::uint8_t { children, descendants };
@@ -113,9 +121,12 @@ public:
     hierarchy<S, N> tree;
     name_table names;
     name_path_index name_paths;
-    edit_log<S, N> log;
+    history_log<region_edit<S, N>> log;
 
 private:
+    /// Enough to move each region once between two updates. The log grows with the tree, and never in an edit.
+    void provide_log_for(std::size_t region_count) { log.provide_for(greater<std::size_t>(2 * region_count, 256)); }
+
     void list_name_path(region_index region) noexcept;
     void unlist_name_path(region_index region) noexcept;
     void renew_name_paths(region_index top) noexcept;

@@ -39,7 +39,7 @@ public:
 
     // History
 
-    [[nodiscard]] const edit_log<S, N>& edits() const noexcept { return log_; }
+    [[nodiscard]] const history_log<region_edit<S, N>>& edits() const noexcept { return log_; }
 
     [[nodiscard]] std::uint64_t lineage() const noexcept { return tree_.lineage; }
     [[nodiscard]] std::uint64_t additions() const noexcept { return tree_.additions; }
@@ -213,7 +213,7 @@ private:
     }
 
     const hierarchy<S, N>& tree_;
-    const edit_log<S, N>& log_;
+    const history_log<region_edit<S, N>>& log_;
     const name_path_index& name_paths_;
     shape_source<S, N> shapes_;
 };

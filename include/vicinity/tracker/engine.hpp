@@ -32,7 +32,7 @@ struct value_keeper {
 
 /// The tree as a tracker last saw it. The stamps are zero after a load.
 struct seen_tree {
-    tree_version version{};
+    history_mark version{};
     std::uint64_t lineage = 0;
     std::uint64_t names_stamp = 0;
     std::uint64_t sequence = 0;   // By the tree's clock. What happened to a region later is news.

@@ -19,7 +19,7 @@ public:
         : state_(state),
           map_(tree),
           values_(values),
-          is_edited_(state.seen.version != map_.edits().version() || state.is_interrupted) {}
+          is_edited_(!map_.edits().is_unchanged_since(state.seen.version) || state.is_interrupted) {}
 
     void run(executor_ref execute) {
         if (!is_edited_ && !state_.places.has_listed()) return forget_legs();
@@ -51,7 +51,7 @@ public:
         state_.places.clear_listed();
         forget_legs();
         if (state_.seen.names_stamp != map_.name_paths().stamp()) learn_names();
-        state_.seen = {map_.edits().version(), map_.lineage(), map_.name_paths().stamp(), map_.sequence(),
+        state_.seen = {map_.edits().now(), map_.lineage(), map_.name_paths().stamp(), map_.sequence(),
                        map_.additions()};
         state_.has_removals = state_.is_interrupted = state_.is_loaded = false;
     }

@@ -151,7 +151,7 @@ public:
         return entity;
     }
     VICINITY_INLINE void record_birth(std::uint32_t entity, std::uint32_t mark) noexcept {
-        births_[entity] = {mark, static_cast<std::uint32_t>(log_.now().history) << 1U | 1U};
+        births_[entity] = {mark, static_cast<std::uint32_t>(log_.now().changes.timeline) << 1U | 1U};
     }
 
     entity_handle insert(const body<S, N>& shape, const entity_options& options);
