@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0xe8095fb7bb93f281;
+inline constexpr std::uint64_t golden_hash = 0x7cad9d5f0cdfe039;
 
 template <class S, std::size_t N>
 class game {

@@ -1,3 +1,4 @@
+#include <vicinity/debug_draw.hpp>
 #include <vicinity/interest_manager.hpp>
 
 #include "support/catch.hpp"
@@ -43,7 +44,8 @@ TEST_CASE_METHOD(scene, "Removing either party, or the perceiver's entity, yield
     CHECK(world.events(eye).size() == 1);
     world.remove(player);
     CHECK(tick(world) == "-elk:removed");
-    CHECK((tick(world).empty() && world.perceiver_count() == 0));
+    CHECK(tick(world).empty());
+    CHECK(world.perceiver_count() == 0);
 }
 
 TEST_CASE_METHOD(scene, "A tag that passes to a new perceiver gets the old one's leaves first") {
@@ -63,10 +65,14 @@ TEST_CASE_METHOD(scene, "A tag that passes to a new perceiver gets the old one's
     CHECK(world.chunk_events()[0].kind == vc::transition::leave);
 
     world = before;  // A rollback leaves the events, and the look-ups in them, as they are.
-    CHECK((world.events(old_eye).size() == 3 && world.events(old_eye).data() == world.events().data()));
-    CHECK((world.events(new_eye).size() == 3 && world.events(new_eye)[0].kind == vc::transition::enter));
-    CHECK((world.chunk_events(old_eye).size() == 1 && world.chunk_events(new_eye).size() == 1));
-    CHECK((world.events(earlier).empty() && manager(world).events(old_eye).empty()));
+    CHECK(world.events(old_eye).size() == 3);
+    CHECK(world.events(old_eye).data() == world.events().data());
+    CHECK(world.events(new_eye).size() == 3);
+    CHECK(world.events(new_eye)[0].kind == vc::transition::enter);
+    CHECK(world.chunk_events(old_eye).size() == 1);
+    CHECK(world.chunk_events(new_eye).size() == 1);
+    CHECK(world.events(earlier).empty());
+    CHECK(manager(world).events(old_eye).empty());
 }
 
 TEST_CASE_METHOD(scene, "A value that passes to a new entity leaves before it enters") {
@@ -132,15 +138,18 @@ TEST_CASE("Chunks mode sees the lone entity in a large corner leaf, and exact mo
     const vc::perceiver_handle exact = *world.add_perceiver(range, {.chunk_events = true});
     const vc::perceiver_handle by_chunk = *world.add_perceiver(range, {.mode = vc::interest_mode::chunks});
     world.update();
-    CHECK((world.sees(by_chunk, hermit) && !world.sees(exact, hermit)));
-    CHECK((world.chunk_events(exact).size() == 4 && world.chunk_events(by_chunk).empty()));
+    CHECK(world.sees(by_chunk, hermit));
+    CHECK(!world.sees(exact, hermit));
+    CHECK(world.chunk_events(exact).size() == 4);
+    CHECK(world.chunk_events(by_chunk).empty());
 
     for (int i = 0; i < 30; ++i) world.insert(vec2(800 + 5 * i, 700), "settler");
     world.update();
     CHECK(!world.sees(by_chunk, hermit));
     REQUIRE(world.chunk_events().size() == 2);
-    CHECK((world.chunk_events()[0].kind == vc::transition::leave && world.chunk_events()[0].chunk.depth == 1 &&
-           world.chunk_events()[1].chunk.depth == 2));
+    CHECK(world.chunk_events()[0].kind == vc::transition::leave);
+    CHECK(world.chunk_events()[0].chunk.depth == 1);
+    CHECK(world.chunk_events()[1].chunk.depth == 2);
 }
 
 TEST_CASE_METHOD(scene, "Reach, pins, the rule, the cap and the budget each give their cause") {
@@ -151,8 +160,8 @@ TEST_CASE_METHOD(scene, "Reach, pins, the rule, the cap and the budget each give
     const vc::entity_handle ally = *world.insert({5'000, 0}, "ally");
     world.pin(eye, ally);
     CHECK(tick(world) == "+rat:added +ally:pinned");
-    CHECK((*world.explain(eye, dragon) == vc::visibility::over_budget &&
-           *world.explain(eye, bat) == vc::visibility::capped));
+    CHECK(*world.explain(eye, dragon) == vc::visibility::over_budget);
+    CHECK(*world.explain(eye, bat) == vc::visibility::capped);
     CHECK(tick(world) == "+dragon:capped");
     world.move(bat, {4.5F, 0});
     CHECK(tick(world).empty());
@@ -173,11 +182,34 @@ TEST_CASE_METHOD(scene, "The interest manager refuses bad input by name") {
     CHECK(world.set_margin(eye, not_a_number).error() == vc::errc::not_finite);
     CHECK(world.move(eye, vc::sphere{vec2{0}, 1.0F}).error() == vc::errc::not_fixed);
     CHECK(world.pin(eye, player).error() == vc::errc::own_entity);
-    CHECK((world.perceiver_count() == 1 && world.options(eye).margin == 0));
+    CHECK(world.perceiver_count() == 1);
+    CHECK(world.options(eye).margin == 0);
     world.insert({1, 1}, "wolf");
     world.update();
     CHECK(support::is_misuse("inside its own visitor",
                              [&] { world.for_each_visible(eye, [&](auto entry) { world.remove(entry.handle()); }); }));
+}
+
+TEST_CASE_METHOD(scene, "shrink_to_fit, reserve and drawing leave the order of an entity's perceivers as it is") {
+    std::vector<vc::perceiver_handle> eyes;
+    for (int i = 0; i < 5; ++i) eyes.push_back(watch({.radius = 0}));
+    const vc::entity_handle wolf = *world.insert({5, 0}, "wolf");
+    for (const std::size_t i : {2U, 0U, 4U, 1U, 3U}) {
+        world.set_radius(eyes[i], 10);
+        world.update();
+    }
+    const auto seers = [&] {
+        std::vector<std::uint32_t> indices;
+        world.for_each_perceiver_of(wolf, [&](vc::perceiver_handle eye) { indices.push_back(eye.index()); });
+        return indices;
+    };
+    const std::vector<std::uint32_t> before = seers();
+    REQUIRE(before.size() == eyes.size());
+    vc::svg_writer<vec2> canvas;
+    vc::draw(canvas, world);
+    world.reserve(1'000, 1'000);
+    world.shrink_to_fit();
+    CHECK(seers() == before);
 }
 
 TEST_CASE("An update looks only at the perceivers that a change concerns") {
@@ -193,7 +225,8 @@ TEST_CASE("An update looks only at the perceivers that a change concerns") {
     world.update();
     questions = 0;
     world.move_all(players, places);
-    CHECK((world.update().empty() && questions == 0));
+    CHECK(world.update().empty());
+    CHECK(questions == 0);
     world.move(players[1'000], {20'001, 0});
     CHECK(world.update().size() == 18);
     CHECK(questions < 150);

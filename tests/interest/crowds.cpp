@@ -43,6 +43,56 @@ TEST_CASE("Perceivers at a portal do not remember everyone who has come through"
     CHECK(world.memory_bytes() < early + early / 10);
 }
 
+TEST_CASE("In a packed crowd, a full view follows changes of priority and finds what is seen by its reach") {
+    vc::interest_manager<vec2, int> world;
+    const vc::perceiver_handle eye = *world.add_perceiver(vc::sphere{vec2{0}, 100.0F}, {.cap = 1});
+    for (int i = 0; i < 1'200; ++i) world.insert(vec2(50, i / 100.0), 0);
+    const vc::entity_handle boss = *world.insert({1, 0}, 1, {.priority = 1});
+    const vc::entity_handle rival = *world.insert({90, 0}, 2);
+    const vc::entity_handle tower = *world.insert({310, 0}, 3, {.reach = 400});
+    const auto seen_now = [&] {
+        int seen = -1;
+        for (int i = 0; i < 2; ++i) {
+            world.refresh(eye);
+            world.update();
+        }
+        world.for_each_visible(eye, [&](auto entry) { seen = entry.value(); });
+        return seen;
+    };
+    CHECK(seen_now() == 1);
+
+    world.set_priority(boss, -1);
+    CHECK(seen_now() == 0);
+    world.set_priority(tower, 1);
+    CHECK(seen_now() == 3);
+    world.set_priority(rival, 1);
+    CHECK(seen_now() == 2);
+    world.set_priority(tower, 2);
+    CHECK(seen_now() == 3);
+    const vc::entity_handle kite = *world.insert({311, 0}, 4, {.reach = 400, .priority = 2});
+    CHECK(seen_now() == 3);
+    world.move(kite, {309, 0});
+    CHECK(seen_now() == 4);
+}
+
+TEST_CASE("A perceiver that walks toward a planet sees it just when a query finds it") {
+    const float radius = GENERATE(2e3F, 1e6F, 1e8F, 1e9F);
+    vc::interest_manager<vec2, int> world;
+    const vc::entity_handle planet = *world.insert(vc::sphere{vec2{-radius, 0}, radius}, 0);
+    const vc::entity_handle walker = *world.insert({120, 0}, 1, {.layers = 0});
+    const vc::perceiver_handle eye = *world.add_perceiver(walker, {.radius = 10});
+    for (int step = 960; step >= 0; --step) {
+        const vec2 place(step / 8.0, 0);
+        world.move(walker, place);
+        world.update();
+        std::vector<vc::entity_handle> found;
+        world.tree().query(vc::sphere{place, 10.0F}, found);
+        INFO("radius " << radius << ", x = " << place.x);
+        REQUIRE(world.sees(eye, planet) == !found.empty());
+    }
+    CHECK(world.sees(eye, planet));
+}
+
 TEST_CASE("A bulk move that names an entity twice leaves it at the later place") {
     vc::interest_manager<vec2, int> world;
     const vc::entity_handle rat = *world.insert({0, 0}, 1);
@@ -50,8 +100,12 @@ TEST_CASE("A bulk move that names an entity twice leaves it at the later place")
     world.update();
     const std::array handles{rat, vc::entity_handle{}, rat, rat};
     const vc::batch_report report = world.move_all(handles, std::array{vec2{50}, vec2{0}, vec2{0}, vec2{NAN}});
-    CHECK((report.accepted == 2 && report.first_skipped == 1 && report.error == vc::errc::stale_handle));
-    CHECK((world.update().empty() && world.sees(eye, rat) && world.position(rat) == vec2{0}));
+    CHECK(report.accepted == 2);
+    CHECK(report.first_skipped == 1);
+    CHECK(report.error == vc::errc::stale_handle);
+    CHECK(world.update().empty());
+    CHECK(world.sees(eye, rat));
+    CHECK(world.position(rat) == vec2{0});
 }
 
 TEST_CASE("A projection that would also pass for an executor is taken as a projection") {
@@ -78,7 +132,8 @@ TEST_CASE("An update that is split into many tasks gives the events of one that 
         alone.move_all(all, places);
         together.move_all(all, places, support::thread_executor{});
         const auto events = together.update(support::thread_executor{});
-        CHECK((!events.empty() && std::ranges::equal(events, alone.update(), is_same)));
+        CHECK(!events.empty());
+        CHECK(std::ranges::equal(events, alone.update(), is_same));
         CHECK(std::ranges::equal(together.wake_events(), alone.wake_events(), is_same));
     }
 }
@@ -132,7 +187,9 @@ TEST_CASE_METHOD(populous_world,
     follower.update(world.tree());
 
     const vc::batch_report report = world.move_all(all, places, support::backward_executor{});
-    CHECK((report.skipped == 2 && report.first_skipped == 9'000 && report.error == vc::errc::not_finite));
+    CHECK(report.skipped == 2);
+    CHECK(report.first_skipped == 9'000);
+    CHECK(report.error == vc::errc::not_finite);
     in_one_task.move_all(all, places);
     CHECK(contents_of(world) == contents_of(in_one_task));
 
@@ -144,7 +201,8 @@ TEST_CASE_METHOD(populous_world,
     CHECK(have_same_events(world, singly));
     std::size_t touching = 0;
     singly.tree().for_each_pair(2, [&](auto /*a*/, auto /*b*/) { ++touching; });
-    CHECK((touching != 0 && follower.update(world.tree()).size() == touching));
+    CHECK(touching != 0);
+    CHECK(follower.update(world.tree()).size() == touching);
 }
 
 TEST_CASE_METHOD(populous_world, "An executor that throws at any of its calls loses no move and no event") {

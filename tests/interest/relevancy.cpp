@@ -83,7 +83,8 @@ TEST_CASE_METHOD(relevancy, "An entity wakes with its first waking watcher, and 
     world.set_options(camera, {.wakes = true});
     world.remove(eye);
     update();
-    CHECK((world.wake_events().empty() && world.is_awake(rat)));
+    CHECK(world.wake_events().empty());
+    CHECK(world.is_awake(rat));
     world.clear();
     CHECK(update() == "-rat:removed");
     CHECK(story(world.wake_events()) == "-rat:removed");
@@ -97,7 +98,8 @@ TEST_CASE_METHOD(relevancy, "Reasons for a pin are held and released apart") {
     CHECK(update() == "+ally:pinned");
     world.unpin(eye, ally);
     world.unpin(eye, ally, target);
-    CHECK((update().empty() && world.pin_reasons(eye, ally) == party));
+    CHECK(update().empty());
+    CHECK(world.pin_reasons(eye, ally) == party);
     world.unpin(eye, ally, party);
     CHECK(update() == "-ally:pinned");
 }
@@ -132,7 +134,12 @@ TEST_CASE_METHOD(relevancy, "Under a limit on sends, priority weighs the wait an
     std::map<vc::entity_handle, int> sends;
     for (int tick = 0; tick < 120; ++tick) ++sends[due({.limit = 1}).at(0)];
     REQUIRE(sends.size() == 9);
-    for (const auto& [entity, count] : sends) CHECK((entity == boss ? count >= 30 : count >= 9 && count <= 12));
+    CHECK(sends[boss] >= 30);
+    sends.erase(boss);
+    for (const auto& [entity, count] : sends) {
+        CHECK(count >= 9);
+        CHECK(count <= 12);
+    }
 }
 
 TEST_CASE_METHOD(relevancy, "Perceivers are served from several threads, and a copy goes on sending alike") {
@@ -148,7 +155,8 @@ TEST_CASE_METHOD(relevancy, "Perceivers are served from several threads, and a c
     for (std::size_t i = 0; i < eyes.size(); ++i) {
         std::vector<vc::entity_handle> expected;
         copy.for_each_due(eyes[i], expected, options);
-        CHECK((!expected.empty() && sent[i] == expected));
+        CHECK(!expected.empty());
+        CHECK(sent[i] == expected);
     }
 }
 

@@ -13,7 +13,8 @@ struct vicinity::snapshot_traits<models::creature> {
 
 namespace models {
 
-template <class S, std::size_t N>
+/// With a `Crowd`, that many stand in the patch from the start, and most perceivers have all of it in range and a cap.
+template <class S, std::size_t N, std::size_t Crowd = 0>
 class interest_model {
     using truth = interest_truth<S, N>;
     using point = typename truth::point;
@@ -31,7 +32,9 @@ public:
           saved_world_(world_),
           has_bodies_(source.one_in(2)),
           has_spaces_(source.one_in(2)),
-          is_calm_(source.one_in(2)) {}
+          is_calm_(Crowd != 0 || source.one_in(2)) {
+        if constexpr (Crowd != 0) gather_crowd();
+    }
 
     /// Short steps and few other changes are what lets lists of candidates last, and changes be traced one by one.
     void step() {
@@ -45,8 +48,7 @@ public:
             saved_world_ = world_;
             saved_ = now_;
         } else if (pick_.one_in(is_calm_ ? 40 : 15)) {
-            attempt([&] { world_ = saved_world_; });
-            now_ = saved_;
+            roll_back();
         }
         if (pick_.one_in(is_calm_ ? 16 : 6)) through_bytes(world_, memory_, pick_);
         attempt([&] { return pick_.one_in(2) ? world_.update() : world_.update(support::backward_executor{}); });
@@ -63,6 +65,21 @@ private:
         });
     }
 
+    void gather_crowd() {
+        const int usual_priority = pick_.any_of({0, 0, 1, -1});
+        has_priorities_ = usual_priority != 0 || pick_.one_in(2);
+        while (now_.entities.size() < Crowd) {
+            const entity added{{}, {}, {}, {.priority = usual_priority}, {pick_.below(2), pick_.one_in(4)}};
+            const point place = land_.inside();
+            const vc::entity_handle handle =
+                attempt([&] { return world_.insert(place, added.value, added.options); }).value();
+            now_.entities[handle] = added;
+            read_body(handle);
+        }
+        while (now_.perceivers.size() < 4) edit_perceiver();
+    }
+
+    int any_priority() { return has_priorities_ ? pick_.any_of({-1, 0, 0, 0, 1, 2}) : 0; }
     vc::layer_mask any_layers() { return pick_.one_in(4) ? pick_.below(4) : vc::all_layers; }
     vc::space_id any_space() { return has_spaces_ ? pick_.any_of<vc::space_id>({0, 0, 7, 7, ~vc::space_id{0}}) : 0; }
 
@@ -82,18 +99,21 @@ private:
     auto with_any_place(const Action& action) {
         const point p = land_.anywhere();
         const box bounds = land_.box(4);
-        const vc::sphere<point> ball{p, land_.length(3)};
+        vc::sphere<point> ball{p, land_.length(3)};
+        if (pick_.one_in(8)) {  // A planet, whose surface is near and whose distances are coarsely rounded.
+            ball.radius = pick_.any_of<S>({500, 1e5F, 1e7F, 1e9F});
+            ball.center[0] -= ball.radius;
+        }
         const std::uint32_t kind = has_bodies_ ? pick_.below(4) : 0;
         return attempt([&] { return kind == 1 ? action(bounds) : (kind == 2 ? action(ball) : action(p)); });
     }
 
     void insert() {
-        const entity added{
-            {},
-            {},
-            {},
-            {any_layers(), pick_.one_in(12) ? land_.length(12) : 0, pick_.one_in(5) ? 1 : 0, any_space()},
-            {pick_.below(2), pick_.one_in(4)}};
+        const entity added{{},
+                           {},
+                           {},
+                           {any_layers(), pick_.one_in(12) ? land_.length(12) : 0, any_priority(), any_space()},
+                           {pick_.below(2), pick_.one_in(4)}};
         std::vector<vc::entity_handle> handles;
         if (pick_.one_in(8)) {
             const std::array places{land_.anywhere(), land_.bad().first, land_.anywhere()};
@@ -132,7 +152,7 @@ private:
                 known.options.reach = pick_.one_in(2) ? 0 : land_.radius();
                 attempt([&] { return world_.set_reach(handle, known.options.reach); }).value();
                 break;
-            case 4: world_.set_priority(handle, known.options.priority = pick_.any_of({-1, 0, 1})); break;
+            case 4: world_.set_priority(handle, known.options.priority = any_priority()); break;
             case 5:
                 world_.value(handle) = known.value = {pick_.below(2), pick_.one_in(2)};
                 attempt([&] { return world_.refresh(handle); }).value();
@@ -193,6 +213,11 @@ private:
         options.wakes = pick_.one_in(3);
         options.budget_by_priority = pick_.one_in(2);
         options.space = any_space();
+        if (Crowd != 0 && !pick_.one_in(8)) {
+            options.radius = 20 + land_.length(10);
+            options.cap = 1 + pick_.below(8);
+            options.space = 0;
+        }
         return options;
     }
 
@@ -201,7 +226,7 @@ private:
     auto with_any_range(perceiver& eye, const Action& action) {
         const bool is_box = pick_.one_in(2);
         eye.fixed = land_.box(is_box ? 6 : 0);
-        eye.options.radius = is_box ? 0 : land_.radius();
+        eye.options.radius = is_box ? 0 : (Crowd != 0 ? 25 : land_.radius());
         return attempt([&] {
             return is_box ? action(eye.fixed) : action(vc::sphere<point>{eye.fixed.lower, eye.options.radius});
         });
@@ -210,7 +235,8 @@ private:
     void edit_perceiver() {
         const vc::entity_handle target =
             now_.entities.empty() ? vc::entity_handle{} : pick_.any_in(now_.entities)->first;
-        if (now_.perceivers.empty() || pick_.one_in(now_.perceivers.size() < (is_calm_ ? 24 : 8) ? 2 : 12)) {
+        if (now_.perceivers.empty() ||
+            pick_.one_in(now_.perceivers.size() < (is_calm_ && Crowd == 0 ? 24 : 8) ? 2 : 12)) {
             perceiver added{pick_.one_in(4) ? vc::entity_handle{} : target, {}, any_options()};
             const auto handle = added.follows ? attempt([&] { return world_.add_perceiver(target, added.options); })
                                               : with_any_range(added, [&](const auto& range) {
@@ -299,15 +325,35 @@ private:
     void edit_whole() {
         switch (pick_.below(8)) {
             case 0:
+                if (Crowd != 0) return;
                 world_.clear();
                 now_.entities.clear();
                 now_.perceivers.clear();
                 break;
-            case 1: attempt([&] { return world_.reserve(100, 30); }).value(); break;
+            case 1:
             case 2:
-            case 3: attempt([&] { world_.shrink_to_fit(); }); break;
+            case 3: return change_only_memory();
             default: memory_.round_trip(world_, pick_, [] {});
         }
+    }
+
+    /// By a copy, or by loading an old save over a world that has gone on, perhaps to another level. A load keeps the
+    /// destination's rule.
+    void roll_back() {
+        if (pick_.one_in(2) && pick_.loads && now_.has_rule == saved_.has_rule) {
+            bytes save;
+            vc::save(saved_world_, save);
+            attempt([&] { return vc::load(world_, save); }).value();
+        } else {
+            attempt([&] { world_ = saved_world_; });
+        }
+        now_ = saved_;
+    }
+
+    void change_only_memory() {
+        const std::uint64_t before = observed(world_);
+        pick_.one_in(3) ? attempt([&] { world_.reserve(100, 30).value(); }) : attempt([&] { world_.shrink_to_fit(); });
+        expect(observed(world_) == before, "reserve and shrink_to_fit change no order");
     }
 
     void serve(vc::perceiver_handle handle) {
@@ -329,6 +375,7 @@ private:
     bool has_bodies_;
     bool has_spaces_;
     bool is_calm_;
+    bool has_priorities_ = true;
 };
 
 }  // namespace models

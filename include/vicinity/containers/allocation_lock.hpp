@@ -8,7 +8,7 @@ namespace vicinity::detail {  // Outside VICINITY_ISA: all files share it.
 
 /// One thread's turn at a resource. It lives on that thread's stack.
 struct resource_turn {
-    const std::pmr::memory_resource* resource;
+    const void* resource;
     resource_turn* next;
 };
 
@@ -27,8 +27,8 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 class allocation_lock {
 public:
-    /// With no resource it does nothing.
-    VICINITY_NOINLINE explicit allocation_lock(std::pmr::memory_resource* resource) noexcept
+    /// For a memory resource, or anything else that hands out memory. With none it does nothing.
+    VICINITY_NOINLINE explicit allocation_lock(const void* resource) noexcept
         : turn_{resource != std::pmr::new_delete_resource() ? resource : nullptr, nullptr} {
         while (turn_.resource != nullptr) {
             const std::uint32_t ended = current_turns.ended.load();

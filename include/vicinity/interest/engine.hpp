@@ -1,15 +1,9 @@
-// The interest manager without the user's types. The shell owns the tree, and passes its engine to the calls.
+// The interest manager without the user's types. The public class owns the tree, and passes its engine to the calls.
 #pragma once
 
 #include <vicinity/interest/storage/store.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-/// `tree.body_of`, for the many places that are not worth a copy of its code.
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE body<S, N> body_in(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
-    return tree.body_of(entity);
-}
 
 /// Asks the user's rule about some entities, writes the places of those that it hides to `hidden`, and returns how many
 /// those are. It is empty if there is no rule.
@@ -43,6 +37,7 @@ public:
 
     /// Games tend to move everything every tick, so a move to the same place must cost no more than a comparison.
     VICINITY_INLINE errc move(tree& in, std::uint32_t entity, const position& to) {
+        VICINITY_ASSERT(in.entities().is_alive(entity));
         if (!is_in_range(to)) return validate_position(to);
         position& center = store_.entities.centers[entity];
         if (center == to) return errc::ok;
@@ -90,6 +85,10 @@ public:
     void reserve(std::size_t entities, std::size_t perceivers);
     void shrink_to_fit();
 
+    /// Begins an update. True if the pools have been compacted since the last, so that the events' memory should go
+    /// too.
+    bool trim_memory();
+
     /// The half of an update that can fail. It fills the store's plan, and changes no view. False if nothing is new.
     bool plan(const tree& in, rule_ref rule, executor_ref execute);
 
@@ -112,8 +111,9 @@ public:
                          &self::set_reach, &self::set_priority, &self::remove, &self::add_perceiver,
                          &self::place_perceiver, &self::follow, &self::set_options, &self::pin, &self::unpin,
                          &self::refresh_entity, &self::refresh_perceiver, &self::place_all, &self::refresh_all,
-                         &self::remove_perceiver, &self::clear, &self::reserve, &self::shrink_to_fit, &self::plan,
-                         &self::commit, &self::explain, &self::for_each_chunk, &self::for_each_due>{};
+                         &self::remove_perceiver, &self::clear, &self::reserve, &self::shrink_to_fit,
+                         &self::trim_memory, &self::plan, &self::commit, &self::explain, &self::for_each_chunk,
+                         &self::for_each_due>{};
     }
 
 private:

@@ -265,7 +265,8 @@ public:
         detail::run<&engine::clear>(state_.engine, tree_to_edit());
     }
 
-    /// Room for so many in all. Views still grow as they fill. Counts that cannot fit are refused as `limit_reached`.
+    /// Room for so many in all, and for a `move_all` of them. Views still grow as they fill. Counts that cannot fit are
+    /// refused as `limit_reached`.
     VICINITY_PER_ISA result<void> reserve(std::size_t entities, std::size_t perceivers = 0) {
         if (entities > most_entities || perceivers > most_perceivers) return errc::limit_reached;
         if (const result<void> outcome = state_.tree.reserve(entities); !outcome) return outcome;
@@ -274,11 +275,11 @@ public:
         return {};
     }
 
-    /// Handles stay valid, and so do the last update's events, whose memory it keeps.
+    /// Handles stay valid, and no later order changes. The last update's events stay too, and their memory goes at the
+    /// next.
     VICINITY_PER_ISA void shrink_to_fit() {
         state_.changes.note();
-        state_.tree.shrink_to_fit();
-        detail::run<&engine::shrink_to_fit>(state_.engine);
+        state_.shrink_to_fit();
     }
 
     // Events. They stay valid until the next update, whatever else is called.
@@ -364,7 +365,7 @@ public:
     VICINITY_PER_ISA flow for_each_visible(perceiver_handle perceiver, Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
         if (!contains(perceiver)) return flow::proceed;
-        for (const std::uint32_t index : store().views.targets(record(perceiver).view)) {
+        for (const std::uint32_t index : store().views[record(perceiver).view]) {
             if (tree_engine().entities().is_alive(index) && !out(entry_of(index))) return flow::stop;
         }
         return flow::proceed;
@@ -377,7 +378,7 @@ public:
         const auto tell = [&](std::uint32_t index) {
             return !store().perceivers.records.is_alive(index) || out(state_.info_of(index));
         };
-        return detail::flow_of(!contains(entity) || store().views.for_each_owner(entity.index(), tell));
+        return detail::flow_of(!contains(entity) || store().views.for_each_perceiver_of(entity.index(), tell));
     }
 
     /// The chunks within a perceiver's load radius now, in either mode.

@@ -1,9 +1,8 @@
 // An interest manager's content is its tree's, what it adds to each entity, the pending changes, and the perceivers.
-// Its hints are its tree's, and the order in which each entity came to be seen. Candidates and zones are not saved:
-// the first update after a load surveys every perceiver, and that gathers them.
+// Its hints are its tree's, and the order in which each entity came to be seen. Candidates and the indexes of areas
+// and reaches are not saved: the first update after a load surveys every perceiver, and builds them anew.
 #pragma once
 
-#include <vicinity/interest/algorithms/tracing.hpp>
 #include <vicinity/interest_manager.hpp>
 #include <vicinity/snapshot/perceivers.hpp>
 #include <vicinity/snapshot/tree_codec.hpp>
@@ -42,9 +41,6 @@ private:
             const interest_entity_options<S> options{tree_.layers_of(entity), in_.distance<S>(), in_.integer<int>(),
                                                      tree_.space_of(entity)};
             run<&engine::adopt>(engine_, tree_, std::span<const std::uint32_t>(&entity, 1), options);
-            if (options.reach == 0) continue;
-            store_.entities.reaches.place(entity, bounds_of_reach(tree_.body_of(entity), options.reach),
-                                          {options.layers, options.space});
         }
         store_.entities.changes.clear();
     }
@@ -55,7 +51,7 @@ private:
             const std::uint32_t entity = in_.u32();
             const change_bits changes = in_.bits(stored_changes);
             if (!in_.require(entities_.has_item(entity) && own.changes[entity] == 0)) return;
-            own.changes.note(entity, changes | was_displaced);
+            own.changes.note(entity, changes | has_jumped);
             if (!entities_.is_removed(entity)) continue;
             own.changes.note(entity, was_removed);
             ++own.removed;
@@ -101,7 +97,7 @@ private:
     }
 
     VICINITY_INLINE void add_to_view(std::uint32_t perceiver, std::uint32_t entity) {
-        store_.views.append(perceiver, store_.perceivers.records[perceiver].view, entity);
+        store_.views.append(perceiver_index{perceiver}, store_.perceivers.records[perceiver].view, entity);
     }
 
     void fill_views() {
@@ -186,7 +182,7 @@ struct snapshot_codec<interest_manager<Point, Value>> {
         local_buffer<std::uint32_t, 1024> seers(world.options.memory);
         for (std::uint32_t entity = 0; entity < tree_link::engine_of(world.tree).entities().slot_count(); ++entity) {
             seers.clear();
-            store.views.for_each_owner(entity, [&](std::uint32_t perceiver) {
+            store.views.for_each_perceiver_of(entity, [&](std::uint32_t perceiver) {
                 seers.push_back(perceiver);
                 return true;
             });
@@ -196,7 +192,7 @@ struct snapshot_codec<interest_manager<Point, Value>> {
         const perceiver_store<S, N>& all = store.perceivers;
         for (std::uint32_t index = 0; index < all.records.slot_count(); ++index) {
             if (!all.records.is_alive(index) || !has_telling_backlog(all, perceiver_index{index})) continue;
-            const maybe<view_rank<S>>& last = all.records[index].backlog.last_within_cap;
+            const std::optional<view_rank<S>>& last = all.records[index].backlog.last_within_cap;
             out.flag(static_cast<bool>(last));
             if (!last) continue;
             out.integer(last->priority);

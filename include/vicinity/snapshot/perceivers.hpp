@@ -28,7 +28,7 @@ public:
         out_.u64(eye.options.tag);
         out_.flag(eye.is_waking);
         out_.u32(eye.view.size);
-        for (const std::uint32_t entity : store_.views.targets(eye.view)) out_.u32(entity);
+        for (const std::uint32_t entity : store_.views[eye.view]) out_.u32(entity);
         out_.u32(eye.chunks.size);
         for (const loaded_chunk<S, N>& each : store_.chunks[eye.chunks]) {
             out_.u64(each.id);
@@ -122,7 +122,7 @@ public:
         changes = in_.bits(stored_changes);
         all[index].backlog.exists = in_.flag();
         read_pins(index);
-        read_schedule(store_.schedules[index]);
+        read_schedule(store_.schedules[index], view);
         return view;
     }
 
@@ -162,18 +162,22 @@ private:
         }
     }
 
-    /// A timer may be for an entity that has left the view, or the world, since the perceiver was last served.
-    void read_schedule(send_schedule<S>& schedule) {
+    /// Format 1 also has timers of entities that have left the view. They would never have run again.
+    void read_schedule(send_schedule<S>& schedule, stored_words view) {
         schedule.tick = in_.u32();
         schedule.next_phase = in_.u32();
-        schedule.timers.resize(in_.count(4, entities_.size()));
-        std::uint32_t least = 0;
-        for (send_timer& each : schedule.timers) {
-            for (std::uint32_t* const field : {&each.entity, &each.phase, &each.age, &each.overdue}) {
-                *field = in_.integer<std::uint32_t>();
-            }
-            in_.require(each.entity >= least && each.entity < entities_.size());
-            least = each.entity + 1;
+        const std::uint32_t count = in_.count(4, entities_.size());
+        schedule.timers.reserve(count);
+        for (std::uint32_t i = 0, least = 0, place = 0; i < count; ++i) {
+            const auto field = [&] { return in_.integer<std::uint32_t>(); };
+            const send_timer timer{field(), field(), field(), field()};
+            while (place < view.size && view[place] < timer.entity) ++place;
+            const bool is_in_view = place < view.size && view[place] == timer.entity;
+            if (!in_.require(timer.entity >= least && timer.entity < entities_.size() &&
+                             (is_in_view || in_.version() == 1)))
+                return;
+            if (is_in_view) schedule.timers.push_back(timer);
+            least = timer.entity + 1;
         }
     }
 

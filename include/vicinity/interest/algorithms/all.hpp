@@ -1,6 +1,8 @@
-// The bodies of the interest engine's calls.
+// The bodies of all the interest engine's calls. This is what vicinity::compiled builds.
 #pragma once
 
+#include <vicinity/interest/algorithms/edits.hpp>
+#include <vicinity/interest/algorithms/memory.hpp>
 #include <vicinity/interest/algorithms/move_all.hpp>
 #include <vicinity/interest/algorithms/sending.hpp>
 #include <vicinity/interest/algorithms/update.hpp>

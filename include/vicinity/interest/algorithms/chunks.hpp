@@ -1,4 +1,4 @@
-// A perceiver's chunks, which are few enough to sort and compare.
+// A perceiver's chunks. They are few, so each survey lists them all, sorted by id, and compares with the last list.
 #pragma once
 
 #include <vicinity/interest/algorithms/visibility.hpp>
@@ -13,26 +13,17 @@ void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
         out.push_back({chunk_id(leaf.cell, leaf.depth, from.space), from.space, leaf.cell, leaf.depth});
         return true;
     });
-    compact_sort(out.begin() + first, out.end(), is_less{});
-    std::size_t end = first;
-    for (std::size_t i = first; i < out.size(); ++i) {
-        if (end == first || out[end - 1].id != out[i].id) out[end++] = out[i];
-    }
-    out.resize(end);
-}
-
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE bool is_among(slice<const loaded_chunk<S, N>> sorted, const loaded_chunk<S, N>& wanted) noexcept {
-    return std::binary_search(sorted.begin(), sorted.end(), wanted);
+    std::sort(out.begin() + first, out.end());
+    out.resize(static_cast<std::size_t>(std::unique(out.begin() + first, out.end()) - out.begin()));
 }
 
 /// Reports each of `these` that is not among `others`. Both are sorted.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void report_chunks(slice<const loaded_chunk<S, N>> these, slice<const loaded_chunk<S, N>> others,
-                                     chunk_change<S, N> change, survey_workspace<S, N>& out) {
+void report_chunks(slice<const loaded_chunk<S, N>> these, slice<const loaded_chunk<S, N>> others,
+                   chunk_change<S, N> change, survey_workspace<S, N>& out) {
     for (const loaded_chunk<S, N>& each : these) {
         change.chunk = each;
-        if (!is_among(others, each)) out.chunk_changes.push_back(change);
+        if (!std::binary_search(others.begin(), others.end(), each)) out.chunk_changes.push_back(change);
     }
 }
 
@@ -44,17 +35,18 @@ inline cause cause_for_chunks(change_bits changes) noexcept {
 
 /// Returns how many chunks are loaded now, or `none` if they are the same as before.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE std::uint32_t survey_chunks(const viewpoint<S, N>& from, survey_workspace<S, N>& out) {
+std::uint32_t survey_chunks(const viewpoint<S, N>& from, survey_workspace<S, N>& out) {
     const slice<const loaded_chunk<S, N>> loaded = from.store.chunks[from.eye.chunks];
     const S radius = from.eye.load_radius();
     const std::size_t first = out.chunks.size();
     if (from.eye.options.chunk_events) list_chunks(from, total_distance(radius, from.eye.options.margin), out.chunks);
     // The margin only keeps what is loaded already.
-    loaded_chunk<S, N>* end = out.chunks.begin() + first;
-    for (const loaded_chunk<S, N>& each : slice(end, out.chunks.end())) {
-        if (distance_squared(from.core, each.cell) <= radius_squared(radius) || is_among(loaded, each)) *end++ = each;
-    }
-    const slice<const loaded_chunk<S, N>> wanted(out.chunks.begin() + first, end);
+    const auto is_too_far = [&](const loaded_chunk<S, N>& each) {
+        return distance_squared(from.core, each.cell) > radius_squared(radius) &&
+               !std::binary_search(loaded.begin(), loaded.end(), each);
+    };
+    const slice<const loaded_chunk<S, N>> wanted(
+        out.chunks.begin() + first, std::remove_if(out.chunks.begin() + first, out.chunks.end(), is_too_far));
 
     const std::size_t first_change = out.chunk_changes.size();
     const cause why = cause_for_chunks(from.changes());

@@ -1,7 +1,6 @@
 // The interest engine's edits. Whatever can fail comes first, and taking note of a change cannot.
 #pragma once
 
-#include <vicinity/containers/whole_value.hpp>
 #include <vicinity/interest/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -22,10 +21,11 @@ void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
     entity_store<S, N>& own = store_.entities;
     for (const std::uint32_t entity : entities) {
         if (entity == none) continue;
+        VICINITY_ASSERT(own.traits[entity].first_follower == none && own.priorities[entity] == 0);
         own.traits[entity] = {options.space, options.reach, options.layers};
         own.priorities[entity] = options.priority;
         own.with_priority += options.priority != 0 ? 1 : 0;
-        own.changes.note(entity, was_added | was_displaced);
+        own.changes.note(entity, was_added | has_jumped);
         note_body(in, entity);
     }
     note_reshaped(in);
@@ -33,16 +33,15 @@ void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::note_body(const tree& in, std::uint32_t entity) noexcept {
-    const body<S, N> shape = body_in(in, entity);
+    const body<S, N> shape = in.body_of(entity);
     entity_store<S, N>& own = store_.entities;
     own.centers[entity] = shape.center();
     own.traits[entity].kind = shape.kind;
-    own.largest_radius = greater(own.largest_radius, shape.radius);
     own.has_had_bodies = own.has_had_bodies || shape.kind != body_kind::point;
 }
 
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void interest_engine<S, N>::note_reshaped(tree& in) noexcept {
+void interest_engine<S, N>::note_reshaped(tree& in) noexcept {
     entity_store<S, N>& own = store_.entities;
     in.take_reshaped_areas([&](const reshaped_area<S, N>& area) {
         if (store_.perceivers.chunk_watchers == 0) return;
@@ -55,11 +54,10 @@ VICINITY_NOINLINE void interest_engine<S, N>::note_reshaped(tree& in) noexcept {
 }
 
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space,
-                                                    const body<S, N>& to) {
+errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space, const body<S, N>& to) {
     if (const errc error = validate_body(to); error != errc::ok) return error;
     entity_traits<S>& traits = store_.entities.traits[entity];
-    const body<S, N> before = body_in(in, entity);
+    const body<S, N> before = in.body_of(entity);
     undo_guard on_failure([&] { note_all_reshaped(); });
     const errc error = space != traits.space         ? run<&tree::transfer>(in, entity, space, to)
                        : to.kind == body_kind::point ? in.move(entity, to.core.lower)
@@ -69,11 +67,11 @@ VICINITY_NOINLINE errc interest_engine<S, N>::place(tree& in, std::uint32_t enti
 
     note_body(in, entity);
     note_reshaped(in);
-    const body<S, N> after = body_in(in, entity);
+    const body<S, N> after = in.body_of(entity);
     dirty_set& changes = store_.entities.changes;
     if (after.core != before.core || after.radius != before.radius) changes.note(entity, was_moved);
-    if (after.kind != before.kind) changes.note(entity, was_moved | was_displaced);
-    if (std::exchange(traits.space, space) != space) changes.note(entity, was_transferred | was_displaced);
+    if (after.kind != before.kind) changes.note(entity, was_moved | has_jumped);
+    if (std::exchange(traits.space, space) != space) changes.note(entity, was_transferred | has_jumped);
     return errc::ok;
 }
 
@@ -96,14 +94,14 @@ template <scalar S, std::size_t N>
 void interest_engine<S, N>::set_layers(tree& in, std::uint32_t entity, layer_mask layers) {
     run<&tree::set_layers>(in, entity, layers);
     const bool is_same = std::exchange(store_.entities.traits[entity].layers, layers) == layers;
-    store_.entities.changes.note(entity, is_same ? was_filtered : was_filtered | was_displaced);
+    store_.entities.changes.note(entity, is_same ? was_filtered : was_filtered | has_jumped);
 }
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::set_reach(std::uint32_t entity, S reach) noexcept {
     entity_store<S, N>& own = store_.entities;
     own.traits[entity].reach = reach;
-    own.changes.note(entity, was_edited | was_displaced);
+    own.changes.note(entity, was_edited | has_jumped);
 }
 
 template <scalar S, std::size_t N>
@@ -112,19 +110,20 @@ void interest_engine<S, N>::set_priority(std::uint32_t entity, int priority) noe
     own.with_priority += priority != 0 ? 1 : 0;
     const int before = std::exchange(own.priorities[entity], priority);
     own.with_priority -= before != 0 ? 1U : 0U;
-    const bool becomes_favored = flag_for_priority(priority) > flag_for_priority(before);
-    own.changes.note(entity, becomes_favored ? was_edited | was_displaced : was_edited);
+    const bool gains_flag = flag_for_priority(priority) > flag_for_priority(before);
+    own.changes.note(entity, gains_flag ? was_edited | has_jumped : was_edited);
+    if (priority > before) ++store_.cache.promotions;
 }
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::remove(tree& in, std::uint32_t entity) noexcept {
+    VICINITY_ASSERT(in.entities().is_alive(entity));
     entity_traits<S>& traits = store_.entities.traits[entity];
     while (traits.first_follower != none) remove_perceiver(traits.first_follower);
-    set_reach(entity, 0);
-    set_priority(entity, 0);
+    store_.entities.with_priority -= std::exchange(store_.entities.priorities[entity], 0) != 0 ? 1U : 0U;
     traits = {};
     run<&tree::retire>(in, entity);
-    store_.entities.changes.note(entity, was_removed);
+    store_.entities.changes.note(entity, was_removed | was_edited | has_jumped);
     ++store_.entities.removed;
     note_reshaped(in);
 }
@@ -148,14 +147,14 @@ result<perceiver_handle> interest_engine<S, N>::add_perceiver(std::uint32_t enti
     }
     if (all.records.is_full()) return errc::limit_reached;
     const perceiver_index index{all.records.prepare()};
-    all.changes.provide_for(index + std::size_t{1});
-    all.unindexed.provide_for(index + std::size_t{1});
+    all.provide_for(index + std::size_t{1});
     store_.schedules.provide_for(index + std::size_t{1});
 
     const perceiver_handle added = all.records.add({options, none, core});
+    all.alive.insert(index);
     set_followed(index, entity);
     all.count(all[index], 1);
-    all.changes.note(index, was_added | was_displaced);
+    all.changes.note(index, was_added | has_jumped);
     store_.schedules.restart(index);
     return added;
 }
@@ -171,7 +170,7 @@ errc interest_engine<S, N>::place_perceiver(perceiver_index index, space_id spac
     }
     all.count(eye, -1);
     if (std::exchange(eye.fixed_core, core) != core) all.changes.note(index, was_moved);
-    if (std::exchange(eye.options.radius, radius) != radius) all.changes.note(index, was_moved | was_displaced);
+    if (std::exchange(eye.options.radius, radius) != radius) all.changes.note(index, was_moved | has_jumped);
     if (std::exchange(eye.options.space, space) != space) all.changes.note(index, was_transferred);
     all.count(eye, 1);
     return errc::ok;
@@ -184,7 +183,7 @@ void interest_engine<S, N>::follow(perceiver_index index, std::uint32_t entity) 
     all.count(all[index], -1);
     set_followed(index, entity);
     all.count(all[index], 1);
-    all.changes.note(index, was_edited | was_displaced);
+    all.changes.note(index, was_edited | has_jumped);
 }
 
 template <scalar S, std::size_t N>
@@ -202,7 +201,7 @@ errc interest_engine<S, N>::set_options(perceiver_index index, const perceiver_p
     patch.budget_by_priority.apply_to(options.budget_by_priority);
     if (const errc error = options.validate().error(); error != errc::ok) return error;
     perceiver_store<S, N>& all = store_.perceivers;
-    all.changes.note(index, (options.layers != all[index].options.layers ? was_filtered : was_edited) | was_displaced);
+    all.changes.note(index, (options.layers != all[index].options.layers ? was_filtered : was_edited) | has_jumped);
     all.count(all[index], -1);
     all[index].options = options;
     all.count(all[index], 1);
@@ -231,9 +230,7 @@ errc interest_engine<S, N>::unpin(perceiver_index index, std::uint32_t entity, p
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::refresh_all() noexcept {
-    for (std::uint32_t index = 0; index < store_.perceivers.records.slot_count(); ++index) {
-        if (store_.perceivers.records.is_alive(index)) refresh_perceiver(perceiver_index{index});
-    }
+    store_.perceivers.for_each([&](perceiver_index index) { refresh_perceiver(index); });
 }
 
 template <scalar S, std::size_t N>
@@ -242,6 +239,7 @@ void interest_engine<S, N>::remove_perceiver(perceiver_index index) noexcept {
     all.count(all[index], -1);
     set_followed(index, none);
     all.records.retire(index);
+    all.alive.erase(index);
     all.changes.note(index, was_removed);
 }
 
@@ -256,42 +254,6 @@ void interest_engine<S, N>::clear(tree& in) noexcept {
     for (std::uint32_t entity = in.entities().slot_count(); entity-- != 0;) {
         if (in.entities().is_alive(entity)) remove(in, entity);
     }
-}
-
-template <scalar S, std::size_t N>
-void interest_engine<S, N>::reserve(std::size_t entities, std::size_t perceivers) {
-    // An insertion provides for one more index than the tree has, not knowing whether it will reuse one.
-    store_.entities.changes.provide_for(entities + 1);
-    store_.entities.centers.reserve(entities + 1);
-    store_.entities.priorities.reserve(entities + 1);
-    store_.entities.traits.reserve(entities + 1);
-    store_.perceivers.records.reserve(perceivers);
-    store_.perceivers.changes.provide_for(perceivers);
-    store_.perceivers.unindexed.provide_for(perceivers);
-    store_.schedules.provide_for(perceivers);
-}
-
-/// The views are copied to new pools, with no gaps.
-template <scalar S, std::size_t N>
-void interest_engine<S, N>::shrink_to_fit() {
-    memory* const resource = store_.wakers.resource();
-    perceiver_store<S, N>& all = store_.perceivers;
-    relation views(resource);
-    scratch<list_ref> lists(resource);
-    lists.assign(all.records.slot_count(), {});
-    views.reserve_links(store_.views.size(), store_.entities.traits.size());
-    // A free record has an empty view, and a removed perceiver keeps its view until the next update.
-    for (std::uint32_t index = 0; index < lists.size(); ++index) {
-        views.reserve(lists[index], all.records[index].view.size);
-        for (const std::uint32_t entity : store_.views.targets(all.records[index].view))
-            views.append(index, lists[index], entity);
-    }
-    store_.views = std::move(views);
-    for (std::uint32_t index = 0; index < lists.size(); ++index) all.records[index].view = lists[index];
-
-    store_.cache.validity.holds = false;
-    store_.plan.tallied.clear();
-    shrink_buffers(store_);
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -1,10 +1,36 @@
-// `move_all` for positions. Most points stay in their leaves, and tasks can move those side by side. Every other move
-// may change the shape of the tree, so it waits until the tasks are done, with any executor or none.
+// `move_all` for positions, in three phases.
+//
+//   1. Tasks move the points that stay in their leaves, which is most. Each writes only to those points' own slots.
+//   2. The points that change leaf follow on this thread, since they may divide or merge leaves.
+//   3. So do boxes and spheres, one by one, and the refusals of bad moves.
+//
+// The phases are the same with any executor or none, so the tree comes out the same.
 #pragma once
 
 #include <vicinity/interest/algorithms/edits.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
+
+/// To find an entity that is given twice, each task has a bit for every entity. So the tasks are few.
+inline task_split split_bulk_move(std::size_t count) noexcept {
+    task_split split(count, 8192);
+    split.tasks = lesser<std::size_t>(std::bit_floor(split.tasks), 16);
+    return split;
+}
+
+/// After this, a bulk move of `count` entities allocates no scratch, with any executor or none.
+template <scalar S, std::size_t N>
+void reserve_bulk_move(scratch<move_workspace<S, N>>& tasks, std::size_t count) {
+    const std::size_t task_count = split_bulk_move(count).tasks;
+    provide_workspaces(tasks, task_count);
+    for (std::size_t task = 0; task < task_count; ++task) {
+        // A task has the most to do in the coarsest split that uses it.
+        const std::size_t fewest_tasks = std::bit_ceil(task + 1);
+        tasks[task].clear();
+        tasks[task].reserve_more((count + fewest_tasks - 1) / fewest_tasks);
+        if (task_count > 1) tasks[task].given.reserve(count);
+    }
+}
 
 template <scalar S, std::size_t N>
 class bulk_move {
@@ -18,8 +44,8 @@ public:
     /// Returns the tasks' workspaces, whose `others` have the moves that it leaves to the caller: those of boxes and
     /// spheres, the bad ones, and all of them if chunks are watched.
     slice<const move_workspace<S, N>> move_points(destination_reader<S, N> read, executor_ref execute) {
-        task_split split = split_for(execute, handles_.size(), 8192);
-        split.tasks = lesser(std::bit_floor(split.tasks), most_move_tasks);
+        task_split split = split_bulk_move(handles_.size());
+        if (execute.is_serial()) split.tasks = 1;
         provide_workspaces(store_.plan.moves, split.tasks);
         if (split.tasks > 1 && may_move() && do_tasks_overlap(split, execute)) split.tasks = 1;
         const slice<move_workspace<S, N>> tasks(store_.plan.moves.data(), split.tasks);
@@ -54,11 +80,8 @@ public:
 private:
     static constexpr std::uint32_t batch_size = 256;
 
-    /// Each task has a bit for every entity, so the tasks are few.
-    static constexpr std::size_t most_move_tasks = 16;
-
     /// Chunk watchers must hear of each leaf that divides or merges, which only single moves tell them.
-    [[nodiscard]] VICINITY_INLINE bool may_move() const noexcept { return store_.perceivers.chunk_watchers == 0; }
+    [[nodiscard]] bool may_move() const noexcept { return store_.perceivers.chunk_watchers == 0; }
 
     /// Whether two tasks would write to one entity.
     [[nodiscard]] bool do_tasks_overlap(const task_split& split, executor_ref execute) {
@@ -90,10 +113,7 @@ private:
                                       move_workspace<S, N>& out) {
         position to[batch_size];
         read(first, {to, count});
-        out.newly_changed.reserve_more(count);
-        out.changed_again.reserve_more(count);
-        out.to_relocate.reserve_more(count);
-        out.others.reserve_more(count);
+        out.reserve_more(count);
 
         position* const centers = store_.entities.centers.data();
         const entity_handle* const given = handles_.data() + first;
@@ -132,7 +152,7 @@ private:
     }
 
     /// Each of these loads is found through the one before, so they are asked for in stages.
-    VICINITY_INLINE void prefetch_relocations(slice<const std::uint32_t> coming) const noexcept {
+    void prefetch_relocations(slice<const std::uint32_t> coming) const noexcept {
         if (coming.size() > 8) {
             tree_.entities().prefetch(coming[8]);
             VICINITY_PREFETCH(&store_.entities.centers[coming[8]]);

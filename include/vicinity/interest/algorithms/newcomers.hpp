@@ -1,8 +1,14 @@
-// Finds the candidates that may enter a view. In a crowd, most are turned away by their distance alone.
+// The candidates that may enter a view, ranked.
+//
+// To judge a candidate takes several loads, and the user's rule may take more, while the distances to eight centers
+// take a few instructions. So distance turns away all that it can. Whatever cannot beat the *cutoff* has no chance:
+// at first that is the last member of a full view, and once more than the cap's or the budget's worth of newcomers have
+// been found, the last of the best of those. Where far more are in range than there is room for, the nearest few go
+// first, so that the cutoff is tight from the start.
 #pragma once
 
-#include <vicinity/interest/algorithms/candidates.hpp>
 #include <vicinity/interest/algorithms/distances.hpp>
+#include <vicinity/interest/algorithms/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -14,40 +20,34 @@ class newcomer_search {
     static constexpr std::uint32_t block_size = 64;
 
 public:
-    VICINITY_INLINE newcomer_search(const viewpoint<S, N>& from, rule_ref rule, survey_workspace<S, N>& out) noexcept
+    newcomer_search(const viewpoint<S, N>& from, rule_ref rule, survey_workspace<S, N>& out) noexcept
         : from_(from),
           options_(from.eye.options),
           rule_(rule),
           out_(out),
           found_(out.newcomers),
           within_radius_(radius_squared(options_.radius)),
-          within_bar_(within_radius_) {}
+          within_cutoff_(within_radius_) {}
 
     /// From now on, only what ranks before this is wanted.
-    void raise_bar(const view_rank<S>& bar) noexcept {
-        bar_ = bar;
-        const S squared = !has_cap() ? bar.measure : (bar.measure < 0 ? -1 : square(padded(bar.measure)));
-        within_bar_ = lesser(within_radius_, squared);
+    void raise_cutoff(const view_rank<S>& cutoff) noexcept {
+        cutoff_ = cutoff;
+        const S squared = !has_cap() ? cutoff.measure : (cutoff.measure < 0 ? -1 : square(padded(cutoff.measure)));
+        within_cutoff_ = lesser(within_radius_, squared);
     }
 
-    VICINITY_INLINE void run(const scratch<std::uint32_t>& candidates) {
+    void run(slice<const std::uint32_t> candidates) {
         found_.clear();
         out_.considered.clear();
         out_.places.resize(candidates.size() + lane_count);
-        center_distances<S, N> distances({candidates.data(), candidates.size()}, out_.distances);
-        const bool do_only_favored_outrank = does_priority_count() && bar_->priority >= 0;
+        center_distances<S, N> distances(candidates, out_.distances);
+        const bool do_only_flagged_outrank = does_priority_count() && cutoff_->priority >= 0;
         const std::uint32_t count =
-            distances.measure(from_, side_of_limit::within, do_only_favored_outrank ? within_bar_ : widest_limit(),
-                              needs_judging | (do_only_favored_outrank ? is_favored : 0), out_.places.data());
+            distances.measure(from_, side_of_limit::within, do_only_flagged_outrank ? within_cutoff_ : widest_limit(),
+                              needs_judging | (do_only_flagged_outrank ? has_priority : 0), out_.places.data());
         if (count == 0) return;
         if (count / 2 <= room() || count <= lane_count) return consider_picked(candidates, distances, count);
         consider_crowd(candidates, distances);
-    }
-
-    [[nodiscard]] static view_rank<S> rank_under_budget(const viewpoint<S, N>& from, std::uint32_t entity,
-                                                        S squared) noexcept {
-        const int priority = from.eye.options.budget_by_priority ? from.store.entities.priorities[entity] : 0;
-        return {priority, entity | view_rank<S>::newcomer_bit, squared, squared};
     }
 
 private:
@@ -55,28 +55,27 @@ private:
 
     [[nodiscard]] std::size_t room() const noexcept { return has_cap() ? options_.cap : options_.budget; }
 
-    /// Whether an entity beyond the bar's distance could still beat it.
+    /// Whether an entity beyond the cutoff's distance could still beat it.
     [[nodiscard]] bool does_priority_count() const noexcept {
-        return bar_ && from_.store.entities.with_priority != 0 && (has_cap() || options_.budget_by_priority);
+        return cutoff_ && from_.store.entities.with_priority != 0 && (has_cap() || options_.budget_by_priority);
     }
-    [[nodiscard]] S widest_limit() const noexcept { return does_priority_count() ? within_radius_ : within_bar_; }
+    [[nodiscard]] S widest_limit() const noexcept { return does_priority_count() ? within_radius_ : within_cutoff_; }
 
-    /// Far more are in range than there is room for. The nearest few set a bar that turns the others away.
-    VICINITY_NOINLINE void consider_crowd(const scratch<std::uint32_t>& candidates,
-                                          const center_distances<S, N>& distances) {
+    /// The nearest few set a cutoff that turns the others away.
+    void consider_crowd(slice<const std::uint32_t> candidates, const center_distances<S, N>& distances) {
         const S near_limit = lesser(distances.limit_around(room()), widest_limit());
         consider_picked(candidates, distances, distances.pick_within(near_limit, out_.places.data()));
         if (found_.size() > room()) keep_best();
         consider_picked(candidates, distances, distances.pick_between(near_limit, widest_limit(), out_.places.data()));
     }
 
-    /// Goes a block at a time, since each may raise the bar for the next.
-    VICINITY_NOINLINE void consider_picked(const scratch<std::uint32_t>& candidates,
-                                           const center_distances<S, N>& distances, std::uint32_t picked) {
+    /// Goes a block at a time, since each may raise the cutoff for the next.
+    void consider_picked(slice<const std::uint32_t> candidates, const center_distances<S, N>& distances,
+                         std::uint32_t picked) {
         for (std::uint32_t first = 0; first < picked; first += block_size) {
             const int* const priorities = does_priority_count() ? from_.store.entities.priorities.data() : nullptr;
-            const int priority = bar_ ? bar_->priority : 0;
-            const S limit = within_bar_;
+            const int priority = cutoff_ ? cutoff_->priority : 0;
+            const S limit = within_cutoff_;
             std::uint32_t close[block_size];
             std::uint32_t count = 0;
             const std::size_t before = out_.considered.size();
@@ -95,14 +94,14 @@ private:
     }
 
     /// The rule is asked last, since it may cost the most.
-    VICINITY_INLINE void consider(slice<std::uint32_t> entities) {
+    void consider(slice<std::uint32_t> entities) {
         view_rank<S>* const ranks = make_room(entities.size());
         std::uint32_t count = 0;
         for (const std::uint32_t entity : entities) {
             if (from_.judge(entity, false) != visibility::in_range) continue;
             ranks[count] = has_cap() ? from_.rank_under_cap(entity, false)
-                                     : rank_under_budget(from_, entity, from_.distance_squared_to(entity));
-            if (!bar_ || ranks[count] < *bar_) entities[count++] = entity;
+                                     : from_.rank_under_budget(entity, from_.distance_squared_to(entity));
+            if (!cutoff_ || ranks[count] < *cutoff_) entities[count++] = entity;
         }
         if (rule_ && count != 0) {
             std::uint32_t hidden[block_size];
@@ -117,7 +116,7 @@ private:
     void keep_best() noexcept {
         select_best(found_.begin(), found_.end(), room() + 1);
         found_.truncate(room() + 1);
-        raise_bar(found_.back());
+        raise_cutoff(found_.back());
     }
 
     view_rank<S>* make_room(std::size_t count) {
@@ -131,9 +130,9 @@ private:
     rule_ref rule_;
     survey_workspace<S, N>& out_;
     scratch<view_rank<S>>& found_;
-    maybe<view_rank<S>> bar_;
+    std::optional<view_rank<S>> cutoff_;
     S within_radius_;  // These two are squared distances.
-    S within_bar_;
+    S within_cutoff_;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

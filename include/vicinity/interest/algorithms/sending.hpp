@@ -1,4 +1,8 @@
 // Which of the entities in view a client should be sent on this tick.
+//
+// An entity's period follows from its distance, and its turns are the ticks on which the tick plus its phase is a
+// multiple of that. It is due once a turn has come since it was sent. Turns are fixed ticks, and not a period after the
+// last send, so that a crowd which was near, and all sent at once, spreads out again as it recedes.
 #pragma once
 
 #include <vicinity/interest/algorithms/visibility.hpp>
@@ -27,17 +31,12 @@ private:
     std::uint32_t next_[turn_count];
 };
 
-/// Gives the schedule one timer for each entity in view. A new one counts as just sent, by its enter.
+/// Gives a timer to each entity in view that has none. It counts as just sent, by its enter.
 template <scalar S, class PeriodOf>
-void match_timers(send_schedule<S>& schedule, slice<const std::uint32_t> view, const PeriodOf& period_of) {
+void add_timers(send_schedule<S>& schedule, slice<const std::uint32_t> view, const PeriodOf& period_of) {
     auto& timers = schedule.timers;
-    timers.reserve(view.size());
-    std::size_t kept = 0;
-    const std::uint32_t* seen = view.data();
-    for (const send_timer& timer : timers) {
-        while (seen != view.data() + view.size() && *seen < timer.entity) ++seen;
-        if (seen != view.data() + view.size() && *seen == timer.entity) timers[kept++] = timer;
-    }
+    std::size_t kept = timers.size();
+    VICINITY_ASSERT(kept <= view.size());
     timers.resize(view.size());
     phase_dealer phases(schedule.next_phase);
     // From the back, so that no timer is overwritten before it has moved.
@@ -71,33 +70,31 @@ bool interest_engine<S, N>::for_each_due(const tree& in, perceiver_index index, 
                                          function_ref<bool(std::uint32_t)> sink) {
     const viewpoint<S, N> from(store_, in, index);
     send_schedule<S>& schedule = store_.schedules[index];
-    scratch<view_rank<S>>& queue = schedule.queue;
-    queue.clear();
-    queue.reserve(from.view().size());
+    scratch<due_timer<S>>& queue = schedule.queue;
+    store_.schedules.fit(index, from.view().size());
     const auto period_of = [&](std::uint32_t entity) {
         return period_at(from.distance_squared_to(entity), from.eye.options.radius, options.longest_period);
     };
-    match_timers(schedule, from.view(), period_of);
+    add_timers(schedule, from.view(), period_of);
 
     ++schedule.tick;
     for (std::uint32_t place = 0; place < schedule.timers.size(); ++place) {
         send_timer& timer = schedule.timers[place];
+        VICINITY_ASSERT(timer.entity == from.view()[place]);
         if (!in.entities().is_alive(timer.entity)) continue;
-        // It is due if a turn has come since it was sent. Turns are fixed ticks, and not a period after the last send,
-        // so that a crowd which was near, and all sent at once, spreads out again as it recedes.
         const std::uint32_t since_turn = (schedule.tick + timer.phase) % period_of(timer.entity);
         if (++timer.age <= since_turn && timer.overdue == 0) continue;
         const double wait = weighted_wait(++timer.overdue, store_.entities.priorities[timer.entity]);
-        queue.push_back({0, place, static_cast<S>(-wait)});
+        queue.append(static_cast<S>(wait), place);
     }
     if (options.limit != no_limit) {
         const std::size_t count = lesser(options.limit, queue.size());
-        select_best(queue.begin(), queue.end(), count);
+        std::nth_element(queue.begin(), queue.begin() + count, queue.end());
         queue.truncate(count);
-        sort_ranks(queue);
+        std::sort(queue.begin(), queue.end());
     }
-    for (const view_rank<S>& each : queue) {
-        send_timer& timer = schedule.timers[each.tie];
+    for (const due_timer<S>& each : queue) {
+        send_timer& timer = schedule.timers[each.place];
         timer.age = timer.overdue = 0;
         if (!sink(timer.entity)) return false;
     }

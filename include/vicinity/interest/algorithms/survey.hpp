@@ -1,41 +1,43 @@
 // A survey: what one perceiver should see now, and how that differs from what it does.
+//
+//   1. Who must leave. Distances to centers clear most of the view, and only the rest are judged in full.
+//   2. Who may enter: the candidates that are visible, and that outrank the last member of a full view.
+//   3. The cap keeps the best of both. The budget then holds back some newcomers, and pins add theirs.
+//   4. The differences are written down, as events to be and as edits for the commit. The view itself is only read.
 #pragma once
 
+#include <vicinity/interest/algorithms/candidates.hpp>
 #include <vicinity/interest/algorithms/newcomers.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// It writes only to the perceiver's list of candidates and to its task's workspace.
+/// It writes only through the keeper and to its task's workspace, so surveys may run side by side.
 template <scalar S, std::size_t N>
 class view_survey {
 public:
-    view_survey(const viewpoint<S, N>& from, rule_ref rule, candidate_list<S, N>& candidates,
+    view_survey(const viewpoint<S, N>& from, rule_ref rule, candidate_keeper<S, N>& keeper,
                 survey_workspace<S, N>& out) noexcept
-        : from_(from),
-          options_(from.eye.options),
-          view_(from.view()),
-          rule_(rule),
-          candidates_(candidates),
-          out_(out) {}
+        : from_(from), options_(from.eye.options), view_(from.view()), rule_(rule), keeper_(keeper), out_(out) {}
 
-    VICINITY_INLINE view_backlog<S> run() {
-        out_.fates.extend(view_.size(), std::nullopt);
+    view_backlog<S> run() {
+        out_.leave_causes.extend(view_.size(), std::nullopt);
         out_.places.resize(view_.size() + lane_count);
         const bool has_pins = from_.store.pins.has_any(from_.index);
-        if (has_pins) review_pins();
         center_distances<S, N> distances(view_, out_.distances);
-        review_view(distances);
+        review_view(distances, keeper_.take_doubt() || (has_pins && has_released_pin()));
         if (rule_) ask_about_view();
 
-        newcomer_search<S, N> search(from_, rule_, out_);
         // Those that are pinned take no room, so the view may have some in spite of its size.
-        if (options_.cap != 0 && view_.size() - leaving_ >= options_.cap && !candidates_.entries.empty()) {
-            if (const maybe<view_rank<S>> worst = worst_of_full_view(distances)) search.raise_bar(*worst);
-        }
-        search.run(candidates_.entries);
+        const bool may_be_full = options_.cap != 0 && view_.size() - leaving_ >= options_.cap;
+        const std::optional<view_rank<S>> cutoff = may_be_full ? worst_of_full_view(distances) : std::nullopt;
+        const slice<const std::uint32_t> candidates = keeper_.candidates(cutoff);
+        newcomer_search<S, N> search(from_, rule_, out_);
+        if (cutoff) search.raise_cutoff(*cutoff);
+        search.run(candidates);
+
         if (view_.size() - leaving_ + out_.newcomers.size() > options_.cap) apply_cap();
         if (out_.newcomers.size() > options_.budget) apply_budget();
-        if (has_pins) add_pinned_newcomers();
+        if (has_pins) add_pinned_newcomers(candidates.size());
 
         if (leaving_ != 0) write_leaves();
         if (!out_.newcomers.empty()) write_enters();
@@ -46,15 +48,15 @@ private:
     // Who must leave
 
     /// An entity that was pinned in another space may be at a distance that would keep it in view.
-    VICINITY_NOINLINE void review_pins() noexcept {
-        from_.store.pins.for_each_of_perceiver(from_.index, [&](const pin_table::pin& pin) {
-            if (pin.reasons == 0) candidates_.is_view_in_doubt = true;
-        });
+    [[nodiscard]] bool has_released_pin() const noexcept {
+        bool has_one = false;
+        from_.store.pins.for_each_of_perceiver(
+            from_.index, [&](const pin_table::pin& pin) { has_one = has_one || pin.reasons == 0; });
+        return has_one;
     }
 
     /// An entity whose center is in range stays, unless the view is in doubt. Only the others are judged in full.
-    VICINITY_INLINE void review_view(center_distances<S, N>& distances) {
-        const bool is_in_doubt = std::exchange(candidates_.is_view_in_doubt, false);
+    void review_view(center_distances<S, N>& distances, bool is_in_doubt) {
         const S limit = is_in_doubt ? -1 : radius_squared(total_distance(options_.radius, options_.margin));
         std::uint32_t* const places = out_.places.data();
         const std::uint32_t doubtful = distances.measure(from_, side_of_limit::beyond, limit, 0, places);
@@ -73,40 +75,40 @@ private:
     }
 
     /// The rule gets each run of the view that lies between two leavers.
-    VICINITY_NOINLINE void ask_about_view() {
+    void ask_about_view() {
         std::uint32_t* const hidden = out_.places.data();
         std::uint32_t leavers_ahead = leaving_;
         for (std::uint32_t first = 0, end = 0; first < view_.size(); first = end + 1, --leavers_ahead) {
             end = leavers_ahead == 0 ? narrow(view_.size()) : first;
-            while (end < view_.size() && !out_.fates[end]) ++end;
+            while (end < view_.size() && !out_.leave_causes[end]) ++end;
             const std::uint32_t count = rule_(from_.index, view_.data() + first, end - first, hidden);
             for (const std::uint32_t place : slice(hidden, count)) let_go(first + place, cause::filtered);
         }
     }
 
     void let_go(std::uint32_t place, cause why) noexcept {
-        VICINITY_ASSERT(!out_.fates[place]);
-        out_.fates[place] = why;
+        VICINITY_ASSERT(!out_.leave_causes[place]);
+        out_.leave_causes[place] = why;
         ++leaving_;
     }
 
     // The cap and the budget
 
-    [[nodiscard]] VICINITY_INLINE bool competes(std::uint32_t place) const noexcept {
-        return !out_.fates[place] && !from_.is_pinned(view_[place]);
+    [[nodiscard]] bool competes(std::uint32_t place) const noexcept {
+        return !out_.leave_causes[place] && !from_.is_pinned(view_[place]);
     }
 
-    /// A full view admits only what beats its last member, which in most updates is nothing. The bar may be a little
+    /// A full view admits only what beats its last member, which in most updates is nothing. The cutoff may be a little
     /// too low, since `apply_cap` has the last word.
-    [[nodiscard]] VICINITY_NOINLINE maybe<view_rank<S>> worst_of_full_view(
+    [[nodiscard]] std::optional<view_rank<S>> worst_of_full_view(
         const center_distances<S, N>& distances) const noexcept {
         const entity_store<S, N>& entities = from_.store.entities;
         const bool do_all_compete = leaving_ == 0 && !from_.store.pins.has_any(from_.index);
         // A body is no farther than its center.
-        const auto bar_at = [&](int priority, S squared) {
+        const auto cutoff_at = [&](int priority, S squared) {
             return view_rank<S>{priority, none, padded(square_root(squared)) - options_.margin, squared};
         };
-        if (do_all_compete && entities.with_priority == 0) return bar_at(0, distances.greatest());
+        if (do_all_compete && entities.with_priority == 0) return cutoff_at(0, distances.greatest());
 
         // Priorities and distances come in no pattern, so each member becomes one number, and the greatest is found
         // with no branch. Squares order as their bits do, and the upper 32 of those are close enough.
@@ -125,13 +127,13 @@ private:
         if (count < options_.cap) return std::nullopt;
         const bits_of<S> rounded_up =
             static_cast<bits_of<S>>(worst << dropped_bits) | ((bits_of<S>{1} << dropped_bits) - 1);
-        return bar_at(static_cast<int>(INT32_MAX - static_cast<std::uint32_t>(worst >> 32U)),
-                      std::bit_cast<S>(rounded_up));
+        return cutoff_at(static_cast<int>(INT32_MAX - static_cast<std::uint32_t>(worst >> 32U)),
+                         std::bit_cast<S>(rounded_up));
     }
 
     /// For each newcomer that must wait for the budget, the best of those that it outranks keeps its place, so that a
     /// full view stays full.
-    VICINITY_NOINLINE void apply_cap() {
+    void apply_cap() {
         scratch<view_rank<S>>& ranks = out_.ranks;
         ranks.clear();
         for (std::uint32_t place = 0; place < view_.size(); ++place) {
@@ -153,73 +155,68 @@ private:
         const std::size_t spared = lesser(waiting, static_cast<std::size_t>(end - outranked));
         select_best(outranked, end, spared);
         for (const view_rank<S>& each : slice(outranked + spared, end)) {
-            let_go(narrow(from_.store.views.place_of(from_.eye.view, each.entity())), cause::capped);
+            let_go(from_.store.views.place_of(from_.eye.view, each.entity()), cause::capped);
         }
     }
 
-    VICINITY_NOINLINE void apply_budget() noexcept {
+    void apply_budget() noexcept {
         for (view_rank<S>& each : out_.newcomers) {
-            each = newcomer_search<S, N>::rank_under_budget(from_, each.entity(), each.distance_squared);
+            each = from_.rank_under_budget(each.entity(), each.distance_squared);
         }
         select_best(out_.newcomers.begin(), out_.newcomers.end(), options_.budget);
         out_.newcomers.truncate(options_.budget);
         backlog_.exists = true;
     }
 
-    VICINITY_NOINLINE void add_pinned_newcomers() {
+    void add_pinned_newcomers(std::size_t candidate_count) {
         from_.store.pins.for_each_of_perceiver(from_.index, [&](const pin_table::pin& pin) {
             if (pin.reasons == 0 || from_.store.views.has(from_.eye.view, pin.entity)) return;
             if (!is_seen(from_.judge(pin.entity, false, rule_))) return;
             out_.newcomers.push_back({0, pin.entity, 0, from_.distance_squared_to(pin.entity)});
         });
         // A pinned entity may be anywhere among the candidates.
-        out_.considered.resize(candidates_.entries.size());
+        out_.considered.resize(candidate_count);
         for (std::uint32_t place = 0; place < out_.considered.size(); ++place) out_.considered[place] = place;
     }
 
     // The changes
 
-    VICINITY_NOINLINE void write_leaves() {
-        candidate_keeper<S, N> keeper(from_, candidates_, out_);
+    void write_leaves() {
         for (std::uint32_t place = 0, left = leaving_; left != 0; --left) {
-            while (!out_.fates[place]) ++place;
-            const cause why = *std::exchange(out_.fates[place], std::nullopt);
+            while (!out_.leave_causes[place]) ++place;
+            const cause why = *std::exchange(out_.leave_causes[place], std::nullopt);
             out_.changes.append(from_.index, view_[place], transition::leave, why);
             out_.departures.append(from_.index, view_[place], place);
-            if (why != cause::removed) keeper.add(view_[place]);
         }
+        keeper_.add(departures());
+    }
+
+    [[nodiscard]] slice<const view_edit> departures() const noexcept {
+        return {out_.departures.end() - leaving_, leaving_};
     }
 
     /// The events go nearest first, and the view takes them by index.
-    VICINITY_NOINLINE void write_enters() {
+    void write_enters() {
         scratch<view_rank<S>>& newcomers = out_.newcomers;
         for (view_rank<S>& each : newcomers) each = {0, each.entity(), each.distance_squared};
-        if (newcomers.size() > 1) sort_ranks(newcomers);
+        if (newcomers.size() > 1) sort_ranks<S>(newcomers);
         for (view_rank<S>& each : newcomers) {
             out_.changes.append(from_.index, each.entity(), transition::enter, cause_of_enter(each.entity()));
-            each.measure = measure_of_index(each.entity());
+            each.measure = static_cast<S>(each.entity());
         }
-        if (newcomers.size() > 1) sort_ranks(newcomers);
+        if (newcomers.size() > 1) sort_ranks<S>(newcomers);
 
-        // The view is in the cache now, and will not be at the commit.
-        const slice<const relation_edit> departures(out_.departures.end() - leaving_, leaving_);
+        // Their places are found now, since the view is in the processor's cache, and will not be at the commit.
         std::uint32_t departed = 0;
         for (const view_rank<S>& each : newcomers) {
-            const std::uint32_t place = narrow(from_.store.views.place_of(from_.eye.view, each.entity()));
-            while (departed != leaving_ && departures[departed].place < place) ++departed;
+            const std::uint32_t place = from_.store.views.place_of(from_.eye.view, each.entity());
+            while (departed != leaving_ && departures()[departed].place < place) ++departed;
             out_.arrivals.append(from_.index, each.entity(), place - departed);
         }
-        candidate_keeper<S, N>(from_, candidates_, out_)
-            .drop({out_.arrivals.end() - newcomers.size(), newcomers.size()});
+        keeper_.drop({out_.arrivals.end() - newcomers.size(), newcomers.size()});
     }
 
-    /// A measure that sorts as the index does, since positive floats order as their bits. The offset keeps it clear of
-    /// those that a processor may flush to zero.
-    [[nodiscard]] static S measure_of_index(std::uint32_t entity) noexcept {
-        return static_cast<S>(std::bit_cast<float>(entity + 0x1000'0000U));
-    }
-
-    [[nodiscard]] VICINITY_NOINLINE cause cause_of_leave(std::uint32_t entity, visibility verdict) const noexcept {
+    [[nodiscard]] cause cause_of_leave(std::uint32_t entity, visibility verdict) const noexcept {
         const change_bits changes = from_.changes() | from_.store.entities.changes[entity];
         if ((changes & was_removed) != 0) return cause::removed;
         if (verdict == visibility::masked) return cause::filtered;
@@ -244,7 +241,7 @@ private:
     const perceiver_options<S>& options_;
     slice<const std::uint32_t> view_;
     rule_ref rule_;
-    candidate_list<S, N>& candidates_;
+    candidate_keeper<S, N>& keeper_;
     survey_workspace<S, N>& out_;
     std::uint32_t leaving_ = 0;
     view_backlog<S> backlog_;

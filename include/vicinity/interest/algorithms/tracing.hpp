@@ -1,4 +1,12 @@
 // The first step of an update: from what has changed to the perceivers whose views may change.
+//
+// A short move is a *step*, which the skins of the lists of candidates allow for. Anything else that can bring an
+// entity into view is a *jump*, and the entity is added to the list of each perceiver in whose area of interest it
+// lands. Then each changed entity is traced to the perceivers that see it or have it in their area, and those whose
+// view it alters are marked for a survey.
+//
+// That is cheap while few things change, and dearer than the surveys that it saves when many do. So both parts count
+// their cost as they go. With too many jumps all lists expire, and with too many changes all perceivers are surveyed.
 #pragma once
 
 #include <vicinity/interest/algorithms/candidates.hpp>
@@ -7,13 +15,10 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 /// A box around all that can see an entity by its reach, and so around the entity.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE aabb<S, N> bounds_of_reach(const body<S, N>& shape, S reach) noexcept {
+aabb<S, N> bounds_of_reach(const body<S, N>& shape, S reach) noexcept {
     return body<S, N>::rounded_outward(inflated(shape.core, padded(total_distance(shape.radius, reach))));
 }
 
-/// A short move is a *step*, which lists of candidates allow for. Anything else that can bring an entity into view is a
-/// *jump*, and the entity must be added to the lists around it. Either is traced to the perceivers that it concerns,
-/// for as long as that is cheaper than to survey them all.
 template <scalar S, std::size_t N>
 class change_tracer {
 public:
@@ -30,7 +35,7 @@ public:
         // With more reshaped areas than this, it is as cheap to survey all who watch chunks.
         if (perceivers_.chunk_watchers != 0) entities_.reshaped.reserve(perceivers_.records.size() + 16);
         while (cache_.lists.size() < perceivers_.records.slot_count()) cache_.lists.emplace_back(tree_.resource());
-        if (!cache_.validity.holds || store_.was_interrupted) restart_cache();
+        if (!cache_.valid.is_set || store_.was_interrupted || is_huge_radius_outdated()) restart_cache();
         // Only an update that runs to its end clears this again.
         if (std::exchange(store_.was_interrupted, true)) distrust_all();
         follow_reaches();
@@ -62,40 +67,55 @@ private:
     void mark_for_survey(std::uint32_t perceiver) noexcept { perceivers_.changes.note(perceiver, is_listed); }
 
     void mark_all() noexcept {
-        const bool are_all_alive = perceivers_.records.size() == perceivers_.records.slot_count();
-        for (std::uint32_t index = 0; index < perceivers_.records.slot_count(); ++index) {
-            if (are_all_alive || perceivers_.records.is_alive(index)) mark_for_survey(index);
-        }
+        perceivers_.for_each([&](perceiver_index index) { mark_for_survey(index); });
     }
 
     void expire_lists() noexcept {
-        for (candidate_list<S, N>& each : cache_.lists) each.skin = 0;  // No skin means that it has expired.
-        cache_.odometer = 0;
+        perceivers_.for_each([&](perceiver_index index) { cache_.lists[index].expire(); });
+        cache_.travel = 0;
+    }
+
+    /// A sphere is huge if the rounding of a distance to it, 32 epsilons of its radius, is no longer small beside a
+    /// typical skin. With no range to go by there are no skins, and none is huge.
+    [[nodiscard]] S huge_radius() const noexcept {
+        const S scale = perceivers_.typical_scale();
+        return scale == 0 ? farthest<S> : 256 * scale;
+    }
+    [[nodiscard]] bool is_huge_radius_outdated() const noexcept {
+        if (tree_.has_only_points() || perceivers_.typical_scale() == 0) return false;
+        return huge_radius() > 4 * cache_.huge_radius || 4 * huge_radius() < cache_.huge_radius;
     }
 
     /// With no list to keep true, it does not matter how far anything has moved since the last update.
     VICINITY_NOINLINE void restart_cache() {
+        cache_.valid.is_set = false;
         expire_lists();
+        cache_.huge_radius = huge_radius();
         cache_.last_centers.resize(entities_.centers.size());
-        copy_elements(entities_.centers.data(), entities_.centers.size(), cache_.last_centers.data());
+        std::copy(entities_.centers.begin(), entities_.centers.end(), cache_.last_centers.begin());
         cache_.last_bodies.clear();
-        if (!tree_.has_only_points()) {
-            cache_.last_bodies.extend(entities_.centers.size(), {});
-            for (std::uint32_t entity = 0; entity < tree_.entities().slot_count(); ++entity) {
-                if (entities_.traits[entity].kind != body_kind::point)
-                    cache_.last_bodies[entity] = body_in(tree_, entity);
-            }
+        if (!tree_.has_only_points()) cache_.last_bodies.extend(entities_.centers.size(), {});
+        for (std::uint32_t entity = 0; entity < entities_.traits.size(); ++entity) {
+            if (entities_.traits[entity].kind != body_kind::point) cache_.last_bodies[entity] = tree_.body_of(entity);
+            if (belongs_in_reaches(entity) != entities_.reaches.contains(entity)) index_reach(entity);
         }
-        cache_.validity.holds = true;
+        cache_.valid.is_set = true;
     }
 
     /// An update that failed may have lost track of which views need to be checked again.
     void distrust_all() noexcept {
-        for (candidate_list<S, N>& each : cache_.lists) each.is_view_in_doubt = true;
+        perceivers_.for_each([&](perceiver_index index) { cache_.lists[index].is_view_in_doubt = true; });
         mark_all();
     }
 
-    /// Updates the boxes that are in the index. A new reach displaces its entity, so `measure_moves` adds that one.
+    [[nodiscard]] bool belongs_in_reaches(std::uint32_t entity) const noexcept {
+        const entity_traits<S>& traits = entities_.traits[entity];
+        return traits.reach != 0 ||
+               (traits.kind == body_kind::sphere && tree_.body_of(entity).radius > cache_.huge_radius);
+    }
+
+    /// Updates the boxes that are in the index. An entity that is new to it has jumped, so `measure_moves` adds that
+    /// one.
     void follow_reaches() {
         const slice<const std::uint32_t> indexed = entities_.reaches.items();
         const slice<const std::uint32_t> changed = entities_.changes.items();
@@ -104,14 +124,14 @@ private:
         }
     }
 
-    VICINITY_NOINLINE void index_reach(std::uint32_t entity) {
+    void index_reach(std::uint32_t entity) {
         const entity_traits<S>& traits = entities_.traits[entity];
-        if (traits.reach == 0) return entities_.reaches.erase(entity);
-        entities_.reaches.place(entity, bounds_of_reach(body_in(tree_, entity), traits.reach),
+        if (!belongs_in_reaches(entity)) return entities_.reaches.erase(entity);
+        entities_.reaches.place(entity, bounds_of_reach(tree_.body_of(entity), traits.reach),
                                 {traits.layers, traits.space});
     }
 
-    /// Tells steps from jumps, and adds the longest step to the odometer. False if there are too many jumps to trace.
+    /// Tells steps from jumps, and adds the longest step to the travel. False if there are too many jumps to trace.
     bool measure_moves(executor_ref execute) {
         cache_.last_centers.extend(entities_.centers.size(), {});
         if (!tree_.has_only_points()) cache_.last_bodies.extend(entities_.centers.size(), {});
@@ -129,22 +149,21 @@ private:
         for (const survey_workspace<S, N>& task : slice(tasks.data(), split.tasks)) {
             longest = greater(longest, task.longest_step_squared);
             for (const std::uint32_t entity : task.places) {
-                if ((entities_.changes[entity] & was_displaced) != 0) {
-                    doubt_views_of(entity);
-                    if (!entities_.reaches.contains(entity)) index_reach(entity);
-                }
+                const bool is_another = (entities_.changes[entity] & has_jumped) != 0;
+                if (is_another) doubt_views_of(entity);
+                if ((is_another || !tree_.has_only_points()) && !entities_.reaches.contains(entity))
+                    index_reach(entity);
                 if (cache_.jumpers.size() <= most_jumps) cache_.jumpers.push_back(entity);
             }
         }
         cache_.last_step = padded(square_root(longest));
         // Rounded up, so that no step is lost in a large sum.
-        cache_.odometer = (cache_.odometer + static_cast<double>(cache_.last_step)) * (1 + 2 * epsilon<double>);
+        cache_.travel = (cache_.travel + static_cast<double>(cache_.last_step)) * (1 + 2 * epsilon<double>);
         return cache_.jumpers.size() <= most_jumps;
     }
 
-    /// One task. It leaves the entities that have jumped in `out.places`. One that `was_displaced` has jumped, however
-    /// short its move.
-    VICINITY_NOINLINE void measure_some(slice<const std::uint32_t> changed, survey_workspace<S, N>& out) {
+    /// One task. It leaves the entities that have jumped in `out.places`.
+    void measure_some(slice<const std::uint32_t> changed, survey_workspace<S, N>& out) {
         // A typical list outlasts at least a few steps of this length.
         const S limit = square(perceivers_.typical_scale() * thinnest_skin<S> / 4);
         const bool has_bodies = !tree_.has_only_points();
@@ -156,7 +175,7 @@ private:
             S squared = distance_squared(last_centers[entity], centers[entity]);
             last_centers[entity] = centers[entity];
             if (has_bodies && entities_.traits[entity].kind != body_kind::point) squared = square(measure_body(entity));
-            if ((entities_.changes[entity] & was_displaced) == 0 && squared <= limit) [[likely]] {
+            if ((entities_.changes[entity] & has_jumped) == 0 && squared <= limit) [[likely]] {
                 longest = greater(longest, std::bit_cast<bits_of<S>>(squared));
             } else {
                 out.places.push_back(entity);
@@ -165,36 +184,49 @@ private:
         out.longest_step_squared = std::bit_cast<S>(longest);
     }
 
+    /// Any change to a huge sphere is a jump.
     VICINITY_NOINLINE S measure_body(std::uint32_t entity) noexcept {
-        const body<S, N> now = body_in(tree_, entity);
+        const body<S, N> now = tree_.body_of(entity);
         const body<S, N> before = std::exchange(cache_.last_bodies[entity], now);
+        if (now.radius > cache_.huge_radius) return farthest<S>;
         return shift_between(before.core, now.core) + greater(now.radius - before.radius, S{0});
     }
 
-    VICINITY_NOINLINE void doubt_views_of(std::uint32_t entity) noexcept {
-        store_.views.for_each_owner(entity, [&](std::uint32_t perceiver) {
+    void doubt_views_of(std::uint32_t entity) noexcept {
+        store_.views.for_each_perceiver_of(entity, [&](std::uint32_t perceiver) {
             cache_.lists[perceiver].is_view_in_doubt = true;
             mark_for_survey(perceiver);
             return true;
         });
     }
 
-    /// Calls `visit(perceiver)` for each one whose zone a live entity is in.
-    VICINITY_NOINLINE void for_each_perceiver_around(std::uint32_t entity, function_ref<void(std::uint32_t)> visit) {
-        index_zones();
+    /// Calls `visit(perceiver)` for each one whose area a live entity is in.
+    void for_each_perceiver_around(std::uint32_t entity, function_ref<void(std::uint32_t)> visit) {
+        index_areas();
         const entity_traits<S>& traits = entities_.traits[entity];
-        aabb<S, N> bounds = bounds_of_reach(body_in(tree_, entity), traits.reach);
+        aabb<S, N> bounds = bounds_of_reach(tree_.body_of(entity), traits.reach);
         if (perceivers_.chunk_watchers != 0) bounds = hull(bounds, cell_around(tree_, entity).value_or(bounds));
-        perceivers_.zones.for_each_touching(bounds, {traits.space, traits.layers}, visit);
+        perceivers_.areas.for_each_touching(bounds, {traits.space, traits.layers}, visit);
     }
 
-    void index_zones() {
+    void index_areas() {
         if (perceivers_.unindexed.empty()) return;
         for (const std::uint32_t index : perceivers_.unindexed.items()) {
-            const perceiver_zone<S, N>& zone = perceivers_.records[index].zone;
-            if (perceivers_.records.is_alive(index)) perceivers_.zones.place(index, zone.bounds, zone.filter);
+            const interest_area<S, N>& area = perceivers_.records[index].area;
+            if (perceivers_.records.is_alive(index)) perceivers_.areas.place(index, area.bounds, area.filter);
         }
         perceivers_.unindexed.clear();
+    }
+
+    /// Where the list does not take it, `trace_changes` decides whether to survey the perceiver.
+    void add_candidate(perceiver_index index, std::uint32_t entity) {
+        candidate_list<S, N>& list = cache_.lists[index];
+        if (list.skin == 0 || (list.only_above && entities_.priorities[entity] <= *list.only_above)) return;
+        if (list.entries.size() >= list.most_entries) return list.expire();
+        cache_.spares.reserve_more(list.entries, 1);
+        list.entries.push_back(candidate_entry(perceivers_[index], entities_, entity));
+        list.has_duplicates = true;
+        mark_for_survey(index);
     }
 
     bool trace_jumps() {
@@ -202,13 +234,8 @@ private:
         for (const std::uint32_t entity : cache_.jumpers) {
             if (!tree_.entities().is_alive(entity)) continue;
             for_each_perceiver_around(entity, [&](std::uint32_t index) {
-                candidate_list<S, N>& candidates = cache_.lists[index];
                 ++cost;
-                // A list that has expired will be gathered anew, and `trace_changes` decides whether to survey it.
-                if (candidates.skin == 0) return;
-                candidates.entries.push_back(candidate_entry(perceivers_.records[index], entities_, entity));
-                candidates.has_duplicates = true;
-                mark_for_survey(index);
+                add_candidate(perceiver_index{index}, entity);
             });
             cost += cost_of_search;
             if (cost > allowance_for_jumps()) return false;
@@ -247,17 +274,17 @@ private:
             perceivers_.records.prefetch(index);
             return true;
         };
-        store_.views.for_each_owner(entity, list);
-        const std::size_t owner_count = around.size();
+        store_.views.for_each_perceiver_of(entity, list);
+        const std::size_t seer_count = around.size();
         store_.pins.for_each_of_entity(entity, [&](const pin_table::pin& pin) { list(pin.perceiver); });
         for_each_perceiver_around(entity, [&](std::uint32_t index) { list(index); });
         for (const std::uint32_t index : around) store_.prefetch_viewpoint(perceivers_.records[index]);
 
-        const slice<const std::uint32_t> owners(around.data(), owner_count);
+        const slice<const std::uint32_t> seers(around.data(), seer_count);
         for (const std::uint32_t index : around) {
             if (perceivers_.changes[index] != 0) continue;
-            const bool is_in_view = owner_count <= lane_count
-                                        ? std::find(owners.begin(), owners.end(), index) != owners.end()
+            const bool is_in_view = seer_count <= lane_count
+                                        ? std::find(seers.begin(), seers.end(), index) != seers.end()
                                         : store_.views.has(perceivers_.records[index].view, entity);
             if (concerns(perceiver_index{index}, entity, is_in_view)) mark_for_survey(index);
         }
@@ -266,7 +293,7 @@ private:
 
     /// Whether this entity alone is reason for a survey. In a view with room, it is if its visibility has changed. In
     /// a full one, it is if it is in view or could be.
-    [[nodiscard]] VICINITY_NOINLINE bool concerns(perceiver_index index, std::uint32_t entity, bool is_in_view) const {
+    [[nodiscard]] bool concerns(perceiver_index index, std::uint32_t entity, bool is_in_view) const {
         const viewpoint<S, N> from(store_, tree_, index);
         const bool may_see = is_seen(from.judge(entity, is_in_view, rule_));
         const bool has_room = from.eye.view.size < from.eye.options.cap && !from.eye.backlog.exists;
@@ -278,15 +305,13 @@ private:
     void trace_chunks() {
         if (perceivers_.chunk_watchers == 0) return;
         if (entities_.is_all_reshaped || (entities_.has_had_bodies && !entities_.changes.empty())) {
-            for (std::uint32_t index = 0; index < perceivers_.records.slot_count(); ++index) {
-                if (perceivers_.records.is_alive(index) && perceivers_.records[index].watches_chunks())
-                    mark_for_survey(index);
-            }
-            return;
+            return perceivers_.for_each([&](perceiver_index index) {
+                if (perceivers_[index].watches_chunks()) mark_for_survey(index);
+            });
         }
         for (const reshaped_area<S, N>& area : entities_.reshaped) {
-            index_zones();
-            perceivers_.zones.for_each_touching(area.cells, {area.space}, [&](std::uint32_t index) {
+            index_areas();
+            perceivers_.areas.for_each_touching(area.cells, {area.space}, [&](std::uint32_t index) {
                 if (perceivers_.records[index].watches_chunks()) mark_for_survey(index);
             });
         }

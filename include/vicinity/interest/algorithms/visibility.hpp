@@ -1,7 +1,6 @@
 // The definition of who may see what. The quick paths of an update only ever agree with it.
 #pragma once
 
-#include <vicinity/interest/algorithms/ranks.hpp>
 #include <vicinity/interest/engine.hpp>
 #include <vicinity/simd/square_root.hpp>
 
@@ -13,49 +12,43 @@ constexpr bool is_seen(visibility verdict) noexcept {
 
 /// The sum of two distances, which cannot overflow.
 template <scalar S>
-VICINITY_INLINE S total_distance(S a, S b) noexcept {
+S total_distance(S a, S b) noexcept {
     return lesser(a, farthest<S>) + lesser(b, farthest<S>);
 }
 
 /// The cell of the chunk that an entity is in. The overflow list is no chunk.
 template <scalar S, std::size_t N>
-maybe<aabb<S, N>> cell_around(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
+std::optional<aabb<S, N>> cell_around(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
     const placement place = tree.entities()[entity];
     const forest<S, N>& trees = tree.forest_of(place.kind());
-    return trees.is_overflow(place.leaf()) ? std::nullopt : maybe(trees.cell_of(place.leaf()));
+    return trees.is_overflow(place.leaf()) ? std::nullopt : std::optional(trees.cell_of(place.leaf()));
 }
 
 /// The world as one live perceiver sees it now.
 template <scalar S, std::size_t N>
 struct viewpoint {
-    VICINITY_INLINE viewpoint(const interest_store<S, N>& all, const tree_engine<S, N>& in,
-                              perceiver_index own) noexcept
-        : store(all),
-          tree(in),
-          index(own),
-          eye(all.perceivers[own]),
-          core(all.core_of(eye)),
-          space(all.space_of(eye)) {}
-
-    [[nodiscard]] VICINITY_INLINE slice<const std::uint32_t> view() const noexcept {
-        return store.views.targets(eye.view);
+    viewpoint(const interest_store<S, N>& all, const tree_engine<S, N>& in, perceiver_index own) noexcept
+        : store(all), tree(in), index(own), eye(all.perceivers[own]), core(all.core_of(eye)), space(all.space_of(eye)) {
+        VICINITY_ASSERT(all.perceivers.records.is_alive(own));
     }
-    [[nodiscard]] VICINITY_INLINE bool is_pinned(std::uint32_t entity) const noexcept {
+
+    [[nodiscard]] slice<const std::uint32_t> view() const noexcept { return store.views[eye.view]; }
+    [[nodiscard]] bool is_pinned(std::uint32_t entity) const noexcept {
         return store.pins.has_any(index) && store.pins.reasons(index, entity) != 0;
     }
 
-    [[nodiscard]] VICINITY_INLINE bool may_see_by_reach() const noexcept {
+    [[nodiscard]] bool may_see_by_reach() const noexcept {
         return (store.entities.reaches.layers() & eye.options.layers) != 0;
     }
 
     /// Whether every entity on its layers is seen just when its center is in range. Their traits then need not be read
     /// to tell.
-    [[nodiscard]] VICINITY_INLINE bool are_all_plain() const noexcept {
+    [[nodiscard]] bool are_all_plain() const noexcept {
         return !may_see_by_reach() && tree.has_only_points() && !eye.sees_whole_chunks();
     }
 
     /// The verdict before the rule, the cap and the budget. An entity that has been removed is masked.
-    [[nodiscard]] VICINITY_NOINLINE visibility judge(std::uint32_t entity, bool is_in_view) const noexcept {
+    [[nodiscard]] visibility judge(std::uint32_t entity, bool is_in_view) const noexcept {
         const entity_traits<S>& traits = store.entities.traits[entity];
         if (entity == eye.entity) return visibility::own_entity;
         if ((traits.layers & eye.options.layers) == 0) return visibility::masked;
@@ -68,7 +61,7 @@ struct viewpoint {
                                   ? distance_squared(core, store.entities.centers[entity]) <= radius_squared(limit)
                                   : are_within(body_of(core), tree.body_of(entity), limit);
         if (is_close) return visibility::in_range;
-        const maybe<aabb<S, N>> cell = eye.sees_whole_chunks() ? cell_around(tree, entity) : std::nullopt;
+        const std::optional<aabb<S, N>> cell = eye.sees_whole_chunks() ? cell_around(tree, entity) : std::nullopt;
         return cell && distance_squared(core, *cell) <= radius_squared(total_distance(eye.options.radius, margin))
                    ? visibility::in_range
                    : visibility::out_of_range;
@@ -96,9 +89,14 @@ struct viewpoint {
                 is_in_view ? square_root(squared) - eye.options.margin : square_root(squared), squared};
     }
 
+    [[nodiscard]] view_rank<S> rank_under_budget(std::uint32_t entity, S squared) const noexcept {
+        const int priority = eye.options.budget_by_priority ? store.entities.priorities[entity] : 0;
+        return {priority, entity | view_rank<S>::newcomer_bit, squared, squared};
+    }
+
     /// What has happened to the perceiver. It shares in its entity's moves, and in changes to the rule's answers for
     /// it.
-    [[nodiscard]] VICINITY_INLINE change_bits changes() const noexcept {
+    [[nodiscard]] change_bits changes() const noexcept {
         const change_bits own = store.perceivers.changes[index];
         if (eye.entity == none) return own;
         return own | (store.entities.changes[eye.entity] & (was_moved | was_transferred | was_filtered));
@@ -141,7 +139,7 @@ visibility interest_engine<S, N>::explain(const tree& in, rule_ref rule, perceiv
     if (options.cap == 0) return visibility::capped;
     if (options.budget == 0) return visibility::over_budget;
     if (!from.eye.backlog.exists) return from.eye.view.size >= options.cap ? visibility::capped : visibility::pending;
-    const maybe<view_rank<S>>& last = from.eye.backlog.last_within_cap;
+    const std::optional<view_rank<S>>& last = from.eye.backlog.last_within_cap;
     return last && *last < from.rank_under_cap(entity, false) ? visibility::capped : visibility::over_budget;
 }
 

@@ -28,7 +28,7 @@ public:
         list(&pin_table::pins_, &pin_table::places_, &pin_table::first_of_perceiver_, &pin_table::first_of_entity_);
     }
 
-    [[nodiscard]] bool empty() const noexcept { return pins_.size() == 0; }
+    [[nodiscard]] std::size_t size() const noexcept { return pins_.size(); }
     [[nodiscard]] bool has_any(perceiver_index perceiver) const noexcept {
         return head(first_of_perceiver_, perceiver) != none;
     }
@@ -94,8 +94,7 @@ private:
         return has_any(perceiver) ? place_of(perceiver, entity).index : none;
     }
 
-    [[nodiscard]] VICINITY_NOINLINE const place& place_of(perceiver_index perceiver,
-                                                          std::uint32_t entity) const noexcept {
+    [[nodiscard]] const place& place_of(perceiver_index perceiver, std::uint32_t entity) const noexcept {
         const std::uint64_t key = key_of(perceiver, entity);
         return places_.find(scrambled(key), [&](const place& each) { return each.key == key; });
     }

@@ -11,10 +11,10 @@ namespace vicinity::detail::inline VICINITY_ISA {
 /// An entity's index stays a plain number, as in the tree.
 enum perceiver_index : std::uint32_t {};
 
-/// The manager's own change bit, for a change that no distance can measure: an entity is new, or has another space,
-/// kind, reach or layers, or its priority has risen above zero, or a perceiver has other options. Lists of candidates
-/// cannot be trusted past it.
-inline constexpr change_bits was_displaced = 128;
+/// The manager's own change bit, for a change that no distance measures: an entity is new, or has another space, kind,
+/// reach or layers, or its priority has risen above zero; or a perceiver is new, or has other options. It counts as a
+/// jump, however short the move.
+inline constexpr change_bits has_jumped = 128;
 
 /// All that decides who sees an entity, but for its center and priority. Some of it repeats the tree, where it takes
 /// several loads.
@@ -27,20 +27,20 @@ struct entity_traits {
     body_kind kind = body_kind::point;
 };
 
-/// A place in the order of a cap, a budget or a limit. The lesser comes first.
+/// An entity's place in the order of a cap or a budget. The lesser comes first.
 template <scalar S>
 struct view_rank {
     static constexpr std::uint32_t newcomer_bit = 1U << 31U;
 
     int priority = 0;
     std::uint32_t tie = 0;  // The entity, with `newcomer_bit` if it is not yet in view.
-    S measure = 0;          // A distance, or whatever else is to be least.
+    S measure = 0;          // Under a cap its distance, less the margin if it is in view. Else the squared distance.
     S distance_squared = 0;
 
-    [[nodiscard]] VICINITY_INLINE std::uint32_t entity() const noexcept { return tie & ~newcomer_bit; }
-    [[nodiscard]] VICINITY_INLINE bool is_newcomer() const noexcept { return tie >= newcomer_bit; }
+    [[nodiscard]] std::uint32_t entity() const noexcept { return tie & ~newcomer_bit; }
+    [[nodiscard]] bool is_newcomer() const noexcept { return tie >= newcomer_bit; }
 
-    VICINITY_INLINE friend bool operator<(const view_rank& a, const view_rank& b) noexcept {
+    friend bool operator<(const view_rank& a, const view_rank& b) noexcept {
         if (a.priority != b.priority) return a.priority > b.priority;
         return a.measure != b.measure ? a.measure < b.measure : a.tie < b.tie;
     }
@@ -50,12 +50,12 @@ struct view_rank {
 template <scalar S>
 struct view_backlog {
     bool exists = false;
-    maybe<view_rank<S>> last_within_cap;  // If it is known that the cap was reached.
+    std::optional<view_rank<S>> last_within_cap;  // If it is known that the cap was reached.
 };
 
-/// Where a change may concern a perceiver: its entry in the index of zones.
+/// A perceiver's area of interest: only a change within it can concern the perceiver.
 template <scalar S, std::size_t N>
-struct perceiver_zone {
+struct interest_area {
     aabb<S, N> bounds{};
     entity_options filter;
 };
@@ -70,7 +70,7 @@ struct perceiver_record {
     list_link<perceiver_index> among_followers{};
     bool is_waking = false;  // Whether its view is counted as awake: `options.wakes`, as of the last update.
     view_backlog<S> backlog{};
-    perceiver_zone<S, N> zone{};
+    interest_area<S, N> area{};
 
     [[nodiscard]] S load_radius() const noexcept { return options.load_radius.value_or(options.radius); }
     [[nodiscard]] bool sees_whole_chunks() const noexcept { return options.mode == interest_mode::chunks; }
@@ -91,7 +91,8 @@ struct loaded_chunk {
     aabb<S, N> cell;
     int depth;
 
-    VICINITY_INLINE friend bool operator<(const loaded_chunk& a, const loaded_chunk& b) noexcept { return a.id < b.id; }
+    friend bool operator<(const loaded_chunk& a, const loaded_chunk& b) noexcept { return a.id < b.id; }
+    friend bool operator==(const loaded_chunk& a, const loaded_chunk& b) noexcept { return a.id == b.id; }
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

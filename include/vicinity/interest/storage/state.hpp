@@ -55,7 +55,7 @@ struct interest_state {
         list(&self::engine, &self::events, &self::chunk_events, &self::wake_events);
     }
 
-    [[nodiscard]] VICINITY_INLINE perceiver_info<Value> info_of(std::uint32_t index) const noexcept {
+    [[nodiscard]] perceiver_info<Value> info_of(std::uint32_t index) const noexcept {
         const auto& records = engine.store().perceivers.records;
         const auto& eye = records[index];
         if (eye.entity == none) return {records.handle_of(index), eye.options.tag, {}, nullptr};
@@ -75,8 +75,9 @@ struct interest_state {
         return use(rule ? rule_ref(ask) : rule_ref());
     }
 
-    VICINITY_NOINLINE void update(const change_watch& watch, executor_ref execute) {
+    void update(const change_watch& watch, executor_ref execute) {
         forget_events();
+        if (run<&engine_type::trim_memory>(engine)) release_empty_events();
         const tree_engine_for<Point>& entities = tree_link::engine_of(tree);
         const auto plan = [&](rule_ref asked) { return run<&engine_type::plan>(engine, entities, asked, execute); };
         if (!with_rule(watch, plan)) return;
@@ -86,6 +87,12 @@ struct interest_state {
         guard.dismiss();
         run<&engine_type::commit>(
             engine, entities, [&](std::uint32_t entity) { tree_link::release(tree, entity); }, execute);
+    }
+
+    void shrink_to_fit() {
+        tree.shrink_to_fit();
+        run<&engine_type::shrink_to_fit>(engine);
+        release_empty_events();
     }
 
     spatial_tree<Point, Value> tree;  // First, since its assignment is the only one here that can fail.
@@ -101,6 +108,12 @@ private:
         events.clear();
         chunk_events.clear();
         wake_events.clear();
+    }
+
+    void release_empty_events() noexcept {
+        if (events.empty()) events.shrink_to_fit();
+        if (chunk_events.empty()) chunk_events.shrink_to_fit();
+        if (wake_events.empty()) wake_events.shrink_to_fit();
     }
 
     void make_events() {

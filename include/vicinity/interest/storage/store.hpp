@@ -2,8 +2,8 @@
 #pragma once
 
 #include <vicinity/containers/dirty_set.hpp>
-#include <vicinity/containers/relation.hpp>
 #include <vicinity/interest/storage/box_index.hpp>
+#include <vicinity/interest/storage/candidate_cache.hpp>
 #include <vicinity/interest/storage/pin_table.hpp>
 #include <vicinity/interest/storage/send_schedules.hpp>
 #include <vicinity/interest/storage/workspaces.hpp>
@@ -29,12 +29,11 @@ struct entity_store {
     buffer<int> priorities;     // Apart too, since a full view reads those of all its members.
     buffer<entity_traits<S>> traits;
     dirty_set changes;
-    box_index<S, N> reaches;  // Of those that have one, so that no other search has to look further.
+    box_index<S, N> reaches;  // Of those that have one, and of huge spheres, so that no other search looks further.
 
     // Features that no entity uses cost nothing, by these.
     std::size_t with_priority = 0;
     std::size_t removed = 0;      // Since the last update.
-    S largest_radius = 0;         // Of any sphere since there last were only points.
     bool has_had_bodies = false;  // Since the last update.
 
     buffer<reshaped_area<S, N>> reshaped;  // Where chunks have divided or merged. It never grows during an edit.
@@ -44,16 +43,32 @@ struct entity_store {
 template <scalar S, std::size_t N>
 struct perceiver_store {
     perceiver_store(const aabb<S, N>& first_cell, memory* resource) noexcept
-        : records(resource), changes(resource), zones(first_cell, resource), unindexed(resource) {}
+        : records(resource),
+          alive(resource),
+          changes(resource),
+          areas(first_cell, resource),
+          unindexed(resource),
+          shrunk(resource) {}
     static void parts(auto list) {
         using self = perceiver_store;
-        list(&self::records, &self::changes, &self::zones, &self::unindexed);
+        list(&self::records, &self::alive, &self::changes, &self::areas, &self::unindexed, &self::shrunk);
     }
 
-    [[nodiscard]] VICINITY_INLINE perceiver_record<S, N>& operator[](perceiver_index index) noexcept {
-        return records[index];
+    void provide_for(std::size_t slot_count) {
+        alive.provide_for(slot_count);
+        changes.provide_for(slot_count);
+        unindexed.provide_for(slot_count);
+        shrunk.provide_for(slot_count);
     }
-    [[nodiscard]] VICINITY_INLINE const perceiver_record<S, N>& operator[](perceiver_index index) const noexcept {
+
+    /// Calls `visit(index)` for each live one, by index.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+        alive.for_each([&](std::uint32_t index) { visit(perceiver_index{index}); });
+    }
+
+    [[nodiscard]] perceiver_record<S, N>& operator[](perceiver_index index) noexcept { return records[index]; }
+    [[nodiscard]] const perceiver_record<S, N>& operator[](perceiver_index index) const noexcept {
         return records[index];
     }
 
@@ -73,9 +88,11 @@ struct perceiver_store {
     }
 
     slot_table<perceiver_handle, perceiver_record<S, N>> records;
+    bit_set<> alive;        // So that the slots of those that have gone cost next to nothing.
     dirty_set changes;      // The next update surveys these.
-    box_index<S, N> zones;  // To find the perceivers that a change concerns.
-    dirty_set unindexed;    // Their zones are put in the index only when an update needs it.
+    box_index<S, N> areas;  // To find the perceivers that a change concerns.
+    dirty_set unindexed;    // Their areas are put in the index only when an update needs it.
+    dirty_set shrunk;       // Their lists have far more room than they need, or they have been removed.
     std::int64_t chunk_watchers = 0;
     std::int64_t with_scale = 0;
     std::int64_t sum_of_scale_bits = 0;
@@ -100,15 +117,15 @@ struct interest_store {
     }
 
     /// What a live perceiver's radius is measured from, and the space that it is in.
-    [[nodiscard]] VICINITY_INLINE aabb<S, N> core_of(const perceiver_record<S, N>& eye) const noexcept {
+    [[nodiscard]] aabb<S, N> core_of(const perceiver_record<S, N>& eye) const noexcept {
         return eye.entity == none ? eye.fixed_core : hull(entities.centers[eye.entity]);
     }
-    [[nodiscard]] VICINITY_INLINE space_id space_of(const perceiver_record<S, N>& eye) const noexcept {
+    [[nodiscard]] space_id space_of(const perceiver_record<S, N>& eye) const noexcept {
         return eye.entity == none ? eye.options.space : entities.traits[eye.entity].space;
     }
 
     /// Starts loading what those two read.
-    VICINITY_INLINE void prefetch_viewpoint(const perceiver_record<S, N>& eye) const noexcept {
+    void prefetch_viewpoint(const perceiver_record<S, N>& eye) const noexcept {
         if (eye.entity == none) return;
         VICINITY_PREFETCH(&entities.centers[eye.entity]);
         VICINITY_PREFETCH(&entities.traits[eye.entity]);
@@ -117,7 +134,7 @@ struct interest_store {
     entity_store<S, N> entities;
     perceiver_store<S, N> perceivers;
 
-    relation views;
+    view_table views;
     pin_table pins;
     list_pool<loaded_chunk<S, N>> chunks;
     buffer<std::uint32_t> wakers;  // By entity: how many waking perceivers see it. Empty until there is one.
@@ -126,6 +143,11 @@ struct interest_store {
     candidate_cache<S, N> cache;
     interest_plan<S, N> plan;
     bool was_interrupted = false;  // An update began and did not commit, so the next one surveys every perceiver.
+
+    // These tell when to give memory back.
+    std::uint32_t update_count = 0;
+    std::size_t most_items_lately = 0;
+    scratch_flag compacted;  // Since the last update.
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -2,79 +2,11 @@
 #pragma once
 
 #include <vicinity/containers/bit_set.hpp>
-#include <vicinity/containers/relation.hpp>
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/interest/storage/records.hpp>
+#include <vicinity/interest/storage/view_table.hpp>
 #include <vicinity/tree/storage/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-// An entry in a list of candidates is an entity's index, and these two flags.
-
-/// Its distance from its center does not decide: it is a body, has a long reach, or is a chunk's member.
-inline constexpr std::uint32_t needs_judging = 1U << 31U;
-
-/// Its priority is above zero, so it may get into a full view from anywhere in range.
-inline constexpr std::uint32_t is_favored = 1U << 30U;
-
-VICINITY_INLINE std::uint32_t flag_for_priority(int priority) noexcept {
-    return priority > 0 ? is_favored : 0;
-}
-
-VICINITY_INLINE std::uint32_t entity_in(std::uint32_t entry) noexcept {
-    return entry & ~(needs_judging | is_favored);
-}
-
-/// The entities that a perceiver does not see but soon might: those that were within its radius and a *skin* around it
-/// when the list was gathered. Nothing else can enter until the perceiver and the entities have together moved as far
-/// as the skin is thick, so until then a survey needs no search of the tree. Physics knows this as a Verlet list.
-template <scalar S, std::size_t N>
-struct candidate_list {
-    explicit candidate_list(memory* resource) noexcept : entries(resource) {}
-    [[nodiscard]] std::size_t bytes() const noexcept { return entries.bytes(); }
-
-    scratch<std::uint32_t> entries;  // Some may have gone since, so each is judged before it enters.
-    aabb<S, N> core{};               // Where the perceiver was.
-    space_id space = 0;
-    double odometer = 0;
-    std::size_t most_entries = 0;   // Jumps add entries and take none away, so beyond this it is gathered anew.
-    S skin = 0;                     // Zero for a list that has expired.
-    bool has_duplicates = false;    // Entries have been added that may be in the list or the view already.
-    bool is_view_in_doubt = false;  // Something in view may have to leave though it is near.
-};
-
-/// True until it is copied, moved or assigned, since the scratch that it vouches for is then another's.
-struct scratch_validity {
-    scratch_validity() noexcept = default;
-    scratch_validity(const scratch_validity& /*other*/) noexcept {}
-    ~scratch_validity() = default;
-    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): losing a cache is always safe.
-    scratch_validity& operator=(const scratch_validity& /*other*/) noexcept {
-        holds = false;
-        return *this;
-    }
-
-    bool holds = false;
-};
-
-/// The candidates of all perceivers, and the measure of how far the world has moved.
-template <scalar S, std::size_t N>
-struct candidate_cache {
-    explicit candidate_cache(memory* resource) noexcept
-        : lists(resource), last_centers(resource), last_bodies(resource), jumpers(resource) {}
-    static void parts(auto list) {
-        using self = candidate_cache;
-        list(&self::lists, &self::last_centers, &self::last_bodies, &self::jumpers);
-    }
-
-    scratch<candidate_list<S, N>> lists;  // By perceiver.
-    scratch<vec<S, N>> last_centers;      // By entity, as of the last update.
-    scratch<body<S, N>> last_bodies;      // The same for those that are not points.
-    scratch<std::uint32_t> jumpers;       // Entities that were displaced, or that moved too far for a step.
-    double odometer = 0;                  // The sum of each update's longest step.
-    S last_step = 0;                      // The longest of this update.
-    scratch_validity validity;
-};
 
 struct view_change {
     perceiver_index perceiver;
@@ -99,6 +31,7 @@ struct view_finding {
     std::uint32_t arrivals = 0;
     std::uint32_t chunks = none;  // If they have changed.
     view_backlog<S> backlog{};
+    bool has_shrunk = false;  // The commit has left one of its lists with far more room than it needs.
 };
 
 /// One task's. Each list of results holds those of its perceivers one after the other.
@@ -113,37 +46,53 @@ struct alignas(2 * cache_line) survey_workspace {
           chunks(resource),
           regathered(resource),
           marks(resource),
-          fates(resource),
+          leave_causes(resource),
           places(resource),
+          candidates(resource),
           distances(resource),
           considered(resource),
           newcomers(resource),
           ranks(resource) {}
 
-    [[nodiscard]] std::size_t bytes() const noexcept {
+    [[nodiscard]] std::size_t bytes_of_results() const noexcept {
         return findings.bytes() + changes.bytes() + departures.bytes() + arrivals.bytes() + chunk_changes.bytes() +
-               chunks.bytes() + regathered.bytes() + marks.bytes() + fates.bytes() + places.bytes() +
+               chunks.bytes() + regathered.bytes();
+    }
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return bytes_of_results() + marks.bytes() + leave_causes.bytes() + places.bytes() + candidates.bytes() +
                distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
+    }
+
+    void clear_results() noexcept {
+        findings.clear();
+        changes.clear();
+        departures.clear();
+        arrivals.clear();
+        chunk_changes.clear();
+        chunks.clear();
+        regathered.clear();
+        are_views_spliced = false;
     }
 
     scratch<view_finding<S>> findings;
     scratch<view_change> changes;
-    scratch<relation_edit> departures;
-    scratch<relation_edit> arrivals;
+    scratch<view_edit> departures;
+    scratch<view_edit> arrivals;
     scratch<chunk_change<S, N>> chunk_changes;
     scratch<loaded_chunk<S, N>> chunks;   // All that are loaded.
-    scratch<perceiver_index> regathered;  // Those that have a new zone.
+    scratch<perceiver_index> regathered;  // Those that have a new area.
 
     // These serve one perceiver at a time.
-    bit_set<scratch<std::uint64_t>> marks;  // By entity. All clear between two uses.
-    scratch<maybe<cause>> fates;            // By place in the view: why it leaves. All empty between two surveys.
+    bit_set<scratch<std::uint64_t>> marks;       // By entity. All clear between two uses.
+    scratch<std::optional<cause>> leave_causes;  // By place in the view. All empty between two surveys.
     scratch<std::uint32_t> places;
+    scratch<std::uint32_t> candidates;  // Unless the perceiver's own list has just the right ones.
     scratch<S> distances;
     scratch<std::uint32_t> considered;  // The places of the candidates that were near enough to be judged.
     scratch<view_rank<S>> newcomers;
     scratch<view_rank<S>> ranks;
     S longest_step_squared = 0;    // Among the moves that this task has measured.
-    bool was_interrupted = false;  // So the marks and the fates may not be clear.
+    bool was_interrupted = false;  // So the marks and the leave_causes may not be clear.
     bool are_views_spliced = false;
 };
 
@@ -158,6 +107,12 @@ struct alignas(2 * cache_line) move_workspace {
         : newly_changed(resource), changed_again(resource), to_relocate(resource), others(resource), given(resource) {}
     [[nodiscard]] std::size_t bytes() const noexcept {
         return newly_changed.bytes() + changed_again.bytes() + to_relocate.bytes() + others.bytes() + given.bytes();
+    }
+    void reserve_more(std::size_t count) {
+        newly_changed.reserve_more(count);
+        changed_again.reserve_more(count);
+        to_relocate.reserve_more(count);
+        others.reserve_more(count);
     }
     void clear() noexcept {
         newly_changed.clear();

@@ -1,14 +1,13 @@
-// The one sort, and the one selection, that all of the manager's orders share, since each costs much to compile.
+// Sorting and selecting ranks. A survey has a few dozen at most, in no pattern, so the standard algorithms would spend
+// their time on mispredicted branches. Each has a quicker way for the usual case, and they take the rest.
 #pragma once
 
-#include <vicinity/containers/compact_sort.hpp>
-#include <vicinity/containers/scratch.hpp>
 #include <vicinity/interest/storage/records.hpp>
 #include <vicinity/search/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// Sorts a few whose measures alone decide, as they mostly do. Returns false, with no change, for any others.
+/// Sorts a few whose measures alone decide, by counting. Returns false, with no change, for any others.
 template <scalar S>
 VICINITY_NOINLINE bool try_to_sort_by_measure(slice<view_rank<S>> ranks) noexcept {
     if (ranks.size() > most_to_rank) return false;
@@ -27,10 +26,9 @@ VICINITY_NOINLINE bool try_to_sort_by_measure(slice<view_rank<S>> ranks) noexcep
 }
 
 template <scalar S>
-VICINITY_NOINLINE void sort_ranks(scratch<view_rank<S>>& ranks) noexcept {
+VICINITY_NOINLINE void sort_ranks(slice<view_rank<S>> ranks) noexcept {
     constexpr std::size_t fewest_to_count = 5;
-    if (ranks.size() < fewest_to_count || !try_to_sort_by_measure<S>(ranks))
-        compact_sort(ranks.begin(), ranks.end(), is_less{});
+    if (ranks.size() < fewest_to_count || !try_to_sort_by_measure(ranks)) std::sort(ranks.begin(), ranks.end());
 }
 
 /// Puts the best `count` first, and the worst of those last among them.
@@ -40,7 +38,7 @@ VICINITY_NOINLINE void select_best(view_rank<S>* begin, view_rank<S>* end, std::
     if (count == 0) return;
     view_rank<S>* const last_kept = begin + (count - 1);
     if (end - last_kept > 3) {
-        if (!try_to_sort_by_measure<S>({begin, end})) select_nth(begin, last_kept, end, is_less{});
+        if (!try_to_sort_by_measure<S>({begin, end})) std::nth_element(begin, last_kept, end);
         return;
     }
     // Mostly just one or two are too many. A scan for each of those mispredicts few branches.
