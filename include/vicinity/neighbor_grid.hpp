@@ -5,4 +5,8 @@
 
 #include <vicinity/grid/neighbor_grid.hpp>
 
+#if !VICINITY_COMPILED
+#include <vicinity/grid/algorithms/all.hpp>
+#endif
+
 #include <vicinity/core/epilogue.hpp>

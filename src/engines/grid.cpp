@@ -1,4 +1,4 @@
-#include <vicinity/grid/engine_calls.hpp>
+#include <vicinity/grid/algorithms/all.hpp>
 
 #include "../call_table.hpp"
 

@@ -53,6 +53,12 @@ void misuse(vc::neighbor_grid<vec2>& grid) {
     grid.rebuild(HIGHS, vc::serial_executor{});                  // error: on_ground
     grid.rebuild(std::vector<int>(), [](int) { return HIGH; });  // error: on_ground
     grid.insert_all(HIGHS, std::identity{}, zero);               // error: on_ground
+    grid.insert(0, HIGH);                                        // error: on_ground
+    grid.move(0, HIGH);                                          // error: on_ground
+    grid.nearest(HIGH, 1, ignore);                               // error: on_ground
+    grid.unfiltered_candidates(HIGH, ignore);                    // error: on_ground
+    ignore(grid.cell_of(HIGH));                                  // error: on_ground
+    ignore(grid.offset({0, 0}, HIGH));                           // error: on_ground
 }
 
 void misuse(vc::interest_manager<vec2, int>& world, const std::vector<vc::entity_handle>& handles) {

@@ -1,3 +1,4 @@
+#include <vicinity/debug_draw.hpp>
 #include <vicinity/neighbor_grid.hpp>
 
 #include <deque>
@@ -60,8 +61,10 @@ TEST_CASE("In the grid a radius is a radius, and a distance a distance") {
 TEST_CASE("The grid skips and reports bad points, and refuses bad edits and radii") {
     grid index;
     const vc::batch_report report = index.rebuild(std::vector<vec2>{{0, 0}, {1, 0}, {infinite, 0}, {not_a_number, 0}});
-    CHECK((report.accepted == 2 && report.skipped == 2 && report.first_skipped == 2 &&
-           report.error == vc::errc::not_finite));
+    CHECK(report.accepted == 2);
+    CHECK(report.skipped == 2);
+    CHECK(report.first_skipped == 2);
+    CHECK(report.error == vc::errc::not_finite);
     CHECK(index.move(1, {not_a_number, 0}).error() == vc::errc::not_finite);
     CHECK(index.insert(vc::count_limit, {0, 0}).error() == vc::errc::limit_reached);
     CHECK(index.rebuild(std::views::iota(0, 200'000'000), [](int) { return vec2{0}; }).error ==
@@ -79,7 +82,6 @@ TEST_CASE("The grid skips and reports bad points, and refuses bad edits and radi
     CHECK(index.reserve(vc::count_limit + 1).error() == vc::errc::limit_reached);
     CHECK(index.insert_all(sizes, std::identity{}, [](vec2) { return -1; }).error == vc::errc::limit_reached);
     CHECK(grid::options_type{.wrap = vc::box{vec2{0}, vec2{0, 1}}}.validate().error() == vc::errc::invalid_bounds);
-    CHECK(support::is_misuse("cell_order", [&] { index.rebuild(index.cell_order(), [](auto) { return vec2{0}; }); }));
     CHECK(support::is_misuse("cell_size", [] { return grid({.cell_size = 0}); }));
     CHECK(support::is_misuse("wrap alike",
                              [&] { index.for_each_pair(grid({.wrap = vc::box{vec2{0}, vec2{9}}}), 1.0F, never); }));
@@ -176,13 +178,30 @@ TEST_CASE("A rebuild does not depend on where the points were before") {
                 const std::size_t allocations = memory.allocations;
                 CHECK(used.rebuild(points, executor).skipped == 1);
                 CHECK(bool(cells_of(used) == cells_of(fresh)));
-                CHECK((round == 0 || memory.allocations == allocations));
+                if (round != 0) CHECK(memory.allocations == allocations);
             }
         }
     };
     follow_crowd(std::array<float, 2>{-32, -4}, vc::serial_executor{});
     follow_crowd(std::array<float, 3>{-32, -4, -4}, vc::serial_executor{});
     follow_crowd(std::array<float, 3>{-32, -4, -4}, support::thread_executor{2});
+}
+
+TEST_CASE("Drawing a grid, a pass, and giving back its room change no later order") {
+    grid untouched;
+    untouched.rebuild(std::views::iota(0, 100), [](int i) { return vec2(i % 10, i / 10); });
+    untouched.move(99, {0.5F, 0.5F});
+    grid index = untouched;
+    vc::svg_writer<vec2> picture;
+    vc::draw(picture, index);
+    index.for_each_pair(1.0F, [](std::uint32_t, std::uint32_t) {});
+    index.shrink_to_fit();
+    const auto order_in = [](const grid& each) {
+        std::vector<std::uint32_t> found;
+        each.query(vc::universe{}, found);
+        return found;
+    };
+    CHECK(order_in(index) == order_in(untouched));
 }
 
 TEST_CASE("Neighborhoods are exact in long rows and crowded cells, at radii of many rows") {

@@ -1,6 +1,5 @@
-// Costs that can be counted: bytes, and how much of the table a search examines.
-#include <vicinity/grid/groups.hpp>
-#include <vicinity/grid/run_finder.hpp>
+// Costs that can be counted: bytes, and how many rows and slots a search examines.
+#include <vicinity/join/run_finder.hpp>
 
 #include <ranges>
 
@@ -32,37 +31,34 @@ std::vector<vec3> scattered(std::size_t count, double spacing) {
     return points;
 }
 
-/// The mean number of entries that a search of this radius examines in the table, around each of some points.
-std::size_t steps_around(const grid_3d& index, std::span<const vec3> centers, float radius) {
-    const auto& store = detail::grid_access::store_of(index);
+/// The mean number of rows and slots that a search of this radius examines, around a sample of the points.
+std::size_t steps_around(const grid_3d& index, std::span<const vec3> points, float radius,
+                         vc::layer_mask layers = vc::all_layers) {
+    const auto& store = models::store_of(index);
+    const auto choice = detail::layer_choice::of_search(layers);
     std::size_t steps = 0;
-    for (const vec3& center : centers) {
-        const auto window = store.space.window_over(inflated(hull(detail::to_vec(center)), radius));
-        steps += detail::run_finder<float, 3>::steps_to_find(store, window);
+    const auto count_slots = [&](detail::slice<const detail::slot_range> runs) {
+        for (const detail::slot_range run : runs) steps += run.size();
+        return true;
+    };
+    constexpr std::size_t samples = 199;
+    for (std::size_t i = 0; i < samples; ++i) {
+        const auto center = hull(detail::to_vec(points[i * points.size() / samples]));
+        detail::run_finder<float, 3>(store.set, count_slots).find(store.world, center, radius, choice);
+        store.set.for_each_table(center, radius, choice, [&](const auto& table) {
+            const auto window = table.window(center, radius);
+            const auto rows = table.grid.cell_of(window.upper) - table.grid.cell_of(window.lower);
+            steps += std::size_t{rows[1] + 1} * (rows[2] + 1);
+            return true;
+        });
     }
-    return steps / centers.size();
+    return steps / samples;
 }
 
-/// The cell that a pass of this radius would search in.
-double cell_of_pass(const grid_3d& index, const vc::search_radius<float>& radius) {
-    const auto& store = detail::grid_access::store_of(index);
-    detail::pass_plan<float, 3> plan{&store, &store, true};
-    detail::buffer<float> radii(std::pmr::new_delete_resource());
-    REQUIRE(read_radii(radius, plan, radii) == vc::errc::ok);
-    const double better = better_cell_size(plan, 128);
-    return better != 0 ? better : store.space.cell_size();
-}
+/// With a radius of one spacing, a point has four neighbors, and its window eight.
+constexpr std::size_t few_steps = 50;
 
 }  // namespace
-
-TEST_CASE("A search across the seam goes through no rows if all the points lie between its two ends") {
-    const detail::cell_window<2> window{{{{40, 0}}, {{50, 99}}}, {{{10, 0}}, {{90, 0}}}, true};
-    CHECK(window.for_each_row([](const detail::cell_key<2>& /*key*/) { return false; }));
-
-    grid index({.cell_size = 1e-12F, .wrap = vc::box{vec2{0, 0}, vec2{8, 8}}});
-    index.rebuild(std::vector<vec2>{{4, 1}, {4, 7}});
-    CHECK(hits_in(index, vc::box{vec2{-1, 0.5F}, vec2{1, 7.5F}}) == 0);
-}
 
 TEST_CASE("The grid's memory follows the points, whatever their pattern") {
     constexpr std::uint32_t count = 10'000;
@@ -88,126 +84,99 @@ TEST_CASE("A grid takes at most 48 bytes a point, also after single moves, and g
     grid_3d index({.memory = &memory});
     index.rebuild(points);
     index.for_each_pair(1.0F, [](std::uint32_t, std::uint32_t) { return vc::flow::stop; });
-    CHECK(index.memory_bytes() < 28 * points.size());
+    CHECK(index.memory_bytes() < 27 * points.size());
     for (std::uint32_t i = 0; i < 5'000; ++i) index.move(i, points[i + 1]);
     CHECK(index.memory_bytes() < 48 * points.size());
     index.shrink_to_fit();
-    CHECK(index.memory_bytes() < 22 * points.size());
+    CHECK(index.memory_bytes() < 26 * points.size());
     index.clear();
     index.shrink_to_fit();
     CHECK(memory.bytes == 0);
 }
 
-TEST_CASE("A grid that has reserved room for its points allocates little more") {
+TEST_CASE("A grid that has reserved room for its points allocates no more") {
     const std::vector<vec3> points = scattered(10'000, 0.52);
     grid_3d index;
     REQUIRE(index.reserve(points.size()));
     const std::size_t reserved = index.memory_bytes();
     index.rebuild(points);
-    CHECK(index.memory_bytes() - reserved < reserved / 4);
+    CHECK(index.memory_bytes() == reserved);
 }
 
 TEST_CASE("A point that goes to and fro leaves no trail for queries to follow") {
     grid index;
     index.rebuild(std::views::iota(0, 8'000), [](int i) { return vec2(i, 50); });
     for (int i = 0; i < 900; ++i) index.move(0, vec2(i % 2 * 8 - 1, 0));
-    const auto& store = detail::grid_access::store_of(index);
-    CHECK(store.tail.size() == 1);
+    CHECK(models::store_of(index).set.size() <= 8'002);
     models::inspect_grid_invariants(index);
 }
 
-TEST_CASE("Lattices, lines and planes do not pile up in the cell table") {
-    // The table reads one key for each probe.
-    struct counted_key {
-        vc::detail::cell_key<3> cell;
-        std::size_t* reads;
-
-        operator const vc::detail::cell_key<3>&() const {
-            ++*reads;
-            return cell;
-        }
-    };
-    struct entry {
-        counted_key key;
-    };
-    using pattern = std::array<std::int64_t, 3>;
-    for (const std::int64_t stride : {1LL, 32LL, 1'000LL, 65'536LL, 1LL << 32, 1LL << 40}) {
-        for (const pattern& sides :
-             {pattern{8000, 1, 1}, pattern{1, 8000, 1}, pattern{1, 90, 90}, pattern{90, 1, 90}, pattern{20, 20, 20}}) {
-            vc::detail::key_table<entry, 3> table(std::pmr::new_delete_resource());
-            const std::int64_t count = sides[0] * sides[1] * sides[2];
-            std::size_t probes = 0;
-            for (std::int64_t i = 0; i < count; ++i) {
-                const vc::detail::cell_key<3> cell{
-                    {i % sides[0] * stride, i / sides[0] % sides[1] * stride, i / sides[0] / sides[1] * stride}};
-                table.add({{cell, &probes}});
-            }
-            probes = 0;
-            std::int64_t found = 0;
-            for (const entry& each : table.entries) found += table.find(each.key.cell) == found ? 1 : 0;
-            CHECK(found == count);
-            CHECK(probes < static_cast<std::size_t>(2 * count));
-        }
-    }
+TEST_CASE("A search examines a few dozen slots, whatever the cell size, the scale, and a stray") {
+    const std::size_t count = GENERATE(3'000U, 30'000U);
+    const double spacing = GENERATE(1e-4, 1.0, 5'000.0);
+    const float cell_size = GENERATE(1e-6F, 1.0F, 1e6F);
+    CAPTURE(count, spacing, cell_size);
+    std::vector<vec3> points = scattered(count, spacing);
+    points.back() = vec3{1e15F};
+    grid_3d index({.cell_size = cell_size});
+    index.rebuild(points);
+    CHECK(steps_around(index, points, static_cast<float>(spacing)) < few_steps);
 }
 
-TEST_CASE("A search among sparse points examines a few dozen strips, however small the cell and however many points") {
-    for (const std::size_t count : {3'000U, 30'000U}) {
-        for (const double spacing : {8.0, 100.0, 5'000.0}) {
-            std::vector<vec3> points = scattered(count, spacing);
-            points.back() = vec3{1e15F};
-            grid_3d index;
-            index.rebuild(points);
-            // The window holds 27 points.
-            CHECK(steps_around(index, std::span(points).first(200), static_cast<float>(1.5 * spacing)) < 400);
-        }
+TEST_CASE("Clusters that are far apart each get cells that suit them") {
+    const std::size_t cluster_count = GENERATE(2U, 10U, 60U);
+    CAPTURE(cluster_count);
+    const std::vector<vec3> cluster = scattered(30'000 / cluster_count, 1);
+    std::vector<vec3> points;
+    for (const vec3& place : scattered(cluster_count, 5'000)) {
+        for (const vec3& p : cluster) points.push_back(place + p);
     }
-}
-
-TEST_CASE("A pass searches in cells that fit its radius, and finds the same in them") {
-    const std::vector<vec3> points = scattered(4'000, 0.6);
-    const auto digest_of = [&](grid_3d& index) {
-        std::vector<std::uint64_t> sums(points.size());
-        std::vector<std::uint32_t> order;
-        index.for_each_pair(1.0F, [&](std::uint32_t i, std::uint32_t j) {
-            sums[i] += j + 1;
-            sums[j] += i + 1;
-        });
-        index.for_each_neighborhood(1.0F, [&](std::uint32_t i, std::span<const std::uint32_t> neighbors) {
-            order.push_back(i);
-            for (const std::uint64_t j : neighbors) sums[i] += (j + 1) << 32U;
-        });
-        CHECK(std::ranges::equal(order, index.cell_order()));
-        return sums;
-    };
-    grid_3d fitting;
-    fitting.rebuild(points);
-    for (const float cell_size : {1e-6F, 0.03F, 0.2F, 8.0F, 1e6F}) {
-        grid_3d index({.cell_size = cell_size});
-        index.rebuild(points);
-        CHECK(cell_of_pass(index, 1.0F) == 1);
-        CHECK(bool(digest_of(index) == digest_of(fitting)));
-    }
-}
-
-TEST_CASE("A few giants neither choose the cell of a pass nor widen the search of the points beside them") {
-    const std::vector<vec3> points = scattered(4'000, 0.6);
-    std::vector<float> radii(points.size(), 1);
-    for (std::size_t i = 0; i < radii.size(); i += 100) radii[i] = i == 0 ? 1e18F : 5;
     grid_3d index;
     index.rebuild(points);
-    CHECK(cell_of_pass(index, radii) == 1);
+    CHECK(steps_around(index, points, 1) < few_steps);
+}
 
-    const auto& store = detail::grid_access::store_of(index);
-    detail::pass_plan<float, 3> plan{&store, &store, true};
-    detail::buffer<float> by_slot(std::pmr::new_delete_resource());
-    read_radii(vc::search_radius<float>(radii), plan, by_slot);
-    std::size_t searching_far = 0;
-    detail::group_maker<float, 3>::for_each_group(plan, {0, store.size}, [&](detail::slot_range group) {
-        searching_far += detail::group_reach<float, 3>(plan, group).radius > 1 ? group.size() : 0;
-        return true;
+TEST_CASE("Lattices, lines and planes do not pile up in a few cells") {
+    using pattern = glm::ivec3;
+    const pattern sides =
+        GENERATE(pattern{8000, 1, 1}, pattern{1, 8000, 1}, pattern{1, 90, 90}, pattern{90, 1, 90}, pattern{20, 20, 20});
+    CAPTURE(sides.x, sides.y, sides.z);
+    std::vector<vec3> points;
+    for (int i = 0; i < sides.x * sides.y * sides.z; ++i)
+        points.emplace_back(i % sides.x, i / sides.x % sides.y, i / sides.x / sides.y);
+    grid_3d index;
+    index.rebuild(points);
+    CHECK(steps_around(index, points, 1) < few_steps);
+}
+
+TEST_CASE("A few giants do not widen the search for the bodies beside them") {
+    const std::vector<vec3> points = scattered(8'000, 1);
+    grid_3d index;
+    index.rebuild(std::views::iota(0U, 8'000U), [&](std::uint32_t i) {
+        return vc::sphere{points[i], i == 0 ? 1e18F : i % 500 == 0 ? 9 : 0.1F};
     });
-    CHECK(searching_far == points.size() / 100);
+    CHECK(steps_around(index, points, 0.9F) < few_steps + 16);
+}
+
+TEST_CASE("A search for a rare layer passes over the crowd") {
+    const std::vector<vec3> points = scattered(8'000, 1);
+    grid_3d index;
+    index.rebuild(
+        std::views::iota(0U, 8'000U), [&](std::uint32_t i) { return points[i]; },
+        [](std::uint32_t i) { return i % 1'000 == 7 ? 2U : 1U; });
+    CHECK(steps_around(index, points, 10, 2) < 16);
+    CHECK(steps_around(index, points, 1, 1) < few_steps);
+}
+
+TEST_CASE("After any number of single moves, a search examines a few levels") {
+    std::vector<vec3> points = scattered(8'000, 1);
+    grid_3d index;
+    index.rebuild(points);
+    for (std::uint32_t round = 1; round <= 12; ++round) {
+        for (std::uint32_t i = 0; i < 2'500; ++i)
+            index.move((i + round * 2'500) % 8'000, points[(i * 3 + round) % 8'000]);
+        CHECK(steps_around(index, points, 1) < 3 * few_steps);
+    }
 }
 
 }  // namespace grid_costs

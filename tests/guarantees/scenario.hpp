@@ -57,6 +57,7 @@ public:
             i % 8 == 0 ? tracker_.sweep(agents_[i], places_[i]) : tracker_.move(agents_[i], places_[i]);
         }
         flock(executor);
+        fight(executor);
         tree_.move_all(bodies_, places_);
         const std::uint32_t traveler = next(count);
         tree_.transfer(bodies_[traveler], next(3), places_[traveler]);
@@ -83,6 +84,8 @@ public:
         const auto note_handle = [&](auto handle, auto... distance) { mix(answers, handle.to_bits(), distance...); };
         grid_.query(area, [&](std::uint32_t i) { mix(answers, i); });
         grid_.nearest(from, 400, [&](std::uint32_t i, S distance) { mix(answers, i, distance); });
+        units_.cast(vc::swept_sphere<point>{from, places_[0], 1},
+                    [&](std::uint32_t i, S distance) { mix(answers, i, distance); });
         tree_.query(area, note_entry);
         tree_.nearest(from, 9, note_entry);
         tree_.cast(vc::swept_sphere<point>{from, places_[0], 1}, note_entry);
@@ -97,7 +100,7 @@ public:
     bool goes_through_bytes = false;  ///< In each frame, while changes are pending.
 
 private:
-    auto structures() { return std::tie(grid_, tree_, world_, contacts_, map_, tracker_); }
+    auto structures() { return std::tie(grid_, units_, tree_, world_, contacts_, map_, tracker_); }
 
     /// As another process would, which has nothing but the bytes.
     void reload() {
@@ -246,12 +249,32 @@ private:
         for (const std::uint64_t each : own) mix(hash, each);
     }
 
+    /// Spheres and a few boxes in a grid, on two sides.
+    template <class Executor>
+    void fight(Executor executor) {
+        const auto ball_of = [&](const point& at) {
+            return vc::sphere{at, radii_[static_cast<std::size_t>(&at - places_.data())] / 2};
+        };
+        units_.rebuild(places_, ball_of, [](const point& at) { return at[0] < at[1] + 5 ? 1U : 2U; }, executor);
+        for (std::uint32_t i = 0; i < count; i += 70)
+            units_.move(i, vc::box{places_[i], plus(places_[i], anywhere(3))});
+        std::vector<std::uint64_t> own(count);
+        units_.for_each_overlapping_pair([&](std::uint32_t i, std::uint32_t j) { mix(own[i], j); }, executor);
+        const auto aim = [&](std::uint32_t i, auto nearest) { mix(own[i], nearest.empty() ? count : nearest[0]); };
+        units_.for_each_nearest(1, 12, aim, {.first = 2, .second = 1}, executor);
+        for (const std::uint64_t each : own) mix(hash, each);
+        const auto path_to = [&](const point& to) { return vc::segment<point>{plus(to, point{2, 1}), to}; };
+        const auto note_hit = [&](std::size_t i, const auto& hit) { mix(hash, i, hit.index, hit.distance); };
+        units_.for_each_first_hit(std::span(places_).first(200), path_to, note_hit, {.layers = 2}, executor);
+    }
+
     std::uint64_t draws_ = 0;
     std::vector<point> places_;
     std::vector<S> radii_;
     vc::neighbor_grid<point> grid_{{.cell_size = 2,
                                     .wrap = vc::box<point>{{}, plus(anywhere(5), point{35, 35})},
                                     .wrap_axes = {true, false, false}}};
+    vc::neighbor_grid<point> units_;
     vc::spatial_tree<point, std::uint32_t> tree_;
     vc::interest_manager<point, std::uint32_t> world_;
     vc::contact_tracker<point, std::uint32_t> contacts_{{.radius = S{0.25F}, .margin = S{0.125F}}};

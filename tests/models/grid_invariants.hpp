@@ -1,87 +1,60 @@
 #pragma once
 
 #include <vicinity/neighbor_grid.hpp>
+#include <vicinity/snapshot/access.hpp>
 
 #include "models/choices.hpp"
 
-struct vicinity::detail::grid_access {
-    template <class Grid>
-    static const auto& store_of(const Grid& grid) {
-        return grid.points();
-    }
-};
-
 namespace models {
 
-template <class S, std::size_t N>
-void inspect_cells(const vc::detail::point_store<S, N>& store) {
-    namespace detail = vc::detail;
-    const detail::cell_table<N>& table = store.table;
-    std::uint32_t cell_count = 0;
-    for (const detail::strip<N>& each : table.strips.entries) {
-        expect(each.occupied != 0 && each.first_cell == cell_count, "strips number their cells in order");
-        expect(&each == table.strips.entries.begin() || sorts_before((&each)[-1].key, each.key), "strips are sorted");
-        expect(table.find(each.key) == &each, "a strip is found by its key");
-        if (!table.tiles.empty()) {
-            const auto bucket = table.tiles.bucket_of(shifted(each.key, table.tiles.shifts()));
-            expect(std::count(bucket.begin(), bucket.end(), &each - table.strips.entries.begin()) == 1,
-                   "a strip is in its tile");
-        }
-        cell_count += detail::bits_in(each.occupied);
-    }
-    if (cell_count == 0) return expect(store.sorted_count == 0, "sorted slots have cells");
-    expect(
-        table.starts.size() == cell_count + 1 && table.starts[0] == 0 && table.starts[cell_count] == store.sorted_count,
-        "the cells divide the sorted slots");
-    expect(std::adjacent_find(table.starts.begin(), table.starts.end(), std::greater_equal{}) == table.starts.end(),
-           "each cell has a slot");
-
-    table.for_each_cell({0, store.sorted_count}, [&](const detail::cell_key<N>& cell, detail::slot_range slots) {
-        expect(detail::cell_window<N>{table.extent}.covers(cell), "the extent covers every cell");
-        for (std::uint32_t number = slots.begin; number < slots.end; ++number) {
-            const detail::grid_slot slot{number};
-            expect(store.indices[slot] == detail::none || store.space.cell_of(store.at(slot)) == cell,
-                   "a point is in its cell");
-        }
-        return true;
-    });
+template <class Point>
+const auto& store_of(const vc::neighbor_grid<Point>& grid) {
+    return vc::detail::snapshot_access::state_of(grid).engine.store();
 }
 
 template <class S, std::size_t N>
-void inspect_slots(const vc::detail::point_store<S, N>& store) {
-    namespace detail = vc::detail;
-    const std::size_t readable = store.stride() == 0 ? 0 : store.slot_count() + detail::lane_count;
-    expect(readable <= store.stride() && store.coordinates.size() == N * store.stride(), "the arrays have room");
-    std::size_t points = 0;
-    std::size_t in_tail = 0;
-    for (std::uint32_t number = 0; number < readable; ++number) {
-        const detail::grid_slot slot{number};
-        const std::uint32_t index = store.indices[slot];
-        expect(is_in_range(store.at(slot)) == (index != detail::none), "a slot is vacant in both arrays or neither");
-        if (index == detail::none) continue;
-        expect(number < store.slot_count() && store.slots[detail::point_index{index}] == slot,
-               "an index leads to its slot");
-        ++points;
-        if (number < store.sorted_count) continue;
-        ++in_tail;
-        const detail::cell_key<N> cell = store.space.cell_of(store.at(slot));
-        const auto is_another = [&](detail::tail_place place) { return store.sorted_count + place != number; };
-        expect(!store.tail.for_each_near({{cell, cell}}, is_another), "a point in the tail is found from its cell");
+void inspect_table(const vc::detail::row_set<S, N>& set, const vc::detail::row_table<S, N>& table) {
+    const std::uint32_t* const starts = set.starts_of(table);
+    const std::uint32_t cell_count = table.grid.size();
+    expect(cell_count <= table.slots.size(), "a table has no more cells than slots");
+    expect(starts[0] == table.slots.begin && starts[cell_count] == table.slots.end &&
+               std::is_sorted(starts, starts + cell_count + 1),
+           "the cells divide a table's slots");
+    const auto bodies = set.bodies.view();
+    for (std::uint32_t slot = table.slots.begin; slot < table.slots.end; ++slot) {
+        if (bodies.ids[slot] == vc::detail::none) continue;
+        const std::uint32_t cell = table.grid.number_of(table.grid.cell_of(bodies.lower_at(slot)));
+        expect(starts[cell] <= slot && slot < starts[cell + 1], "a body is in its cell");
+        expect(table.could_hold(bodies.at(slot), bodies.layers_at(slot)),
+               "a table's bounds and layers cover its bodies");
     }
-    const auto is_used = [](detail::grid_slot slot) { return slot != detail::none; };
-    const auto used = static_cast<std::size_t>(std::count_if(store.slots.begin(), store.slots.end(), is_used));
-    expect(points == store.size && used == store.size, "every point has one slot and one index");
-
-    std::size_t linked = 0;
-    store.tail.for_each_near({{detail::no_cells<N>.upper, detail::no_cells<N>.lower}},
-                             [&](detail::tail_place /*place*/) { return ++linked != 0; });
-    expect(linked == in_tail, "the tail's lists hold no vacant slot");
 }
 
 template <class Point>
 void inspect_grid_invariants(const vc::neighbor_grid<Point>& grid) {
-    inspect_cells(vc::detail::grid_access::store_of(grid));
-    inspect_slots(vc::detail::grid_access::store_of(grid));
+    using vc::detail::none;
+    const auto& store = store_of(grid);
+    std::uint32_t next = 0;
+    for (const auto& table : store.set.tables) {
+        expect(table.slots.begin == std::exchange(next, table.slots.end), "the tables follow each other");
+        inspect_table(store.set, table);
+    }
+    expect(next == store.set.size(), "every slot is in a table");
+    expect(store.level_starts[0] == 0 &&
+               std::is_sorted(store.level_starts, store.level_starts + store.level_count + 1) &&
+               store.tail_size() <= store.longest_tail,
+           "the levels and the tail follow each other");
+
+    const auto bodies = store.set.bodies.view();
+    std::size_t live = 0;
+    for (std::uint32_t slot = 0; next != 0 && slot < next + vc::detail::lane_count; ++slot) {
+        const std::uint32_t index = bodies.ids[slot];
+        expect(is_in_range(bodies.lower_at(slot)) == (index != none), "a slot is vacant in all columns or none");
+        expect(index == none || (slot < next && store.slots[index] == slot), "an index leads to its slot");
+        live += index != none ? 1 : 0;
+    }
+    const auto unused = static_cast<std::size_t>(std::count(store.slots.begin(), store.slots.end(), none));
+    expect(live == store.size && store.slots.size() - unused == live, "every body has one slot and one index");
 }
 
 }  // namespace models

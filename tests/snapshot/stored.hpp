@@ -72,27 +72,27 @@ using deep_samples = of<double, 3, std::uint32_t>;
 
 inline int check_stored_grid() {
     const auto sample = flat_samples::grid();
-    constexpr std::uint64_t hash = 0xF3051F24BECAE3AF;
+    constexpr std::uint64_t hash = 0xA8749E543EFFC9B3;
     return failures_in({loads_as("grid_1", grid_1, sample), saves_as("grid", hash, sample)});
 }
 
 inline int check_stored_tree() {
     const auto sample = deep_samples::tree();
-    constexpr std::uint64_t hash = 0x9CA7FBAE0028E037;
+    constexpr std::uint64_t hash = 0x26EDCFB467782CA7;
     return failures_in(
         {loads_as("tree_1", tree_1, sample), loads_as("tree_1b", tree_1b, sample), saves_as("tree", hash, sample)});
 }
 
 inline int check_stored_interest() {
     const auto sample = flat_samples::world();
-    constexpr std::uint64_t hash = 0x400A642F1CB7A2B9;
+    constexpr std::uint64_t hash = 0x7CF5D1A915F32CC4;
     return failures_in({loads_as("interest_1", interest_1, sample), loads_as("interest_1b", interest_1b, sample),
                         saves_as("interest", hash, sample)});
 }
 
 inline int check_stored_contacts() {
     const auto sample = deep_samples::contacts();
-    constexpr std::uint64_t hash = 0x253568C8D2B524C8;
+    constexpr std::uint64_t hash = 0x234F3A9BADB492C5;
     return failures_in({loads_as("contacts_1", contacts_1, sample), saves_as("contacts", hash, sample)});
 }
 
@@ -120,7 +120,7 @@ inline bool loads_regions_as(const char* name, std::span<const unsigned char> fi
 
 inline int check_stored_regions() {
     const auto sample = deep_samples::map();
-    constexpr std::uint64_t hash = 0x96CF07CCC44ED09D;
+    constexpr std::uint64_t hash = 0x9213CCB15F3D4F39;
     return failures_in({loads_regions_as("regions_1", regions_1, sample), saves_as("regions", hash, sample)});
 }
 
@@ -146,13 +146,13 @@ inline bool loads_tracker_as(const char* name, std::span<const unsigned char> fi
 
 inline int check_stored_tracker() {
     const auto sample = flat_samples::tracker();
-    constexpr std::uint64_t hash = 0xAF6AC65FAC5FD3E1;
+    constexpr std::uint64_t hash = 0x69B8A3B18B7C1090;
     return failures_in({loads_tracker_as("tracker_1", tracker_1), saves_as("tracker", hash, sample)});
 }
 
 inline int check_stored_value() {
     const auto sample = std::pair<int, std::string>{-300, "tick"};
-    constexpr std::uint64_t hash = 0x26C596103B189E62;
+    constexpr std::uint64_t hash = 0xF2570C8CA354297C;
     return failures_in({loads_as("value_1", value_1, sample), saves_as("value", hash, sample)});
 }
 

@@ -42,6 +42,11 @@ concept has_pointer_and_count = has_get_data_and_num<Range> || has_ptr_and_size<
 template <class Range>
 concept indexable_range = detail::has_random_access<Range> || detail::has_pointer_and_count<Range>;
 
+/// One of those, or any forward range, such as a list or the view of an entity component system. One that has no
+/// `size()` is counted by walking it.
+template <class Range>
+concept walkable_range = indexable_range<Range> || std::forward_iterator<decltype(std::begin(std::declval<Range&>()))>;
+
 namespace detail::inline VICINITY_ISA {
 
 template <has_pointer_and_count Range>
@@ -74,13 +79,24 @@ template <class Range>
 std::size_t size_of(Range& range) {
     if constexpr (has_get_data_and_num<Range>) {
         return static_cast<std::size_t>(range.Num());
-    } else {
+    } else if constexpr (requires { std::size(range); }) {
         return static_cast<std::size_t>(std::size(range));
+    } else {
+        std::size_t count = 0;
+        for (auto each = std::begin(range); each != std::end(range); ++each) ++count;
+        return count;
     }
 }
 
+template <indexable_range Range>
+auto any_element_in(Range& range) -> decltype(first_of(range)[std::ptrdiff_t{0}]);
+
 template <class Range>
-using element_of = decltype(first_of(std::declval<Range&>())[std::ptrdiff_t{0}]);
+    requires(!indexable_range<Range>)
+auto any_element_in(Range& range) -> decltype(*std::begin(range));
+
+template <class Range>
+using element_of = decltype(any_element_in(std::declval<Range&>()));
 
 /// An array of `T` that `std::span` does not know.
 template <class Range, class T>

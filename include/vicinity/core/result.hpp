@@ -38,6 +38,8 @@ enum class errc : std::uint8_t {
     different_count,
     invalid_snapshot,
     transposed_matrix,
+    needs_a_box,
+    needs_points,
 };
 
 /// The error as a sentence, for a log.
@@ -57,8 +59,8 @@ enum class errc : std::uint8_t {
         case errc::limit_reached:
             return "A structure holds at most 100,000,000 items of a kind, and no more than fit the address space.";
         case errc::size_mismatch: return "There is not one element for each item.";
-        case errc::index_in_use: return "The grid already has a point with this index.";
-        case errc::unknown_index: return "The grid has no point with this index.";
+        case errc::index_in_use: return "The grid already has a body with this index.";
+        case errc::unknown_index: return "The grid has no body with this index.";
         case errc::own_entity: return "A perceiver never sees its own entity.";
         case errc::not_fixed: return "The perceiver follows an entity, so it cannot be moved by itself.";
         case errc::is_root: return "The root region cannot be removed, reshaped, moved, ranked, named or disabled.";
@@ -78,6 +80,9 @@ enum class errc : std::uint8_t {
             return "The snapshot is whole, but has other types of value or shape, or a state that cannot be.";
         case errc::transposed_matrix:
             return "The matrix is the transpose of a camera's. Give frustum its matrix_order.";
+        case errc::needs_a_box: return "A box in a grid is moved by giving the whole box.";
+        case errc::needs_points:
+            return "Pairs by a radius for each index need a grid of points, with no spheres or boxes.";
     }
     return "The error code is unknown.";
 }

@@ -12,7 +12,7 @@ namespace vicinity {
 /// A part whose color is `{}` is left out. The defaults show on light and on dark.
 struct draw_options {
     debug_color cells = debug_color::from_rgb(0x8593A8, 110);   ///< A grid's occupied cells, and a tree's leaves.
-    debug_color points = debug_color::from_rgb(0x6B7A90);       ///< A grid's points, and a tree's entities.
+    debug_color points = debug_color::from_rgb(0x6B7A90);       ///< A grid's bodies, and a tree's entities.
     debug_color perceivers = debug_color::from_rgb(0xE8590C);   ///< Their ranges. A margin is fainter.
     debug_color chunks = debug_color::from_rgb(0xF5A524, 200);  ///< Those that a perceiver touches.
     debug_color visible = debug_color::from_rgb(0xE8590C);      ///< The entities that it sees.
@@ -74,12 +74,21 @@ Point name_position(const box<Point>& bounds, const box<Point>& window, bool has
 
 }  // namespace detail::inline VICINITY_ISA
 
-/// Occupied cells and points. Listing the cells is a whole-set pass, so the grid is not const.
+/// Occupied cells and bodies. The grid keeps its list of cells for the next time, so it is not const.
 template <point Point>
 VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, neighbor_grid<Point>& grid, const draw_options& options = {}) {
     grid.for_each_cell([&](const grid_cell<Point>& cell) { vicinity::draw(canvas, cell.bounds, options.cells); });
     grid.for_each_cell([&](const grid_cell<Point>& cell) {
-        for (const std::uint32_t index : cell.points) detail::draw_dot(canvas, grid.position(index), options.points);
+        for (const std::uint32_t index : cell.points) {
+            const box<Point> bounds = grid.bounds(index);
+            if (grid.radius(index) > 0) {
+                vicinity::draw(canvas, sphere<Point>{grid.position(index), grid.radius(index)}, options.points);
+            } else if (detail::to_vec(bounds.lower) != detail::to_vec(bounds.upper)) {
+                vicinity::draw(canvas, bounds, options.points);
+            } else {
+                detail::draw_dot(canvas, grid.position(index), options.points);
+            }
+        }
     });
 }
 

@@ -1,11 +1,11 @@
-// The only loops that know the user's types: those that read positions for the engine, and those that run a sink over
+// The only loops that know the user's types: those that read bodies for the engine, and those that run a sink over
 // its batches. A Debug game compiles these unoptimized, so they use raw pointers and little else.
 #pragma once
 
-#include <vicinity/containers/whole_value.hpp>
-#include <vicinity/geometry/shape.hpp>
-#include <vicinity/geometry/sphere.hpp>
+#include <vicinity/containers/shared_scratch.hpp>
 #include <vicinity/grid/engine.hpp>
+#include <vicinity/search/concepts.hpp>
+#include <vicinity/search/shape_test.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -21,47 +21,98 @@ struct alignas(128) neighbor_scratch : scratch<neighbor<Point>> {
 template <point Point>
 struct grid_state {
     explicit grid_state(const grid_options<Point>& chosen) noexcept
-        : options(chosen),
-          engine(grid_space<scalar_of<Point>, dimensions_of<Point>>(chosen), chosen.memory),
-          neighbors(chosen.memory) {}
+        : options(chosen), engine(chosen.cell_size, world_of(chosen), chosen.memory), neighbors(chosen.memory) {}
+
     static void parts(auto list) { list(&grid_state::engine, &grid_state::neighbors); }
+
+    static wrapping<scalar_of<Point>, dimensions_of<Point>> world_of(const grid_options<Point>& chosen) noexcept {
+        if (!chosen.wrap) return {};
+        return {to_aabb(*chosen.wrap), chosen.wrap_axes};
+    }
 
     grid_options<Point> options;
     grid_engine_of<Point> engine;
-    scratch<neighbor_scratch<Point>> neighbors;
+    shared_scratch<neighbor_scratch<Point>> neighbors;
 };
 
 /// A pointer if the range is contiguous. In an unoptimized build, each step of any other iterator is a call.
 template <class Range>
 auto quickest_iterator_of(Range& range) {
-    if constexpr (std::contiguous_iterator<decltype(first_of(range))>) {
+    if constexpr (!indexable_range<Range>) {
+        return std::begin(range);
+    } else if constexpr (std::contiguous_iterator<decltype(first_of(range))>) {
         return std::to_address(first_of(range));
     } else {
         return first_of(range);
     }
 }
 
-template <point Point, class Range, class Projection>
-auto position_reader_for(Range& range, Projection& position_of) {
-    using S = scalar_of<Point>;
-    return [&range, &position_of](const std::uint32_t* numbers, std::size_t count, S* out, std::size_t stride) {
-        const auto first = quickest_iterator_of(range);
-        for (const std::uint32_t* const end = numbers + count; numbers != end; ++numbers, ++out) {
-            write_point(out, stride,
-                        coordinates_of<Point>(project(position_of, first[static_cast<std::ptrdiff_t>(*numbers)])));
-        }
-    };
-}
+/// Stands for a projection that was not given.
+struct on_all_layers {
+    template <class Element>
+    VICINITY_INLINE layer_mask operator()(const Element& /*element*/) const noexcept {
+        return all_layers;
+    }
+};
 
-template <point Point, class Range, class PositionOf, class IndexOf>
-auto indexed_point_reader_for(Range& range, PositionOf& position_of, IndexOf& index_of) {
-    return [&](std::size_t count, indexed_point<scalar_of<Point>, dimensions_of<Point>>* out) {
-        for (std::size_t i = 0; i < count; ++i) {
-            out[i] = {coordinates_of<Point>(project(position_of, element_at(range, i))),
-                      static_cast<std::size_t>(project(index_of, element_at(range, i)))};
+/// Reads the bodies of a range for the engine.
+template <point Point, class Range, class PlaceOf, class LayersOf>
+class range_reader {
+    using S = scalar_of<Point>;
+    static constexpr std::size_t N = dimensions_of<Point>;
+    using place = place_type<Point, Range, PlaceOf>;
+
+public:
+    static constexpr body_form form{std::same_as<place, sphere<Point>>, std::same_as<place, box<Point>>,
+                                    !std::same_as<LayersOf, on_all_layers>};
+
+    range_reader(Range& range, PlaceOf& place_of, LayersOf& layers_of)
+        : range_(range), place_of_(place_of), layers_of_(layers_of) {}
+
+    void operator()(slot_range numbers, const body_arrays<S, N>& arrays) const {
+        const body_arrays<S, N> out = arrays;
+        for_each(numbers, [&](std::size_t i, element_of<Range> element) VICINITY_INLINE_LAMBDA {
+            if constexpr (form.has_layers) out.layers[i] = static_cast<layer_mask>(project(layers_of_, element));
+            if constexpr (std::same_as<place, Point>) {
+                write(out.lower, i, coordinates_of<Point>(project(place_of_, static_cast<element_of<Range>>(element))));
+            } else if constexpr (form.has_radii) {
+                const place ball = project(place_of_, static_cast<element_of<Range>>(element));
+                write(out.lower, i, coordinates_of(ball.center));
+                out.radii[i] = ball.radius;
+            } else {
+                const place corners = project(place_of_, static_cast<element_of<Range>>(element));
+                write(out.lower, i, coordinates_of(corners.lower));
+                write(out.upper, i, coordinates_of(corners.upper));
+            }
+        });
+    }
+
+    /// Calls `visit(i, element)` for some elements, counted from the first of them. Without random access, they must
+    /// begin the range, or follow those of the last call.
+    template <class Visit>
+    VICINITY_INLINE void for_each(slot_range numbers, const Visit& visit) const {
+        const std::size_t count = numbers.size();
+        if constexpr (indexable_range<Range>) {
+            const auto first = quickest_iterator_of(range_);
+            for (std::size_t i = 0; i < count; ++i) visit(i, first[static_cast<std::ptrdiff_t>(numbers.begin + i)]);
+        } else {
+            if (numbers.begin == 0) next_ = std::begin(range_);
+            for (std::size_t i = 0; i < count; ++i, ++next_) visit(i, *next_);
         }
-    };
-}
+    }
+
+private:
+    VICINITY_INLINE static void write(const vec<S*, N>& columns, std::size_t i, const vec<S, N>& p) noexcept {
+        columns.at[0][i] = p.at[0];
+        columns.at[1][i] = p.at[1];
+        if constexpr (N == 3) columns.at[2][i] = p.at[2];
+    }
+
+    Range& range_;
+    PlaceOf& place_of_;
+    LayersOf& layers_of_;
+    mutable decltype(quickest_iterator_of(std::declval<Range&>())) next_ = quickest_iterator_of(range_);
+};
 
 /// `out` is an `outlet`, here and below.
 template <class Out>
@@ -70,15 +121,15 @@ auto list_visitor_for(const Out& out) {
         const Out visit = out;
         for (std::size_t i = 0; i < batch.count; ++i) {
             const auto length = static_cast<std::size_t>(batch.ends[i] - batch.begins[i]);
-            if (!visit(batch.points[i], std::span<const std::uint32_t>(batch.begins[i], length))) return false;
+            if (!visit(batch.owners[i], std::span<const std::uint32_t>(batch.begins[i], length))) return false;
         }
         return true;
     };
 }
 
 template <point Point, class Out>
-auto neighbor_visitor_for(const Out& out, scratch<neighbor_scratch<Point>>& by_task) {
-    return [&out, &by_task](const neighbor_batch<scalar_of<Point>, dimensions_of<Point>>& batch) {
+auto neighbor_visitor_for(const Out& out, neighbor_scratch<Point>* by_task) {
+    return [&out, by_task](const neighbor_batch<scalar_of<Point>, dimensions_of<Point>>& batch) {
         scratch<neighbor<Point>>& neighbors = by_task[batch.task];
         neighbors.clear();
         neighbors.reserve(batch.count);
@@ -86,7 +137,7 @@ auto neighbor_visitor_for(const Out& out, scratch<neighbor_scratch<Point>>& by_t
             const auto& each = batch.offsets[i];
             neighbors.append(batch.indices[i], to_offset<Point>(each.offset), each.distance_squared);
         }
-        return out(batch.point, std::span<const neighbor<Point>>(neighbors.data(), batch.count));
+        return out(batch.owner, std::span<const neighbor<Point>>(neighbors.data(), batch.count));
     };
 }
 
@@ -167,15 +218,6 @@ auto pair_visitor_for(const outlet<Sink>& /*out*/, Sink& sink) {
     };
 }
 
-template <point Point, class Out>
-auto cell_visitor_for(const Out& out, const point_store<scalar_of<Point>, dimensions_of<Point>>& store) {
-    return [&out, &store](const cell_key<dimensions_of<Point>>& cell, slot_range slots) {
-        return out(grid_cell<Point>{std::to_array(cell.at),
-                                    to_box<Point>(store.space.bounds_of(cell)),
-                                    {store.indices.data() + slots.begin, slots.size()}});
-    };
-}
-
 template <class Out>
 auto slot_visitor_for(const Out& out, const std::uint32_t* indices) {
     return [&out, indices](const std::uint32_t* slot, std::size_t count) {
@@ -192,29 +234,35 @@ auto index_filter_for(const change_watch& watch, Filter& filter) {
     return [guarded = watch.guarded(filter)](std::uint32_t index) { return static_cast<bool>(guarded(index)); };
 }
 
-/// The engine tests spheres and boxes by itself. Any other shape is asked about the points within its bounds.
+/// The engine tests spheres and boxes by itself. Any other shape is asked about the bodies within its bounds.
 template <point Point, class Shape, class Out>
-bool query_grid(const grid_engine_of<Point>& engine, const Shape& shape, const Out& out) {
+bool query_grid(const grid_engine_of<Point>& engine, const Shape& shape, layer_mask layers, const Out& out) {
     using engine_type = grid_engine_of<Point>;
-    const auto& store = engine.points();
+    const auto& store = engine.store();
     if constexpr (std::same_as<Shape, sphere<Point>>) {
-        return run<&engine_type::within_sphere>(engine, to_vec(shape.center), shape.radius,
-                                                slot_visitor_for(out, store.indices.data()));
+        return run<&engine_type::query_sphere>(engine, to_vec(shape.center), opaque(shape.radius), layers,
+                                               slot_visitor_for(out, store.set.bodies.ids()));
     } else if constexpr (std::same_as<Shape, box<Point>>) {
-        return run<&engine_type::within_box>(engine, to_aabb(shape), slot_visitor_for(out, store.indices.data()));
+        return run<&engine_type::query_box>(engine, to_aabb(shape), layers,
+                                            slot_visitor_for(out, store.set.bodies.ids()));
+    } else if constexpr (holds_alternatives<Shape>) {
+        return !shape.validate() ||
+               shape.visit([&](const auto& held) { return query_grid<Point>(engine, held, layers, out); });
     } else if constexpr (needs_plain_form<Shape, Point>) {
         return validate_shape<Point>(shape) != errc::ok ||
-               with_plain_form<Point>(shape, [&]<class P>(std::type_identity<P>, const auto& form) {
-                   return query_grid<P>(engine, form, out);
-               });
+               query_grid<plain_point_of<Point>>(engine, plain_form<Shape>::of(shape), layers, out);
     } else {
         if (validate_shape<Point>(shape) != errc::ok) return true;
+        require_tests_for<Point, Shape>(
+            [&](body_kind kind) { return run<&engine_type::holds_any>(engine, kind, layers); });
         const aabb_of<Point> bounds = bounds_of<Point>(shape);
-        return run<&engine_type::within_box>(engine, bounds, [&](const std::uint32_t* slot, std::size_t count) {
+        return run<&engine_type::query_near>(engine, bounds, layers, [&](const std::uint32_t* slot, std::size_t count) {
+            const auto bodies = store.set.bodies.view();
             for (const std::uint32_t* const end = slot + count; slot != end; ++slot) {
-                vec_of<Point> where = store.at(grid_slot{*slot});
-                if (store.space.wraps()) where = store.space.image_near(where, bounds);
-                if (shape.contains(to_point<Point>(where)) && !out(store.indices[grid_slot{*slot}])) return false;
+                body_for<Point> each = bodies.at(*slot);
+                if (store.world.wraps())
+                    each.core = shifted(each.core, store.world.shift_toward(bounds, each.center()));
+                if (shape_touches<Point>(shape, each) && !out(bodies.ids[*slot])) return false;
             }
             return true;
         });

@@ -4,13 +4,14 @@
 #include <vicinity/core/function_ref.hpp>
 #include <vicinity/core/ranges.hpp>
 #include <vicinity/geometry/box.hpp>
+#include <vicinity/search/layers.hpp>
 
 namespace vicinity {
 
 /// Fixed when the grid is made.
 template <point Point>
 struct grid_options {
-    scalar_of<Point> cell_size = 1;                   ///< Normally the usual radius. Any radius is still right.
+    scalar_of<Point> cell_size = 1;                   ///< The usual radius. Any other is as exact, and about as fast.
     std::optional<box<Point>> wrap = std::nullopt;    ///< The world's extent, if its opposite sides are joined.
     std::array<bool, 3> wrap_axes{true, true, true};  ///< The axes on which they are.
     std::pmr::memory_resource* memory = nullptr;      ///< Null for the default resource.
@@ -22,11 +23,31 @@ struct grid_options {
     }
 };
 
+/// How a single body is inserted.
+struct grid_body_options {
+    layer_mask layers = all_layers;
+};
+
+/// Where a query or a cast looks.
+struct grid_query_options {
+    layer_mask layers = all_layers;
+    std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the grid's resource.
+};
+
 /// For `nearest`.
 template <scalar Scalar>
 struct grid_search_options {
     Scalar max_distance = unlimited<Scalar>;
     std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the grid's resource.
+    layer_mask layers = all_layers;
+    bool to_center = false;  ///< Measures to the center of a box or a sphere, and not to its surface.
+};
+
+/// What a cast hit.
+template <scalar Scalar>
+struct grid_cast_hit {
+    std::uint32_t index = 0;  ///< The body's.
+    Scalar distance = 0;      ///< How far along the path.
 };
 
 namespace detail::inline VICINITY_ISA {
@@ -99,7 +120,7 @@ private:
 template <point Point>
 struct neighbor {
     std::uint32_t index;  ///< The neighbor's own.
-    Point offset;         ///< From the point to this neighbor, or to its nearest image in a wrapping grid.
+    Point offset;         ///< From center to center. In a wrapping grid it leads to the neighbor's nearest image.
     scalar_of<Point> distance_squared;  ///< The squared length of the offset.
 };
 
@@ -107,7 +128,7 @@ struct neighbor {
 template <point Point>
 using cell_coordinates = std::array<std::int64_t, dimensions_of<Point>>;
 
-/// What `for_each_cell` gives for each cell that holds a point.
+/// What `for_each_cell` gives for each cell that holds a body's center.
 template <point Point>
 struct grid_cell {
     cell_coordinates<Point> coordinates;  ///< Which cell it is.

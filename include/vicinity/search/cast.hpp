@@ -21,6 +21,15 @@ public:
 
     [[nodiscard]] VICINITY_INLINE const found_entity<S>& found() const noexcept { return found_; }
 
+    [[nodiscard]] VICINITY_INLINE S to_body() const noexcept { return to_body_; }
+
+    /// Goes on from a hit that an earlier one of these had found.
+    VICINITY_INLINE void resume(const found_entity<S>& found, S to_body) noexcept {
+        found_ = found;
+        to_body_ = to_body;
+        limit_ = found.distance;
+    }
+
     /// A body that is met beyond this cannot win.
     [[nodiscard]] VICINITY_INLINE const S& limit() const noexcept { return limit_; }
 

@@ -16,6 +16,9 @@ struct float8 {
     VICINITY_INLINE static float8 load(const float* from) { return {_mm256_loadu_ps(from)}; }
     VICINITY_INLINE static float8 all(float value) { return {_mm256_set1_ps(value)}; }
     VICINITY_INLINE void store(float* to) const { _mm256_storeu_ps(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_cvttps_epi32(value));
+    }
 
     VICINITY_INLINE friend float8 operator+(float8 a, float8 b) { return {_mm256_add_ps(a.value, b.value)}; }
     VICINITY_INLINE friend float8 operator-(float8 a, float8 b) { return {_mm256_sub_ps(a.value, b.value)}; }
@@ -41,6 +44,9 @@ struct double4 {
     VICINITY_INLINE static double4 load(const double* from) { return {_mm256_loadu_pd(from)}; }
     VICINITY_INLINE static double4 all(double value) { return {_mm256_set1_pd(value)}; }
     VICINITY_INLINE void store(double* to) const { _mm256_storeu_pd(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvttpd_epi32(value));
+    }
 
     VICINITY_INLINE friend double4 operator+(double4 a, double4 b) { return {_mm256_add_pd(a.value, b.value)}; }
     VICINITY_INLINE friend double4 operator-(double4 a, double4 b) { return {_mm256_sub_pd(a.value, b.value)}; }
@@ -95,23 +101,6 @@ VICINITY_INLINE lane_mask squares_at_most(float8 a, float8 b) {
     const __m256i above = _mm256_add_epi32(_mm256_castps_si256(b.value), _mm256_set1_epi32(1));
     const __m256i excess = _mm256_sub_epi32(_mm256_castps_si256(a.value), above);
     return static_cast<lane_mask>(_mm256_movemask_ps(_mm256_castsi256_ps(excess)));
-}
-
-VICINITY_INLINE __m256d load_as_doubles(const float* from) {
-    return _mm256_cvtps_pd(_mm_loadu_ps(from));
-}
-
-VICINITY_INLINE __m256d load_as_doubles(const double* from) {
-    return _mm256_loadu_pd(from);
-}
-
-template <scalar S>
-VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
-    VICINITY_UNROLL
-    for (std::uint32_t i = 0; i < lane_count; i += 4) {
-        const __m256d quotients = _mm256_div_pd(load_as_doubles(values + i), _mm256_set1_pd(divisor));
-        _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i), _mm256_cvttpd_epi32(_mm256_floor_pd(quotients)));
-    }
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -25,6 +25,11 @@ struct doubled {
         high.store(to + Half::width);
     }
 
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        low.store_truncated(to);
+        high.store_truncated(to + Half::width);
+    }
+
     // By reference, since an unoptimized build would really make the copies.
     VICINITY_INLINE friend doubled operator+(const doubled& a, const doubled& b) {
         return {a.low + b.low, a.high + b.high};

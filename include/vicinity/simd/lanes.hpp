@@ -1,5 +1,6 @@
 // Eight numbers at once. Lanes have `load`, `all`, `store`, `+`, `-`, `product`, `lesser`, `greater`,
-// `square_root` and `at_most`, and so do plain scalars, so each predicate is written once for both.
+// `square_root` and `at_most`, and so do plain scalars, so each predicate is written once for both. `store_truncated`
+// writes them as integers, which they must fit.
 #pragma once
 
 #include <vicinity/simd/avx2.hpp>
@@ -65,28 +66,6 @@ VICINITY_INLINE std::uint32_t lanes_in(lane_mask mask) {
     return count_bits(mask);
 #else
     return mask_bits.counts[mask];
-#endif
-}
-
-/// Without the instruction, compilers call a function; this is quicker.
-VICINITY_INLINE std::uint32_t bits_in(std::uint32_t bits) {
-#if VICINITY_BACKEND == VICINITY_BACKEND_avx2
-    return count_bits(bits);
-#elif VICINITY_BACKEND == VICINITY_BACKEND_neon || defined(__wasm__)
-    return static_cast<std::uint32_t>(std::popcount(bits));
-#else
-    return lanes_in(bits & 255U) + lanes_in(bits >> 8U & 255U) + lanes_in(bits >> 16U & 255U) + lanes_in(bits >> 24U);
-#endif
-}
-
-/// The same for 64 bits.
-VICINITY_INLINE std::uint32_t wide_bits_in(std::uint64_t bits) {
-#if VICINITY_BACKEND == VICINITY_BACKEND_avx2 || VICINITY_BACKEND == VICINITY_BACKEND_neon || defined(__wasm__)
-    return static_cast<std::uint32_t>(std::popcount(bits));
-#else
-    bits -= bits >> 1U & 0x5555'5555'5555'5555U;
-    bits = (bits & 0x3333'3333'3333'3333U) + (bits >> 2U & 0x3333'3333'3333'3333U);
-    return static_cast<std::uint32_t>(((bits + (bits >> 4U)) & 0x0F0F'0F0F'0F0F'0F0FU) * 0x0101'0101'0101'0101U >> 56U);
 #endif
 }
 

@@ -22,6 +22,7 @@ struct float4 {
     VICINITY_INLINE static float4 load(const float* from) { return {vld1q_f32(from)}; }
     VICINITY_INLINE static float4 all(float value) { return {vdupq_n_f32(value)}; }
     VICINITY_INLINE void store(float* to) const { vst1q_f32(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const { vst1q_s32(to, vcvtq_s32_f32(value)); }
 
     VICINITY_INLINE friend float4 operator+(float4 a, float4 b) { return {vaddq_f32(a.value, b.value)}; }
     VICINITY_INLINE friend float4 operator-(float4 a, float4 b) { return {vsubq_f32(a.value, b.value)}; }
@@ -48,6 +49,7 @@ struct double2 {
     VICINITY_INLINE static double2 load(const double* from) { return {vld1q_f64(from)}; }
     VICINITY_INLINE static double2 all(double value) { return {vdupq_n_f64(value)}; }
     VICINITY_INLINE void store(double* to) const { vst1q_f64(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const { vst1_s32(to, vmovn_s64(vcvtq_s64_f64(value))); }
 
     VICINITY_INLINE friend double2 operator+(double2 a, double2 b) { return {vaddq_f64(a.value, b.value)}; }
     VICINITY_INLINE friend double2 operator-(double2 a, double2 b) { return {vsubq_f64(a.value, b.value)}; }
@@ -78,15 +80,6 @@ VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::ui
     const std::uint32_t* const row = mask_bits.positions[mask];
     vst1q_u32(out, vaddq_u32(vdupq_n_u32(base), vld1q_u32(row)));
     vst1q_u32(out + 4, vaddq_u32(vdupq_n_u32(base), vld1q_u32(row + 4)));
-}
-
-template <scalar S>
-VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
-    VICINITY_UNROLL
-    for (std::uint32_t i = 0; i < lane_count; i += 2) {
-        const double pair[2] = {static_cast<double>(values[i]), static_cast<double>(values[i + 1])};
-        vst1_s32(out + i, vmovn_s64(vcvtmq_s64_f64(vdivq_f64(vld1q_f64(pair), vdupq_n_f64(divisor)))));
-    }
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

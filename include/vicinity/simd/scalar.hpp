@@ -16,6 +16,7 @@ struct one_lane {
     VICINITY_INLINE static one_lane load(const S* from) { return {*from}; }
     VICINITY_INLINE static one_lane all(S value) { return {value}; }
     VICINITY_INLINE void store(S* to) const { *to = value; }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const { *to = static_cast<std::int32_t>(value); }
 
     VICINITY_INLINE friend one_lane operator+(one_lane a, one_lane b) { return {a.value + b.value}; }
     VICINITY_INLINE friend one_lane operator-(one_lane a, one_lane b) { return {a.value - b.value}; }
@@ -43,14 +44,6 @@ VICINITY_INLINE lane_mask four_sharing_a_bit(const std::uint32_t* words, std::ui
 
 VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
     for (std::uint32_t i = 0; i < lane_count; ++i) out[i] = base + mask_bits.positions[mask][i];
-}
-
-/// Divides eight numbers in double, and rounds down. The results must fit.
-template <scalar S>
-VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
-    for (std::uint32_t i = 0; i < lane_count; ++i) {
-        out[i] = static_cast<std::int32_t>(std::floor(static_cast<double>(values[i]) / divisor));
-    }
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -18,6 +18,9 @@ struct float4 {
     VICINITY_INLINE static float4 load(const float* from) { return {wasm_v128_load(from)}; }
     VICINITY_INLINE static float4 all(float value) { return {wasm_f32x4_splat(value)}; }
     VICINITY_INLINE void store(float* to) const { wasm_v128_store(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        wasm_v128_store(to, wasm_i32x4_trunc_sat_f32x4(value));
+    }
 
     VICINITY_INLINE friend float4 operator+(float4 a, float4 b) { return {wasm_f32x4_add(a.value, b.value)}; }
     VICINITY_INLINE friend float4 operator-(float4 a, float4 b) { return {wasm_f32x4_sub(a.value, b.value)}; }
@@ -51,6 +54,9 @@ struct double2 {
     VICINITY_INLINE static double2 load(const double* from) { return {wasm_v128_load(from)}; }
     VICINITY_INLINE static double2 all(double value) { return {wasm_f64x2_splat(value)}; }
     VICINITY_INLINE void store(double* to) const { wasm_v128_store(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        wasm_v128_store64_lane(to, wasm_i32x4_trunc_sat_f64x2_zero(value), 0);
+    }
 
     VICINITY_INLINE friend double2 operator+(double2 a, double2 b) { return {wasm_f64x2_add(a.value, b.value)}; }
     VICINITY_INLINE friend double2 operator-(double2 a, double2 b) { return {wasm_f64x2_sub(a.value, b.value)}; }
@@ -86,16 +92,6 @@ VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::ui
     const std::uint32_t* const row = mask_bits.positions[mask];
     wasm_v128_store(out, wasm_i32x4_add(wasm_u32x4_splat(base), wasm_v128_load(row)));
     wasm_v128_store(out + 4, wasm_i32x4_add(wasm_u32x4_splat(base), wasm_v128_load(row + 4)));
-}
-
-template <scalar S>
-VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
-    VICINITY_UNROLL
-    for (std::uint32_t i = 0; i < lane_count; i += 2) {
-        const v128_t pair = wasm_f64x2_make(static_cast<double>(values[i]), static_cast<double>(values[i + 1]));
-        const v128_t floors = wasm_f64x2_floor(wasm_f64x2_div(pair, wasm_f64x2_splat(divisor)));
-        wasm_v128_store64_lane(out + i, wasm_i32x4_trunc_sat_f64x2_zero(floors), 0);
-    }
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -14,6 +14,9 @@ struct double2 {
     VICINITY_INLINE static double2 load(const double* from) { return {_mm_loadu_pd(from)}; }
     VICINITY_INLINE static double2 all(double value) { return {_mm_set1_pd(value)}; }
     VICINITY_INLINE void store(double* to) const { _mm_storeu_pd(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_cvttpd_epi32(value));
+    }
 
     VICINITY_INLINE friend double2 operator+(double2 a, double2 b) { return {_mm_add_pd(a.value, b.value)}; }
     VICINITY_INLINE friend double2 operator-(double2 a, double2 b) { return {_mm_sub_pd(a.value, b.value)}; }
@@ -45,20 +48,6 @@ VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::ui
     const __m128i bases = _mm_set1_epi32(static_cast<int>(base));
     _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_add_epi32(bases, _mm_load_si128(row)));
     _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 4), _mm_add_epi32(bases, _mm_load_si128(row + 1)));
-}
-
-template <scalar S>
-VICINITY_INLINE void write_floored_quotients(std::int32_t* out, const S* values, double divisor) {
-    VICINITY_UNROLL
-    for (std::uint32_t i = 0; i < lane_count; i += 2) {
-        const __m128d pair = _mm_setr_pd(static_cast<double>(values[i]), static_cast<double>(values[i + 1]));
-        const __m128d quotients = _mm_div_pd(pair, _mm_set1_pd(divisor));
-        const __m128i truncated = _mm_cvttpd_epi32(quotients);
-        // A comparison that holds is minus one.
-        const __m128i too_high = _mm_castpd_si128(_mm_cmplt_pd(quotients, _mm_cvtepi32_pd(truncated)));
-        _mm_storel_epi64(reinterpret_cast<__m128i*>(out + i),
-                         _mm_add_epi32(truncated, _mm_shuffle_epi32(too_high, _MM_SHUFFLE(2, 0, 2, 0))));
-    }
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -16,6 +16,9 @@ struct float4 {
     VICINITY_INLINE static float4 load(const float* from) { return {_mm_loadu_ps(from)}; }
     VICINITY_INLINE static float4 all(float value) { return {_mm_set1_ps(value)}; }
     VICINITY_INLINE void store(float* to) const { _mm_storeu_ps(to, value); }
+    VICINITY_INLINE void store_truncated(std::int32_t* to) const {
+        _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm_cvttps_epi32(value));
+    }
 
     VICINITY_INLINE friend float4 operator+(float4 a, float4 b) { return {_mm_add_ps(a.value, b.value)}; }
     VICINITY_INLINE friend float4 operator-(float4 a, float4 b) { return {_mm_sub_ps(a.value, b.value)}; }

@@ -30,9 +30,7 @@ struct snapshot_access {
 
     // The grid
 
-    static auto& points_of(auto& grid) noexcept { return grid.points_; }
-    static auto& patches_of(auto& tail) noexcept { return tail.patches_.entries; }
-    static auto& shifts_of(auto& tail) noexcept { return tail.shifts_; }
+    static auto& bodies_of(auto& grid) noexcept { return grid.store_; }
 
     // The tree and the interest manager
 

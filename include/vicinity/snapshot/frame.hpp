@@ -6,7 +6,7 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// The hints'. Raise it whenever an engine's hints change in form or in meaning. Hints of any other are ignored.
-inline constexpr std::uint32_t hints_version = 1;
+inline constexpr std::uint32_t hints_version = 2;
 
 /// What a snapshot can be loaded into.
 struct snapshot_type {

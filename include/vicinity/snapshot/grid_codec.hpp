@@ -1,5 +1,5 @@
-// A neighbor grid's content is its points, by index. Its hints are the slots that they lie in, the vacant ones and the
-// tail included, since those decide the order of hits and when the next sort comes.
+// A neighbor grid's content is its bodies, by index. Its hints are the tables and the slots that they lie in, the
+// vacant ones included, since those decide the order of hits and when the next merge comes.
 #pragma once
 
 #include <vicinity/neighbor_grid.hpp>
@@ -7,162 +7,145 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-template <std::size_t N>
-void write_cell(byte_writer& out, const cell_key<N>& cell) {
-    for (const std::int64_t each : cell.at) out.integer(each);
+inline void write_form(byte_writer& out, body_form form) {
+    out.u8(static_cast<std::uint8_t>((form.has_radii ? 1U : 0U) | (form.has_boxes ? 2U : 0U) |
+                                     (form.has_layers ? 4U : 0U)));
+}
+
+inline body_form read_form(byte_reader& in) noexcept {
+    const unsigned bits = in.bits(7);
+    return {(bits & 1U) != 0, (bits & 2U) != 0, (bits & 4U) != 0};
 }
 
 template <scalar S, std::size_t N>
-void write_slots(byte_writer& out, const point_store<S, N>& store) {
-    out.u32(store.sorted_count);
-    out.u32(store.tail.size());
-    // A byte for each spare slot, so that a small snapshot cannot ask for long arrays.
-    const std::uint32_t spare = narrow(store.stride()) - store.slot_count();
-    out.u32(spare);
-    for (std::uint32_t i = 0; i < spare; ++i) out.u8(0);
-    for (std::uint32_t slot = 0; slot < store.slot_count(); ++slot) out.u32(store.indices[grid_slot{slot}]);
-    if (!store.is_sorted()) {
-        store.table.for_each_cell({0, store.sorted_count}, [&](const cell_key<N>& cell, slot_range slots) {
-            for (std::uint32_t slot = slots.begin; slot != slots.end; ++slot) {
-                if (store.indices[grid_slot{slot}] == none) write_cell(out, cell);
-            }
-            return true;
-        });
+void write_layout(byte_writer& out, const grid_store<S, N>& store) {
+    const row_set<S, N>& set = store.set;
+    write_form(out, set.bodies.form());
+    out.u32(set.size());
+    for (const std::uint32_t index : slice(set.bodies.ids(), set.size())) out.u32(index);
+    out.u32(narrow(set.tables.size()));
+    for (const row_table<S, N>& table : set.tables) {
+        out.u32(table.slots.size());
+        out.corners(table.cores);
+        out.position(table.grid.origin);
+        for (std::size_t a = 0; a < N; ++a) {
+            out.real(table.grid.scale[a]);
+            out.u32(table.grid.sides[a]);
+            out.real(table.longest[a]);
+        }
+        out.real(table.largest_radius);
+        out.real(table.spacing);
+        out.u32(table.layers);
+        out.flag(table.is_mixed);
+        const std::uint32_t* const starts = set.starts_of(table);
+        for (std::uint32_t cell = 0; cell < table.grid.size(); ++cell) out.integer(starts[cell + 1] - starts[cell]);
     }
-
-    const auto& patches = snapshot_access::patches_of(store.tail);
-    out.u32(narrow(patches.size()));
-    for (const auto& each : patches) {
-        write_cell(
-            out, per_axis<N>([&](std::size_t a) { return each.key[a] << snapshot_access::shifts_of(store.tail)[a]; }));
-    }
-    store.tail.for_each_near({{no_cells<N>.upper, no_cells<N>.lower}}, [&](tail_place place) {
-        out.u32(place);
-        return true;
-    });
+    out.u32(store.level_count);
+    for (std::uint32_t level = 1; level <= store.level_count; ++level) out.u32(store.level_starts[level]);
 }
 
-/// Puts points in the slots that the hints give them. Any order is taken that the grid's rules allow.
+/// Puts bodies in the slots that the hints give them. Any layout is taken that the grid's rules allow.
 template <scalar S, std::size_t N>
-class slot_loader {
+class grid_layout_loader {
 public:
-    /// `slots` has `unplaced` for each index that has a point.
-    static constexpr grid_slot unplaced{none - 1};
+    /// What `slots` has for each index that has a body.
+    static constexpr std::uint32_t unplaced = none - 1;
 
-    slot_loader(byte_reader& in, point_store<S, N>& store, const vec<S, N>* positions, const aabb<S, N>& world) noexcept
-        : in_(in),
-          store_(store),
-          positions_(positions),
-          world_{store.space.cell_of(world.lower), store.space.cell_of(world.upper)} {}
+    grid_layout_loader(byte_reader& in, grid_store<S, N>& store, const body_view<S, N>& by_index) noexcept
+        : in_(in), store_(store), set_(store.set), by_index_(by_index) {}
 
-    void run(std::uint32_t point_count) {
-        const std::uint32_t sorted_count = in_.count(4, 2 * count_limit);
-        const std::uint32_t tail_size = in_.count(4, 2 * count_limit);
-        const std::size_t spare = in_.bytes(in_.count(1, 2 * count_limit)).size();
-        const stored_words sorted = in_.words(sorted_count);
-        const stored_words tail = in_.words(tail_size);
-        const std::size_t stride = spare + sorted_count + tail_size;
-        if (!in_.require(stride == 0 || (spare >= lane_count && stride <= buffer<S>::size_limit / N))) return;
-        store_.coordinates.resize(N * stride);
-        store_.indices.resize(stride);
-        if (stride != 0 && !load_sorted(sorted)) return;
-        load_tail(tail);
-        store_.size = placed_;
-        in_.require(placed_ == point_count);
+    void run(std::uint32_t body_count) {
+        const body_form form = read_form(in_);
+        const stored_words indices = in_.words(in_.count(4, 4 * count_limit));
+        if (!in_.require((form | by_index_.form()) == form && (indices.size == 0) == (body_count == 0))) return;
+        set_.bodies.resize(indices.size, form);
+        set_.starts.assign(indices.size + std::size_t{1}, 0);
+        place_bodies(indices);
+        for (std::uint32_t left = in_.count(32); left != 0 && in_.is_sound(); --left) read_table();
+        if (!in_.require(store_.size == body_count && end_of_tables() == set_.size())) return;
+        set_.index_tables(0);
+        read_levels();
     }
 
 private:
-    VICINITY_INLINE bool place(std::uint32_t index, grid_slot slot) noexcept {
-        if (!in_.require(index < store_.slots.size() && store_.slots[point_index{index}] == unplaced)) return false;
-        store_.slots[point_index{index}] = slot;
-        store_.indices[slot] = index;
-        store_.write(slot, positions_[index]);
-        ++placed_;
-        return true;
+    [[nodiscard]] std::uint32_t end_of_tables() const noexcept {
+        return set_.tables.empty() ? 0 : set_.tables.back().slots.end;
     }
 
-    cell_key<N> read_cell() noexcept {
-        cell_key<N> cell;
-        for (std::int64_t& each : cell.at) each = in_.integer<std::int64_t>();
-        return cell;
-    }
-
-    bool load_sorted(stored_words indices) {
-        constexpr std::uint32_t look_ahead = 16;
+    void place_bodies(stored_words indices) noexcept {
+        const body_arrays<S, N> bodies = set_.bodies.arrays();
         for (std::uint32_t slot = 0; slot < indices.size; ++slot) {
-            if (const std::uint32_t later = indices[lesser(slot + look_ahead, indices.size - 1)];
-                later < store_.slots.size()) {
-                VICINITY_PREFETCH(positions_ + later);
-                VICINITY_PREFETCH(store_.slots.data() + later);
+            const std::uint32_t index = indices[slot];
+            if (index == none) {
+                bodies.vacate(slot);
+                continue;
             }
-            if (indices[slot] == none) {
-                store_.vacate(grid_slot{slot});
-            } else if (!place(indices[slot], grid_slot{slot})) {
-                return false;
-            }
-        }
-        if (!find_cells(indices.size)) return false;
-        store_.table.reserve(store_.table.strips.entries.size(), 0, indices.size);
-        store_.finish_sort(indices.size);
-        return true;
-    }
-
-    /// Fills the table's strips and starts, and checks that the slots are in cell order.
-    bool find_cells(std::uint32_t slot_count) {
-        buffer<strip<N>>& strips = store_.table.strips.entries;
-        buffer<std::uint32_t>& starts = store_.table.starts;
-        cell_key<N> last{};
-        for (std::uint32_t slot = 0; slot < slot_count; ++slot) {
-            const bool is_vacant = store_.indices[grid_slot{slot}] == none;
-            const cell_key<N> cell = is_vacant ? read_cell() : store_.space.cell_of(store_.at(grid_slot{slot}));
-            if (is_vacant && !in_.require(cell_window<N>{world_}.covers(cell))) return false;
-            if (slot != 0 && is_same_key(cell, last)) continue;
-            if (!in_.require(slot == 0 || sorts_before(last, cell))) return false;
-            last = cell;
-            const cell_key<N> key = shifted(cell, strip_shifts<N>);
-            if (strips.empty() || !is_same_key(strips.back().key, key)) strips.append(key, 0U, narrow(starts.size()));
-            strips.back().occupied |= 1U << column_of(cell);
-            starts.push_back(slot);
-        }
-        starts.push_back(slot_count);
-        return true;
-    }
-
-    void load_tail(stored_words indices) {
-        const std::uint32_t patch_count = in_.count(N, store_.stride());
-        for (std::uint32_t i = 0; i < patch_count; ++i) {
-            if (!in_.require(store_.tail.prepare(read_cell()) == i)) return;
-        }
-        if (!in_.require(indices.size == 0 || patch_count != 0)) return;
-
-        const std::uint32_t placed_before = placed_;
-        for (std::uint32_t i = 0; i < indices.size; ++i) {
-            const grid_slot slot{store_.slot_count()};
-            store_.vacate(grid_slot{slot + lane_count});
-            store_.tail.add(0);
-            if (indices[i] == none) {
-                store_.tail.unlink(tail_place{i});
-            } else if (place(indices[i], slot)) {
-                link_first_in_patch(i);
-            }
-        }
-        const stored_words order = in_.words(placed_ - placed_before);
-        for (std::uint32_t i = order.size; i-- != 0;) {
-            if (!in_.require(order[i] < indices.size && indices[order[i]] != none)) return;
-            link_first_in_patch(order[i]);
+            if (!in_.require(index < store_.slots.size() && store_.slots[index] == unplaced)) return;
+            bodies.set(slot, {by_index_.core_at(index), by_index_.radius_at(index), {}}, by_index_.layers_at(index));
+            bodies.ids[slot] = index;
+            store_.slots[index] = slot;
+            ++store_.size;
         }
     }
 
-    void link_first_in_patch(std::uint32_t place) {
-        const cell_key<N> cell = store_.space.cell_of(store_.at(grid_slot{store_.sorted_count + place}));
-        store_.tail.relink(tail_place{place}, store_.tail.prepare(cell));
+    /// No more than `most`.
+    S read_size(S most) noexcept {
+        const S size = in_.distance<S>();
+        return in_.require(size <= most) ? size : 0;
+    }
+
+    void read_table() {
+        const std::uint32_t first = end_of_tables();
+        const std::uint32_t size = in_.count(0, set_.size() - first);
+        row_table<S, N> table{.slots = {first, first + size}, .cores = in_.corners<S, N>()};
+        table.grid.origin = in_.position<S, N>();
+        std::uint64_t cell_count = 1;
+        for (std::size_t a = 0; a < N; ++a) {
+            table.grid.scale[a] = read_size(2 * farthest<S>);
+            table.grid.sides[a] = in_.count(0, table.grid.most_a_side);
+            table.longest[a] = read_size(2 * coordinate_limit<S>);
+            cell_count *= table.grid.sides[a];
+            in_.require(cell_count != 0 && cell_count <= size);
+        }
+        table.largest_radius = read_size(farthest<S>);
+        table.spacing = read_size(2 * vacant<S>);
+        table.layers = in_.u32();
+        table.is_mixed = in_.flag();
+        if (!in_.is_sound()) return;
+
+        const body_view<S, N> bodies = set_.bodies.view();
+        std::uint32_t* const starts = set_.starts.data() + first;
+        std::uint32_t slot = starts[0] = first;
+        for (std::uint32_t cell = 0; cell < size; starts[++cell] = slot) {
+            const auto count = cell < cell_count ? in_.integer<std::uint32_t>() : 0;
+            if (!in_.require(count <= table.slots.end - slot)) return;
+            for (const std::uint32_t end = slot + count; slot < end; ++slot) {
+                if (bodies.ids[slot] == none) continue;
+                const body<S, N> each{bodies.core_at(slot), bodies.radius_at(slot), {}};
+                in_.require(table.could_hold(each, bodies.layers_at(slot)) &&
+                            table.grid.number_of(table.grid.cell_of(each.core.lower)) == cell);
+            }
+        }
+        if (in_.require(slot == table.slots.end)) set_.tables.push_back(table);
+    }
+
+    /// Each ends with a table. What is left is the tail.
+    void read_levels() noexcept {
+        store_.level_count = in_.count(4, store_.most_levels);
+        for (std::uint32_t level = 1; level <= store_.level_count; ++level) {
+            const std::uint32_t end = store_.level_starts[level] = in_.count(0, set_.size());
+            if (!in_.require(end > store_.level_starts[level - 1] &&
+                             set_.tables[set_.table_of(end - 1)].slots.end == end))
+                return;
+        }
+        in_.require(store_.tail_size() == 0 ||
+                    (set_.tables.back().slots.begin == store_.tail_start() && set_.tables.back().grid.size() == 1));
     }
 
     byte_reader& in_;
-    point_store<S, N>& store_;
-    const vec<S, N>* positions_;  // By index.
-    aabb<std::int64_t, N> world_;
-    std::uint32_t placed_ = 0;
+    grid_store<S, N>& store_;
+    row_set<S, N>& set_;
+    body_view<S, N> by_index_;
 };
 
 template <class Point>
@@ -170,61 +153,76 @@ struct snapshot_codec<neighbor_grid<Point>> {
     using S = scalar_of<Point>;
     static constexpr std::size_t N = dimensions_of<Point>;
     using engine = grid_engine<S, N>;
+
     static constexpr snapshot_class kind = snapshot_class::grid;
 
     static void write(byte_writer& out, const grid_state<Point>& grid) {
         write_value(out, grid.options.cell_size);
         write_value(out, grid.options.wrap);
         write_value(out, grid.options.wrap_axes);
-        const point_store<S, N>& store = grid.engine.points();
+        const grid_store<S, N>& store = grid.engine.store();
+        const body_view<S, N> bodies = store.set.bodies.view();
         out.index_set(narrow(store.slots.size()), [&](std::uint32_t index) { return store.contains(index); });
-        for (const grid_slot slot : store.slots) {
-            if (slot != none) out.position(store.at(slot));
+
+        // The grid may keep a column that no body needs any more, and the content must not show that.
+        body_form form;
+        for (std::uint32_t slot = 0; slot < store.set.size() && form != bodies.form(); ++slot) {
+            if (bodies.ids[slot] != none) form = form | body_form::of(bodies.at(slot), bodies.layers_at(slot));
+        }
+        write_form(out, form);
+        for (const std::uint32_t slot : store.slots) {
+            if (slot == none) continue;
+            out.position(bodies.lower_at(slot));
+            if (form.has_boxes) out.position(bodies.core_at(slot).upper);
+            if (form.has_radii) out.real(bodies.at(slot).radius);
+            if (form.has_layers) out.u32(bodies.layers[slot]);
         }
     }
 
-    static void write_hints(byte_writer& out, const grid_state<Point>& grid) { write_slots(out, grid.engine.points()); }
+    static void write_hints(byte_writer& out, const grid_state<Point>& grid) { write_layout(out, grid.engine.store()); }
 
     static grid_options<Point> read_options(byte_reader& in) {
         return {in.real<S>(), read_value<std::optional<box<Point>>>(in), read_value<std::array<bool, 3>>(in)};
     }
 
     static void read(byte_reader& in, byte_reader* hints, grid_state<Point>& grid) {
-        point_store<S, N>& store = snapshot_access::points_of(grid.engine);
+        grid_store<S, N>& store = snapshot_access::bodies_of(grid.engine);
         const stored_index_set indices = in.index_set(engine::size_limit);
-        buffer<vec<S, N>> positions(in.resource());
-        positions.resize(indices.extent);
+        const body_form form = in.version() == 1 ? body_form{} : read_form(in);
+        body_columns<S, N> by_index(in.resource());
+        by_index.resize(indices.extent, form);
+        const body_arrays<S, N> bodies = by_index.arrays();
         store.slots.resize(indices.extent);
         std::uint32_t count = 0;
         for (std::uint32_t index = 0; index < indices.extent; ++index) {
-            const bool is_used = indices.contains(index);
-            store.slots[point_index{index}] =
-                is_used && hints != nullptr ? slot_loader<S, N>::unplaced : grid_slot{none};
-            if (!is_used) continue;
-            positions[index] = in.position<S, N>();
-            if (!in.require(!store.space.wraps() || store.space.folded(positions[index]) == positions[index])) return;
+            store.slots[index] =
+                indices.contains(index) && hints != nullptr ? grid_layout_loader<S, N>::unplaced : none;
+            if (!indices.contains(index)) continue;
+            const body<S, N> each = read_body(in, form, store.world);
+            bodies.set(index, each, form.has_layers ? in.u32() : all_layers);
+            if (!in.is_sound()) return;
             ++count;
         }
-        if (hints != nullptr)
-            return slot_loader<S, N>(*hints, store, positions.data(), world_of(grid.options)).run(count);
+        if (hints != nullptr) return grid_layout_loader<S, N>(*hints, store, by_index.view()).run(count);
 
-        run<&engine::insert_all>(grid.engine, count, [&](std::size_t /*count*/, indexed_point<S, N>* points) {
-            for (std::uint32_t index = 0; index < indices.extent; ++index) {
-                if (indices.contains(index)) *points++ = {positions[index], index};
+        const auto read_all = [&](slot_range /*all*/, const body_arrays<S, N>& out) {
+            for (std::uint32_t index = 0, i = 0; index < indices.extent; ++index) {
+                if (!indices.contains(index)) continue;
+                out.set(i, bodies.at(index), bodies.layers_at(index));
+                out.ids[i++] = index;
             }
-        });
+        };
+        run<&engine::insert_all>(grid.engine, grid_input<S, N>{count, form, read_all});
     }
 
 private:
-    /// Where a point can be.
-    static aabb<S, N> world_of(const grid_options<Point>& options) {
-        aabb<S, N> world = everywhere<S, N>;
-        for (std::size_t a = 0; options.wrap && a < N; ++a) {
-            if (!options.wrap_axes[a]) continue;
-            world.lower[a] = to_vec(options.wrap->lower)[a];
-            world.upper[a] = to_vec(options.wrap->upper)[a];
-        }
-        return world;
+    static body<S, N> read_body(byte_reader& in, body_form form, const wrapping<S, N>& world) noexcept {
+        const aabb<S, N> core = form.has_boxes ? in.corners<S, N>() : hull(in.position<S, N>());
+        const S radius = form.has_radii ? in.distance<S>() : 0;
+        const bool is_box = core.lower != core.upper;
+        const body<S, N> made{core, radius, is_box ? body_kind::box : body_kind::sphere};
+        in.require(is_in_range(radius) && !(is_box && radius != 0) && world.has_folded(made));
+        return made;
     }
 };
 

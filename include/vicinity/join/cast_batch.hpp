@@ -1,0 +1,147 @@
+// Many short casts at once, as a join.
+//
+// The sphere around each path goes into a row set of its own, and is paired with the bodies that it overlaps. Bullets
+// often outnumber what they can hit, and the join then lets the bodies be the probes. Only a pair that passes a closer
+// look goes to the exact test.
+#pragma once
+
+#include <vicinity/join/pairs.hpp>
+#include <vicinity/join/row_sorter.hpp>
+#include <vicinity/search/cast.hpp>
+#include <vicinity/search/path_sleeve.hpp>
+
+namespace vicinity::detail::inline VICINITY_ISA {
+
+/// What one task does, and its scratch: `read`, `cast_at` for each set, `cast_long_paths`, and `finish`.
+template <scalar S, std::size_t N>
+class cast_batch {
+public:
+    /// Enough to spare most bodies a second look, and few enough to stay in the cache.
+    static constexpr std::size_t most_paths = 8192;
+
+    explicit cast_batch(memory* resource) noexcept
+        : paths_(resource),
+          spheres_(resource),
+          sorted_(resource),
+          slots_(resource),
+          long_paths_(resource),
+          hits_(resource),
+          to_bodies_(resource) {}
+
+    static void parts(auto list) {
+        list(&cast_batch::paths_, &cast_batch::spheres_, &cast_batch::sorted_, &cast_batch::slots_,
+             &cast_batch::long_paths_, &cast_batch::hits_, &cast_batch::to_bodies_);
+    }
+
+    /// Takes some of a request's paths. One whose sphere would be wider than `widest_radius` is *long*.
+    VICINITY_NOINLINE void read(const cast_batch_request<S, N>& request, std::size_t first, std::uint32_t count,
+                                S widest_radius) {
+        request_ = &request;
+        paths_.resize(count);
+        hits_.resize(count);
+        to_bodies_.resize(count);
+        long_paths_.clear();
+        spheres_.resize(count, {.has_radii = true});
+        request.read_paths(first, {paths_.data(), count});
+        const body_arrays<S, N> spheres = spheres_.arrays();
+        std::uint32_t short_count = 0;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            const errc error = paths_[i].validate();
+            hits_[i] = {first + i, {none, unlimited<S>}, error};
+            if (error != errc::ok) continue;
+            const path_sleeve<S, N> sleeve = sleeve_of(paths_[i]);
+            const vec<S, N> half = (sleeve.to - sleeve.from) * S{0.5};
+            const S radius = length(half) + sleeve.radius;
+            if (radius > widest_radius) [[unlikely]] {
+                long_paths_.push_back(i);
+                continue;
+            }
+            for (std::size_t a = 0; a < N; ++a) spheres.lower[a][short_count] = sleeve.from[a] + half[a];
+            spheres.radii[short_count] = radius;
+            spheres.ids[short_count++] = i;
+        }
+        row_sorter<S, N>::sort(sorted_, 0, spheres_.view(), short_count, 0, slots_);
+    }
+
+    /// The spheres around the short paths.
+    [[nodiscard]] const row_set<S, N>& short_paths() const noexcept { return sorted_; }
+
+    /// Casts the short paths at a set's bodies that are on these layers.
+    VICINITY_NOINLINE void cast_at(const row_set<S, N>& set, layer_mask layers) {
+        const body_view<S, N> bodies = set.bodies.view();
+        const std::uint32_t* const path_of = sorted_.bodies.ids();
+        pair_join<S, N>(sorted_, set,
+                        {.reach = reach_rule::within_distance, .layers = {.second = layers}, .leans = true})
+            .run([&](const slot_pairs& found) {
+                std::size_t kept = 0;
+                for (std::size_t i = 0; i < found.count; ++i) {
+                    const std::uint32_t path = found.firsts[kept] = path_of[found.firsts[i]];
+                    const std::uint32_t slot = found.seconds[kept] = found.seconds[i];
+                    const bool may_touch =
+                        sleeve_of(paths_[path])
+                            .may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
+                    kept += static_cast<std::size_t>(may_touch & (bodies.layers_at(slot) != 0));
+                }
+                for (std::size_t i = 0; i < kept; ++i) decide(found.firsts[i], bodies, found.seconds[i]);
+                return true;
+            });
+    }
+
+    /// Calls `cast(path, confirm)` for each long path, which returns its hit.
+    void cast_long_paths(function_ref<found_entity<S>(const plain_path<S, N>&, hit_test<S>)> cast) {
+        for (const std::uint32_t path : long_paths_) {
+            const confirm_for confirm{*request_, hits_[path].path};
+            hits_[path].found = cast(paths_[path], confirm.if_any());
+        }
+    }
+
+    /// The last step. It leaves the paths that have hit something or are bad, in order.
+    void finish() noexcept {
+        std::size_t kept = 0;
+        for (const path_hit<S> each : hits_) {
+            hits_[kept] = each;
+            kept += static_cast<std::size_t>((each.found.entity != none) | (each.error != errc::ok));
+        }
+        hits_.truncate(kept);
+    }
+
+    [[nodiscard]] slice<const path_hit<S>> hits() const noexcept { return hits_; }
+
+private:
+    /// The user's test, for one path.
+    struct confirm_for {
+        const cast_batch_request<S, N>& request;
+        std::size_t path;
+
+        S operator()(std::uint32_t id, S distance) const { return request.confirm(path, id, distance); }
+
+        [[nodiscard]] hit_test<S> if_any() const noexcept {
+            return request.confirm ? hit_test<S>(*this) : hit_test<S>();
+        }
+    };
+
+    void decide(std::uint32_t path, const body_view<S, N>& bodies, std::uint32_t slot) {
+        found_entity<S>& found = hits_[path].found;
+        if (request_->goal == cast_goal::any_hit && found.entity != none) return;
+        const sweep<S, N> exact(paths_[path]);
+        const std::optional<S> distance = first_touch(exact, bodies.at(slot));
+        if (!distance) return;
+        const confirm_for confirm{*request_, hits_[path].path};
+        best_hit<S> best(request_->goal, confirm.if_any());
+        if (found.entity != none) best.resume(found, to_bodies_[path]);
+        best.offer(bodies.ids[slot], *distance, exact.length());
+        found = best.found();
+        to_bodies_[path] = best.to_body();
+    }
+
+    const cast_batch_request<S, N>* request_ = nullptr;
+    scratch<plain_path<S, N>> paths_;
+    body_columns<S, N> spheres_;  // Their ids are the paths' numbers.
+    row_set<S, N> sorted_;
+    column<std::uint32_t> slots_;
+    scratch<std::uint32_t> long_paths_;
+    scratch<path_hit<S>> hits_;
+    scratch<S> to_bodies_;  // For each path that has a hit, how far the body itself is.
+};
+
+}  // namespace vicinity::detail::inline VICINITY_ISA

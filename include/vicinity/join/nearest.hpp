@@ -1,0 +1,335 @@
+// The k nearest bodies of a row set, for each of some probes.
+//
+// It is a join by distance, in rounds. The first round asks within a radius that is likely to hold k. Each later one
+// asks farther, for the probes that still have too few or whose kth is beyond what has been searched. Each table is
+// searched by itself, with radii that suit its own spacing, and the nearest table first, so that what a probe has found
+// there limits its search of the others.
+#pragma once
+
+#include <vicinity/join/cell_shape.hpp>
+#include <vicinity/join/kernel.hpp>
+#include <vicinity/join/wrapping.hpp>
+#include <vicinity/search/ranking.hpp>
+
+namespace vicinity::detail::inline VICINITY_ISA {
+
+template <scalar S, std::size_t N>
+struct nearest_rule {
+    std::size_t k;
+    S max_distance;  // No more than `farthest`.
+    layer_choice among{};
+    bool to_center = false;
+    bool skips_own_id = false;
+    function_ref<bool(std::uint32_t id)> accepts{};  // Empty for all.
+    wrapping<S, N> world{};
+};
+
+template <scalar S>
+struct ranked_body {
+    S distance_squared;
+    std::uint32_t id;
+
+    VICINITY_INLINE friend bool operator<(const ranked_body& a, const ranked_body& b) noexcept {
+        return a.distance_squared != b.distance_squared ? a.distance_squared < b.distance_squared : a.id < b.id;
+    }
+};
+
+template <scalar S, std::size_t N>
+class nearest_join {
+public:
+    static constexpr std::uint32_t most_probes = 128;
+
+    nearest_join(const row_set<S, N>& set, const nearest_rule<S, N>& rule) noexcept
+        : set_(set),
+          rule_(rule),
+          bodies_(set.bodies.view()),
+          k_(narrow(lesser<std::size_t>(rule.k, set.size()))),
+          room_(k_ <= 1 ? 1 : 2 * std::size_t{k_} + 16) {}
+
+    /// How many probes a search should be given at most, so that their lists stay in the cache.
+    [[nodiscard]] std::uint32_t probes_at_a_time() const noexcept {
+        return narrow(clamped<std::size_t>(4096 / room_, 1, most_probes));
+    }
+
+    /// How many elements a search needs for the list of each probe.
+    [[nodiscard]] std::size_t room_for_each() const noexcept { return room_; }
+
+    /// The probes are valid and folded, and valid bodies follow them up to a whole packet. They should lie together.
+    VICINITY_NOINLINE void search(const body_view<S, N>& probes, std::uint32_t count, ranked_body<S>* lists) {
+        VICINITY_ASSERT(count != 0 && count <= most_probes);
+        probes_ = probes;
+        count_ = count;
+        lists_ = lists;
+        aabb<lanes<S>, N> cores = probes.cores_in(0);
+        lanes<S> radii = lanes<S>::all(S{0});
+        for (std::uint32_t first = 0; first < count; first += lane_count) {
+            cores = hull(cores, probes.cores_in(first));
+            radii = greater(radii, probes.radii_in(first));
+            lanes<S>::all(radius_squared(rule_.max_distance)).store(cutoffs_ + first);
+            write_positions(nearest_ids_ + first, 0, none);
+            write_positions(sizes_ + first, 0, 0);
+        }
+        if (k_ == 0) return;
+        const aabb<S, N> bounds = body<S, N>::rounded_outward(inflated(hull_of_lanes(cores), greatest_lane(radii)));
+        rule_.world.for_each_image([&](const turns<N>& image) {
+            image_ = image;
+            shift_ = rule_.world.shift_to(turns<N>{} - image);
+            slack_ = image == turns<N>{} ? 0 : rule_.world.rounding();
+            search_image(inflated(shifted(bounds, shift_), slack_));
+            return true;
+        });
+    }
+
+    /// Nearest first, and equally near ones by id.
+    [[nodiscard]] VICINITY_INLINE slice<const ranked_body<S>> found_for(std::uint32_t probe) const noexcept {
+        if (k_ != 1) return {lists_ + probe * room_, sizes_[probe]};
+        lists_[probe] = {cutoffs_[probe], nearest_ids_[probe]};
+        return {lists_ + probe, static_cast<std::size_t>(nearest_ids_[probe] != none)};
+    }
+
+    /// Writes their ids, and perhaps one more, and returns the end.
+    VICINITY_INLINE std::uint32_t* write_ids_found_for(std::uint32_t probe, std::uint32_t* out) const noexcept {
+        if (k_ == 1) {
+            *out = nearest_ids_[probe];
+            return out + static_cast<std::ptrdiff_t>(*out != none);
+        }
+        for (const ranked_body<S>& each : found_for(probe)) *out++ = each.id;
+        return out;
+    }
+
+private:
+    using wide = lanes<S>;
+    using table_type = row_table<S, N>;
+
+    /// More than the relative error of a distance, as it is ranked.
+    static constexpr S doubt = 32 * epsilon<S>;
+
+    /// The rank of a body that is not wanted.
+    static constexpr S refused = unlimited<S>;
+
+    void search_image(const aabb<S, N>& bounds) {
+        // A glance at each table among the probes finishes most of them. Without it, the probes of a thin crowd would
+        // each scan all of a dense one that is far from them.
+        for (const bool is_glance : {true, false}) {
+            set_.for_each_table(bounds, 0, rule_.among, [&](const table_type& table) {
+                if (distance_squared(bounds, table.bounds()) != 0) return true;
+                is_glance ? glance_at(table) : search_table(table, square(first_radius(table)));
+                return true;
+            });
+        }
+        if (set_.tables.size() == 1 && touches(bounds, set_.tables[0].bounds()) != 0) return;
+        for (ranked_body<S> last{0, none};;) {
+            const S cutoff = greatest_cutoff();
+            ranked_body<S> next{refused, none};
+            set_.for_each_table(bounds, square_root(cutoff), rule_.among, [&](const table_type& table) {
+                const ranked_body<S> each{distance_squared(bounds, table.bounds()),
+                                          static_cast<std::uint32_t>(&table - set_.tables.data())};
+                if (last < each && each < next) next = each;
+                return true;
+            });
+            if (next.id == none || next.distance_squared > product(cutoff, 1 + doubt)) return;
+            search_table(set_.tables[next.id], -1);
+            last = next;
+        }
+    }
+
+    [[nodiscard]] S greatest_cutoff() const noexcept { return *std::max_element(cutoffs_, cutoffs_ + count_); }
+
+    /// Among evenly spread bodies, nine searches in ten find k within it.
+    [[nodiscard]] S first_radius(const table_type& table) const noexcept {
+        if (table.spacing <= padded(S{0})) return diagonal_of(table);
+        const double expected = k_ + product(1.3, square_root(static_cast<double>(k_)));
+        const double spacings = rough_exp2(rough_log2(expected / (N == 2 ? 3.1 : 4.2)) / N);
+        return lesser(product(table.spacing, static_cast<S>(spacings)), farthest<S>);
+    }
+
+    [[nodiscard]] static S diagonal_of(const table_type& table) noexcept {
+        return 2 * largest_magnitude(table.cores.upper - table.cores.lower);
+    }
+
+    void glance_at(const table_type& table) {
+        run_lister<S, N> lister(set_, table);
+        start_table(-1);
+        search_round(lister, table, first_radius(table), 0);
+    }
+
+    /// `searched` is the squared distance up to which the table's bodies have been offered already.
+    void search_table(const table_type& table, S searched) {
+        run_lister<S, N> lister(set_, table);
+        start_table(searched);
+        S step = first_radius(table);
+        for (S growth = 2; search_round(lister, table, step < diagonal_of(table) ? step : farthest<S>, 1);
+             growth += S{0.5})
+            step = lesser(product(step, growth), farthest<S>);
+    }
+
+    void start_table(S searched) noexcept {
+        for (std::uint32_t first = 0; first < count_; first += lane_count) wide::all(searched).store(searched_ + first);
+    }
+
+    /// Each probe searches up to `step` beyond `share_of_gap` times its distance from the table, or else up to its
+    /// cutoff. Returns whether any may have to search farther.
+    VICINITY_NOINLINE bool search_round(run_lister<S, N>& lister, const table_type& table, S step, S share_of_gap) {
+        const body_view<S, N> probes = probes_;
+        const wide zero = wide::all(S{0});
+        const wide common = wide::all((rule_.to_center ? 0 : table.largest_radius) + slack_);
+        const vec<wide, N> longest = broadcast(table.padded_longest());
+        const vec<wide, N> shift = broadcast(shift_);
+        const aabb<wide, N> all = broadcast(table.cores);
+        lane_mask goes_on = 0;
+        for (std::uint32_t first = 0; first < count_; first += lane_count) {
+            const wide cutoff = wide::load(cutoffs_ + first);
+            const wide before = wide::load(searched_ + first);
+            const lane_mask waiting = ~at_most(cutoff, before) & first_lanes(count_ - first);
+            if (waiting == 0) continue;
+            const aabb<wide, N> cores = shifted(probes.cores_in(first), shift);
+            const vec<wide, N> gaps = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+                return square(greater(greater(all.lower[a] - cores.upper[a], cores.lower[a] - all.upper[a]), zero));
+            });
+            const wide gap = N == 2 ? gaps[0] + gaps[1] : gaps[0] + gaps[1] + gaps[N - 1];
+            const wide radius = product(square_root(gap), wide::all(share_of_gap)) + wide::all(step);
+            const wide now = lesser(square(radius), cutoff);
+            before.store(searched_before_ + first);
+            greater(before, now).store(searched_ + first);
+            goes_on |= waiting & ~at_most(cutoff, now);
+
+            const wide sizes = rule_.to_center ? common : common + probes.radii_in(first);
+            const wide reach = product(lesser(square_root(now) + sizes, wide::all(farthest<S>)), wide::all(1 + doubt)) +
+                               wide::all(padded(S{0}));
+            reach.store(reaches_ + first);
+            // From outside the table, only a cap of the ball can hold anything.
+            const wide room = product(square(reach), wide::all(1 + doubt)) - gap;
+            const vec<wide, N> sides = per_axis<N>(
+                [&](std::size_t a) VICINITY_INLINE_LAMBDA { return square_root(greater(room + gaps[a], zero)); });
+            lister.aim(first, table_type::window(cores, sides, longest),
+                       waiting & ~at_most(now, before) & at_most(zero, room));
+        }
+
+        const auto offer_all = [&](const slot_pairs& found) { return offer(table, found); };
+        body_view<S, N> targets = set_.view_for(table);
+        targets.radii = nullptr;
+        near_test<S, N> test({probes.lower, probes.upper, reaches_, nullptr, nullptr}, targets,
+                             reach_rule::within_distance, 0, shift_, offer_all);
+        lister.list(0, false, [&](slice<probe_run> runs) { return test.test(runs); });
+        test.finish();
+        for (std::uint32_t probe = 0; probe < count_ && k_ != 1; ++probe) {
+            if (sizes_[probe] != 0 && (sizes_[probe] & unranked) != 0) keep_best(probe);
+        }
+        return goes_on != 0;
+    }
+
+    /// Takes the probes' candidates of one round.
+    bool offer(const table_type& table, const slot_pairs& found) {
+        S ranks[near_test<S, N>::most_pairs];
+        const body_view<S, N> probes = probes_;
+        const body_view<S, N> bodies = set_.view_for(table);
+        const bool has_radii = !rule_.to_center && (probes.radii != nullptr || bodies.radii != nullptr);
+        const bool is_plain = !has_radii && !probes.has_boxes() && !bodies.has_boxes() && !rule_.world.wraps() &&
+                              !rule_.accepts && !table.is_mixed_for(rule_.among);
+        for (std::size_t i = 0; i < found.count && is_plain; ++i)
+            ranks[i] = distance_squared(probes.lower_at(found.firsts[i]), bodies.lower_at(found.seconds[i]));
+        for (std::size_t i = 0; i < found.count && !is_plain; ++i)
+            ranks[i] = rank_of(found.firsts[i], found.seconds[i]);
+        for (std::size_t i = 0; i < found.count && rule_.skips_own_id; ++i) {
+            constexpr S floors[]{0, refused};
+            ranks[i] = greater(ranks[i], floors[probes.ids[found.firsts[i]] == bodies.ids[found.seconds[i]] ? 1 : 0]);
+        }
+        k_ == 1 ? keep_nearest(found, ranks) : add_to_lists(found, ranks);
+        return true;
+    }
+
+    [[nodiscard]] S rank_of(std::uint32_t probe, std::uint32_t slot) const {
+        if (!rule_.among.takes(bodies_.layers_at(slot))) return refused;
+        body<S, N> from = probes_.at(probe);
+        body<S, N> to = bodies_.at(slot);
+        if (rule_.to_center) {
+            from = body_of(from.center());
+            to = body_of(to.center());
+        }
+        S rank = distance_squared(from, to);
+        if (rule_.world.wraps()) {
+            const separation<S, N> apart = rule_.world.between(from.core, to.core);
+            if (apart.image != image_) return refused;
+            const S radii = from.radius + to.radius;
+            rank = radii > 0 ? gap_squared(length_squared(apart.gaps), radii, S{0}) : length_squared(apart.gaps);
+        }
+        return !rule_.accepts || (is_of_this_round(probe, rank) != 0 && rule_.accepts(bodies_.ids[slot])) ? rank
+                                                                                                          : refused;
+    }
+
+    /// The rounds share the distances out between them, so no body is listed twice.
+    [[nodiscard]] VICINITY_INLINE lane_mask is_of_this_round(std::uint32_t probe, S rank) const noexcept {
+        return ~at_most(rank, searched_before_[probe]) & at_most(rank, lesser(searched_[probe], cutoffs_[probe]));
+    }
+
+    void keep_nearest(const slot_pairs found, const S* ranks) noexcept {
+        const std::uint32_t* const ids = bodies_.ids;
+        for (std::size_t i = 0; i < found.count; ++i) {
+            const std::uint32_t probe = found.firsts[i];
+            const std::uint32_t id = ids[found.seconds[i]];
+            // Ranks order as their bits do, so a lower id can count as one less.
+            const bool is_nearer = std::bit_cast<bits_of<S>>(ranks[i]) <
+                                   std::bit_cast<bits_of<S>>(cutoffs_[probe]) + (id < nearest_ids_[probe] ? 1U : 0U);
+            nearest_ids_[probe] = choose_without_branch(is_nearer, id, nearest_ids_[probe]);
+            cutoffs_[probe] = lesser(cutoffs_[probe], ranks[i]);
+        }
+    }
+
+    void add_to_lists(const slot_pairs found, const S* ranks) noexcept {
+        for (std::size_t i = 0; i < found.count; ++i) {
+            const std::uint32_t probe = found.firsts[i];
+            const std::uint32_t size = sizes_[probe] & ~unranked;
+            lists_[probe * room_ + size] = {ranks[i], bodies_.ids[found.seconds[i]]};
+            sizes_[probe] = (size + is_of_this_round(probe, ranks[i])) | unranked;
+            if (size + 1 == room_) [[unlikely]]
+                keep_best(probe);
+        }
+    }
+
+    /// Puts a probe's list in order, and cuts it to k.
+    VICINITY_NOINLINE void keep_best(std::uint32_t probe) noexcept {
+        ranked_body<S>* const list = lists_ + probe * room_;
+        const std::uint32_t size = sizes_[probe] & ~unranked;
+        const std::uint32_t kept = sizes_[probe] = lesser(size, k_);
+        if (size == 0) return;
+        S ranks[most_to_rank + lane_count];
+        std::uint32_t ids[most_to_rank];
+        std::uint8_t places[most_to_rank];
+        for (std::uint32_t i = 0; i < size && size <= most_to_rank; ++i) {
+            ranks[i] = list[i].distance_squared;
+            ids[i] = list[i].id;
+        }
+        if (size <= most_to_rank && rank_by_counting(ranks, size, places)) {
+            for (std::uint32_t i = 0; i < size; ++i) list[places[i]] = {ranks[i], ids[i]};
+        } else {
+            std::partial_sort(list, list + kept, list + size);
+        }
+        if (kept == k_) cutoffs_[probe] = list[kept - 1].distance_squared;
+    }
+
+    /// Set in the size of a list that has been added to since it was put in order.
+    static constexpr std::uint32_t unranked = 1U << 31U;
+
+    const row_set<S, N>& set_;
+    const nearest_rule<S, N>& rule_;
+    body_view<S, N> bodies_;
+    std::uint32_t k_;
+    std::size_t room_;
+
+    body_view<S, N> probes_{};
+    std::uint32_t count_ = 0;
+    ranked_body<S>* lists_ = nullptr;
+    turns<N> image_{};   // Of the set, which is being searched.
+    vec<S, N> shift_{};  // What that adds to the probes,
+    S slack_ = 0;        // and how far it may put them off.
+
+    // For each probe. Distances are squared, but for the reaches.
+    S cutoffs_[most_probes];          // No body that is farther can be among its k.
+    S searched_[most_probes];         // How far the table will have been searched after this round,
+    S searched_before_[most_probes];  // and had been before it.
+    S reaches_[most_probes];          // How far the cores of this round's bodies can be from its own.
+    std::uint32_t sizes_[most_probes];
+    std::uint32_t nearest_ids_[most_probes];  // With k at one, this and the cutoff are its list.
+};
+
+}  // namespace vicinity::detail::inline VICINITY_ISA

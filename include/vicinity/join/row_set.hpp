@@ -1,0 +1,127 @@
+// A row set is any bodies at all, sorted into row tables. Most crowds need one table. Bodies get others if they are on
+// other layers, are much larger, or lie in a cluster of their own.
+#pragma once
+
+#include <vicinity/join/row_table.hpp>
+
+namespace vicinity::detail::inline VICINITY_ISA {
+
+/// `row_sorter` fills it.
+template <scalar S, std::size_t N>
+class row_set {
+public:
+    using table_type = row_table<S, N>;
+
+    explicit row_set(memory* resource) noexcept
+        : bodies(resource), starts(resource), tables(resource), table_bounds_(resource), packet_bounds_(resource) {}
+
+    static void parts(auto list) {
+        list(&row_set::bodies, &row_set::starts, &row_set::tables, &row_set::table_bounds_, &row_set::packet_bounds_);
+    }
+
+    /// The number of slots, some of which may be vacant.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t size() const noexcept { return bodies.size(); }
+
+    /// The first slot of each of a table's cells, and then the end of the last.
+    [[nodiscard]] VICINITY_INLINE const std::uint32_t* starts_of(const table_type& table) const noexcept {
+        return starts.data() + table.slots.begin;
+    }
+
+    /// The bodies, without the columns that this table's have no use for.
+    [[nodiscard]] body_view<S, N> view_for(const table_type& table) const noexcept {
+        body_view<S, N> view = bodies.view();
+        if (table.longest == vec<S, N>{}) view.upper = view.lower;
+        if (table.largest_radius == 0) view.radii = nullptr;
+        return view;
+    }
+
+    /// Around all tables. There must be one.
+    [[nodiscard]] aabb<S, N> bounds() const noexcept {
+        aabb<lanes<S>, N> all = packet_bounds_[0].all();
+        for (const bounds_packet& each : packet_bounds_) all = hull(all, each.all());
+        return hull_of_lanes(all);
+    }
+
+    /// From the first cell of a window to its last, with all that sort between them.
+    [[nodiscard]] slot_range slots_spanned_by(const table_type& table, const aabb<S, N>& window) const noexcept {
+        return {starts_of(table)[table.grid.number_of(table.grid.cell_of(window.lower))],
+                starts_of(table)[table.grid.number_of(table.grid.cell_of(window.upper)) + 1]};
+    }
+
+    [[nodiscard]] std::uint32_t table_of(std::uint32_t slot) const noexcept {
+        const auto is_before = [slot](const table_type& each) { return each.slots.end <= slot; };
+        return static_cast<std::uint32_t>(std::partition_point(tables.begin(), tables.end(), is_before) -
+                                          tables.begin());
+    }
+
+    /// Calls `visit(table)`, in order and until it returns false, for each table that may have a chosen body within
+    /// `distance` of a box.
+    template <class Visit>
+    VICINITY_INLINE bool for_each_table(const aabb<S, N>& box, S distance, layer_choice choice,
+                                        const Visit& visit) const {
+        const aabb<lanes<S>, N> area = broadcast(inflated(box, padded(distance)));
+        for (std::size_t top = 0; top < packet_bounds_.size(); ++top) {
+            for (lane_mask packets = touches(area, packet_bounds_[top].all()); packets != 0; packets &= packets - 1) {
+                const std::size_t packet = top * lane_count + lowest_bit(packets);
+                for (lane_mask rest = touches(area, table_bounds_[packet].all()); rest != 0; rest &= rest - 1) {
+                    const table_type& each = tables[packet * lane_count + lowest_bit(rest)];
+                    if (choice.takes(each.layers) && !visit(each)) return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /// After this, growing to so many slots and tables cannot fail.
+    VICINITY_NOINLINE void reserve(std::size_t slot_count, std::size_t table_count, body_form form) {
+        bodies.reserve(slot_count, form);
+        reserve_tightly(starts, slot_count + 1);
+        tables.reserve(table_count);
+        table_bounds_.reserve(packets_for(table_count));
+        packet_bounds_.reserve(packets_for(packets_for(table_count)));
+    }
+
+    /// Must follow any change to the tables from `first` on.
+    VICINITY_NOINLINE void index_tables(std::size_t first) {
+        table_bounds_.resize(packets_for(tables.size()));
+        packet_bounds_.resize(packets_for(table_bounds_.size()));
+        const auto fill = [](column<bounds_packet>& level, std::size_t from, std::size_t count, const auto& bounds_of) {
+            for (std::size_t i = from; i < level.size() * lane_count; ++i)
+                level[i / lane_count].set(i % lane_count, i < count ? bounds_of(i) : beyond_reach);
+        };
+        fill(table_bounds_, first, tables.size(), [&](std::size_t i) { return tables[i].bounds(); });
+        fill(packet_bounds_, first / lane_count, table_bounds_.size(),
+             [&](std::size_t i) { return hull_of_lanes(table_bounds_[i].all()); });
+    }
+
+    /// Keeps the memory.
+    void clear() noexcept {
+        bodies.clear();
+        starts.clear();
+        tables.clear();
+        table_bounds_.clear();
+        packet_bounds_.clear();
+    }
+
+    body_columns<S, N> bodies;
+
+    /// One for each slot, and one more. A table has those that go by the numbers of its slots, so that its end is the
+    /// next table's start. It may have no cell for some before that.
+    column<std::uint32_t> starts;
+
+    column<table_type> tables;  ///< In the order of their slots, which they share out.
+
+private:
+    using bounds_packet = box_packet<S, N>;
+
+    /// Leaves a hull as it is, and no search touches it.
+    static constexpr aabb<S, N> beyond_reach{filled<N>(2 * vacant<S>), filled<N>(-2 * vacant<S>)};
+
+    static std::size_t packets_for(std::size_t count) noexcept { return (count + lane_count - 1) / lane_count; }
+
+    // Tables come in an order that keeps neighbors together, so two levels of bounds find them quickly enough.
+    column<bounds_packet> table_bounds_;
+    column<bounds_packet> packet_bounds_;
+};
+
+}  // namespace vicinity::detail::inline VICINITY_ISA
