@@ -1,7 +1,7 @@
 """Doxygen's input filter: prints a header as its users see it, with every line where it was.
 
-It leaves out `detail`, the bodies of calls that stand below their class, and the overloads that only warn. A section
-comment in a class becomes a group.
+It leaves out `detail`, and the bodies of calls that stand below their class. A section comment in a class becomes a
+group.
 
 A declaration with no `///` of its own shares the one above it in its paragraph, if it is an overload of the same name
 or if that contract speaks of "these". Otherwise it takes the one for its name in common_contracts.txt. Doxygen reports
@@ -16,7 +16,6 @@ from pathlib import Path
 HIDDEN = re.compile(
     r"^namespace (vicinity::)?detail\b(?s:.*?)^}  // namespace (vicinity::)?detail.*"
     r"|^#(.*\\\n)*.*"
-    r"|^    // Mistakes that compile(?s:.*?)(?=^private:)"
     r"|(^    ///.*\n)*(^    // NOLINT.*\n)?^    VICINITY_INLINE_SPECIAL_MEMBERS.*"
     r"|(VICINITY_(INLINE|PER_ISA|NOINLINE|COLD|PROGRAM_WIDE)|\[\[nodiscard]]) ",
     re.MULTILINE,

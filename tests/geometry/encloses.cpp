@@ -67,7 +67,8 @@ TEST_CASE("A shape that derives from a built-in one is not taken for all of it")
     CHECK(found.size() == 50);
     tree.query(right_half_of<vc::universe>{}, found);
     CHECK(found.size() == 50);
-    STATIC_REQUIRE((vc::enclosing_shape<vc::universe, vec2> && vc::enclosing_shape<vc::prism<vec3>, vec3>));
+    STATIC_REQUIRE(vc::enclosing_shape<vc::universe, vec2>);
+    STATIC_REQUIRE(vc::enclosing_shape<vc::prism<vec3>, vec3>);
 }
 
 }  // namespace encloses

@@ -87,15 +87,20 @@ TEMPLATE_TEST_CASE("Containers with a pointer and a count are inputs and sinks",
         using ring = typename TestType::template array<vec2>;
         const ring outline{{0, 0}, {9, 0}, {0, 9}};
         const vc::polygon<vec2> holed(typename TestType::template array<ring>{outline, {{1, 1}, {4, 1}, {1, 4}}});
-        CHECK((vc::polygon<vec2>(outline).contains({2, 2}) && !holed.contains({2, 2}) && holed.contains({4, 4})));
+        CHECK(vc::polygon<vec2>(outline).contains({2, 2}));
+        CHECK(!holed.contains({2, 2}));
+        CHECK(holed.contains({4, 4}));
         const vc::convex<vec2> corner(typename TestType::template array<vc::plane<vec2>>{{{1, 0}, 2}, {{0, 1}, 3}});
-        CHECK((corner.contains({2, 3}) && !corner.contains({2, 4})));
+        CHECK(corner.contains({2, 3}));
+        CHECK(!corner.contains({2, 4}));
     }
 }
 
 TEST_CASE("A quaternion may have upper-case members") {
     const auto turn = vc::rotation<FVector>::from_quaternion(FQuat{0, 0, 1, 1});
-    CHECK((turn.axes[0].Y == 1 && turn.axes[1].X == -1 && turn.axes[2].Z == 1));
+    CHECK(turn.axes[0].Y == 1);
+    CHECK(turn.axes[1].X == -1);
+    CHECK(turn.axes[2].Z == 1);
 }
 
 TEST_CASE("Boxes come from a center, and from rectangles") {
@@ -107,12 +112,14 @@ TEST_CASE("Boxes come from a center, and from rectangles") {
     CHECK(is_it(vc::box<vec2>::from_rectangle(raylib_rectangle{1, 2, 4, 6})));
     CHECK(is_it(vc::box<vec2>::from_rectangle(Rect2{{5, 2}, {-4, 6}})));
     CHECK(vc::box<vec3>::from_rectangle(AABB{{1, 2, 3}, {1, 1, 1}}).upper == vec3{2, 3, 4});
-    STATIC_REQUIRE((!vc::rectangle_for<AABB, vec2> && !vc::rectangle_for<vec2, vec2>));
+    STATIC_REQUIRE(!vc::rectangle_for<AABB, vec2>);
+    STATIC_REQUIRE(!vc::rectangle_for<vec2, vec2>);
 
     CHECK(vc::box<vec2>::from_center({3, 5}, {2, -3}).validate().error() == vc::errc::invalid_shape);
     CHECK(vc::box<vec2>::from_rectangle(Rect2{{0, 0}, {not_a_number, 1}}).validate().error() == vc::errc::not_finite);
     const auto whole = vc::box<glm::ivec2>::from_rectangle(raylib_rectangle{0.9F, -0.1F, 1.2F, 3e9F});
-    CHECK((whole.lower == glm::ivec2{0, -1} && whole.upper == glm::ivec2{3, std::numeric_limits<int>::max()}));
+    CHECK(whole.lower == glm::ivec2{0, -1});
+    CHECK(whole.upper == glm::ivec2{3, std::numeric_limits<int>::max()});
 }
 
 }  // namespace engine_types

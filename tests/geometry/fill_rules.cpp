@@ -39,8 +39,10 @@ std::optional<int> plain_winding(const lattice_rings& rings, dvec2 p) {
 TEST_CASE("Under the nonzero rule an outline that overlaps itself has no hole, and no boundary inside") {
     const std::vector<vec2> star{{0, 10}, {6, -8}, {-10, 3}, {10, 3}, {-6, -8}};
     const vc::polygon<vec2> solid(star, vc::fill_rule::nonzero);
-    CHECK((solid.contains({0, 0}) && !vc::polygon<vec2>(star).contains({0, 0})));
-    CHECK((solid.rule() == vc::fill_rule::nonzero && vc::polygon<vec2>(star, {}).rule() == vc::fill_rule::even_odd));
+    CHECK(solid.contains({0, 0}));
+    CHECK(!vc::polygon<vec2>(star).contains({0, 0}));
+    CHECK(solid.rule() == vc::fill_rule::nonzero);
+    CHECK(vc::polygon<vec2>(star, {}).rule() == vc::fill_rule::even_odd);
     CHECK(solid.with_resource(nullptr).overlaps(square(-1, 1)));
     CHECK(vc::prism<vec3>(solid).contains({0, 99, 0}));
     CHECK(support::is_near(vc::distance_to_boundary(solid, vec2{0, 3}), 7 / std::sqrt(10.0), 1e-5));

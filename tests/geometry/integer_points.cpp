@@ -58,9 +58,11 @@ TEMPLATE_TEST_CASE("Integers are rounded outward, and stop at the ends of their 
     constexpr TestType low = std::numeric_limits<TestType>::min();
     constexpr TestType high = std::numeric_limits<TestType>::max();
     const vc::box<point> everything = vc::universe::bounds();
-    CHECK((everything.lower == point{low, low} && everything.upper == point{high, high}));
+    CHECK(everything.lower == point{low, low});
+    CHECK(everything.upper == point{high, high});
     const vc::box<point> bounds = vc::sphere{point{low, high}, 2.25}.bounds();
-    CHECK((bounds.lower == point{low, high - 3} && bounds.upper == point{low + 3, high}));
+    CHECK(bounds.lower == point{low, high - 3});
+    CHECK(bounds.upper == point{low + 3, high});
     CHECK(vc::sphere{point{9, 9}, 5}.bounds().upper == point{14, 14});
     CHECK(vc::capsule{point{9, 9}, point{9, 20}, 5}.bounds().lower == point{4, 4});
     CHECK(vc::sphere{point{9, 9}, double{not_a_number}}.bounds().upper == point{0, 0});
@@ -108,7 +110,9 @@ TEST_CASE("A box is found at its corners even if the traits hide their integers"
     for (const tile to : {tile{10, -10}, tile{-7, 7}, tile{0, 0}}) {
         tree.move(crate, to);
         const auto [lower, upper] = tree.bounds(crate);
-        CHECK((tree.position(crate) == to && upper.column - lower.column == 3 && upper.row - lower.row == 5));
+        CHECK(tree.position(crate) == to);
+        CHECK(upper.column - lower.column == 3);
+        CHECK(upper.row - lower.row == 5);
         for (const tile corner : {lower, upper}) {
             CHECK(tree.query(vc::box{corner, corner}, [](auto) { return vc::flow::stop; }) == vc::flow::stop);
         }

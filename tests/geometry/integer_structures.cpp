@@ -112,8 +112,14 @@ TEST_CASE("Trees, contacts and views of integers equal integer arithmetic") {
                                             bodies[i].upper[1] - bodies[i].lower[1]};
             bodies[i].lower = {to.x - size[0] / 2, to.y - size[1] / 2};
             bodies[i].upper = {bodies[i].lower[0] + size[0], bodies[i].lower[1] + size[1]};
-            if (round % 3 == 0) REQUIRE((tree.move(handles[i], to) && world.move(handles[i], to)));
-            if (round % 3 == 1) REQUIRE((tree.transfer(handles[i], 0, to) && world.transfer(handles[i], 0, to)));
+            if (round % 3 == 0) {
+                REQUIRE(tree.move(handles[i], to));
+                REQUIRE(world.move(handles[i], to));
+            }
+            if (round % 3 == 1) {
+                REQUIRE(tree.transfer(handles[i], 0, to));
+                REQUIRE(world.transfer(handles[i], 0, to));
+            }
         }
         if (round % 3 == 2)
             REQUIRE(tree.move_all(handles, targets).skipped + world.move_all(handles, targets).skipped == 0);
@@ -138,7 +144,8 @@ TEST_CASE("Trees, contacts and views of integers equal integer arithmetic") {
         tree.for_each_pair(static_cast<double>(range),
                            [&](auto a, auto b) { pairs.insert(std::minmax(a.value(), b.value())); });
         contacts.for_each_contact([&](auto a, auto b) { touching.insert(std::minmax(tree.value(a), tree.value(b))); });
-        REQUIRE((pairs == expected_pairs && touching == expected_pairs));
+        REQUIRE(pairs == expected_pairs);
+        REQUIRE(touching == expected_pairs);
 
         const auto check_query = [&](const auto& shape, const body& plain) {
             std::set<std::size_t> found;
@@ -306,7 +313,7 @@ TEST_CASE("Every shape of integers finds what the same shape of doubles does") {
         REQUIRE(tracker.events().size() > 6);
         return answers;
     };
-    CHECK((answers_for(ivec2{corner, 0}) == answers_for(dvec2{corner, 0})));
+    CHECK(answers_for(ivec2{corner, 0}) == answers_for(dvec2{corner, 0}));
 }
 
 }  // namespace integer_structures

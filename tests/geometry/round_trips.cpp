@@ -64,7 +64,8 @@ TEST_CASE("A swept sphere that starts by touching a corner hits it at zero") {
     vc::quadtree<vec2, int> tree;
     tree.insert(square(-9, 0), 0);
     const auto hit = tree.cast_first(vc::swept_sphere{vec2{3, 4}, vec2{-3, 9}, 5.0F});
-    CHECK((hit && hit->distance == 0));
+    REQUIRE(hit);
+    CHECK(hit->distance == 0);
 }
 
 TEMPLATE_TEST_CASE("A cast agrees with a query at both of its ends", "", float2, float3, double2, double3) {
@@ -79,13 +80,14 @@ TEMPLATE_TEST_CASE("A cast agrees with a query at both of its ends", "", float2,
         const auto other = scattered<TestType>(pick, 20);
         const S gap = vc::distance_to(bounds, end);
         for (const S radius : {gap, std::nextafter(gap, S{0})}) {
+            CAPTURE(round, end, other, radius);
             std::vector<vc::entity_handle> found;
             tree.query(vc::sphere{end, radius}, found);
-            REQUIRE((radius < gap || !found.empty()));
+            if (radius == gap) REQUIRE(found.size() == 1);
             const auto leaving = tree.cast_first(vc::swept_sphere{end, other, radius});
             REQUIRE((leaving && leaving->distance == 0) == !found.empty());
             REQUIRE(tree.cast_any(vc::swept_sphere{end, end, radius}) == !found.empty());
-            REQUIRE((found.empty() || tree.cast_any(vc::swept_sphere{other, end, radius})));
+            if (!found.empty()) REQUIRE(tree.cast_any(vc::swept_sphere{other, end, radius}));
         }
     }
 }
@@ -206,11 +208,12 @@ TEMPLATE_TEST_CASE("Every shape contains its nearest point", "", float2, float3,
             const TestType from = land.step_from(land.inside(), 30);
             const TestType nearest = vc::nearest_point(shape, from);
             const S distance = vc::distance_to(shape, from);
-            REQUIRE((shape.contains(nearest) || is_thin_at(shape, nearest)));
+            if (!shape.contains(nearest)) REQUIRE(is_thin_at(shape, nearest));
             REQUIRE((distance == 0) == shape.contains(from));
             const S rounding = 1024 * vc::detail::epsilon<S> * (std::abs(from[0]) + 100);
             REQUIRE(std::abs(vc::distance_to(vc::box{nearest, nearest}, from) - distance) <= rounding);
-            REQUIRE((*map.nearest_point(region, from) == nearest && *map.distance_to(region, from) == distance));
+            REQUIRE(*map.nearest_point(region, from) == nearest);
+            REQUIRE(*map.distance_to(region, from) == distance);
             std::vector<vc::region_handle> found;
             map.for_each_child_within(map.root(), from, distance, found);
             REQUIRE(has(found, region));
@@ -230,13 +233,15 @@ TEST_CASE("A sharp corner contains its nearest point") {
         const vec2 tip{pick.between(-99, 99), pick.between(-99, 99)};
         const vc::convex<vec2> wedge{{left, glm::dot(left, tip)}, {right, glm::dot(right, tip)}};
         const vec2 nearest = vc::nearest_point(wedge, tip - toward(0) * 5.0F);
-        REQUIRE((wedge.contains(nearest) && glm::distance(nearest, tip) < 0.01F));
+        REQUIRE(wedge.contains(nearest));
+        REQUIRE(glm::distance(nearest, tip) < 0.01F);
     }
 }
 
 TEST_CASE("A box comes from any two corners, and a 3D position goes on its ground plane") {
     const auto dragged = vc::box<vec2>::from_corners({9, 1}, {2, 5});
-    CHECK((dragged.lower == vec2{2, 1} && dragged.upper == vec2{9, 5}));
+    CHECK(dragged.lower == vec2{2, 1});
+    CHECK(dragged.upper == vec2{9, 5});
     CHECK(vc::box<vec2>::from_corners({not_a_number, 1}, {2, 5}).validate().error() == vc::errc::not_finite);
     CHECK(vc::box<vec2>::from_corners({2, 5}, {not_a_number, 1}).validate().error() == vc::errc::not_finite);
     CHECK(vc::on_ground<vec2>(vec3{1, 2, 3}, vc::axis::y) == vec2{1, 3});

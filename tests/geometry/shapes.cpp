@@ -19,8 +19,10 @@ TEST_CASE("Corners and edges are inside a box, and inside a polygon of either wi
     const vc::polygon<dvec2> backward(ring);
     for (const double x : {0.1, 0.4, 0.7}) {
         for (const double y : {0.1, 0.4, 0.7}) {
-            CHECK((vc::box{dvec2{0.1}, dvec2{0.7}}.contains({x, y}) && forward.contains({x, y}) &&
-                   backward.contains({x, y})));
+            CAPTURE(x, y);
+            CHECK(vc::box{dvec2{0.1}, dvec2{0.7}}.contains({x, y}));
+            CHECK(forward.contains({x, y}));
+            CHECK(backward.contains({x, y}));
         }
     }
     CHECK(!forward.contains({std::nextafter(0.7, 1.0), 0.4}));
@@ -104,8 +106,11 @@ TEST_CASE("A frustum comes from a view-projection matrix of either depth range")
          {vc::convex<vec3>::frustum(glm::perspectiveRH_NO(angle, 1.0F, 1.0F, 100.0F) * view),
           vc::convex<vec3>::frustum(glm::perspectiveRH_ZO(angle, 1.0F, 1.0F, 100.0F) * view,
                                     vc::clip_depth::zero_to_one)}) {
-        CHECK((frustum.contains({59, 0, -50}) && frustum.contains({10, 0, -1.1F})));
-        CHECK(!(frustum.contains({61, 0, -50}) || frustum.contains({10, 0, -0.9F}) || frustum.contains({10, 0, -101})));
+        CHECK(frustum.contains({59, 0, -50}));
+        CHECK(frustum.contains({10, 0, -1.1F}));
+        CHECK(!frustum.contains({61, 0, -50}));
+        CHECK(!frustum.contains({10, 0, -0.9F}));
+        CHECK(!frustum.contains({10, 0, -101}));
         CHECK(is_near(frustum.bounds().upper.x, 110, 0.01));
     }
     CHECK(vc::convex<vec3>::frustum(glm::infinitePerspective(angle, 1.0F, 1.0F) * view).contains({10, 0, -1e9F}));
@@ -122,7 +127,8 @@ TEST_CASE("A prism stands on any up axis, with or without a range of height") {
     CHECK(vc::prism<vec3>(footprint).contains({1, -1e17F, 11}));
     CHECK(vc::prism<vec3>(footprint, {.up = vc::axis::x}).contains({500, 1, 11}));
     const vc::prism<vec3> tower(vc::sphere{vec2{0}, 5.0F}, {.up = vc::axis::z, .bottom = 0, .top = 3});
-    CHECK((tower.contains({3, 4, 3}) && !tower.contains({3, 4, 3.1F})));
+    CHECK(tower.contains({3, 4, 3}));
+    CHECK(!tower.contains({3, 4, 3.1F}));
     CHECK(vc::distance_to_boundary(tower, vec3{0, 0, 2}) == 1);
     CHECK(vc::distance_to(tower, vec3{8, 0, 7}) == 5);
 }
@@ -237,7 +243,8 @@ TEST_CASE("A swept sphere first touches a box where stepping along says") {
         const std::optional<double> distance = sweep.first_touch(vc::detail::to_aabb(target));
         const double end = distance ? *distance / sweep.length() : 1;
         for (int step = 0; step < 100 && end > 0; ++step) REQUIRE(gap_at(end * step / 100) > 0);
-        if (distance) REQUIRE((end == 0 ? gap_at(0) <= 0 : is_near(gap_at(end), 0)));
+        if (distance) REQUIRE(gap_at(end) <= (end == 0 ? 0 : 1e-6));
+        if (distance && end > 0) REQUIRE(gap_at(end) >= -1e-6);
         hits += distance ? 1 : 0;
     }
     CHECK(hits > 50);

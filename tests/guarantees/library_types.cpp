@@ -18,21 +18,22 @@ TEST_CASE("Eigen's vectors are points") {
     grid.for_each_neighborhood_with_offsets(10, [&](std::uint32_t i, auto neighbors) {
         if (i == 0) offset = neighbors[0].offset;
     });
-    CHECK((offset == Vector2f{6, 8}));
+    CHECK(offset == Vector2f{6, 8});
 
     vc::interest_manager<Vector2f, int> world;
     world.add_perceiver(vc::sphere{points[0], 5}, {.chunk_events = true});
     const vc::entity_handle seen = *world.insert(points[0] + points[1], 1);
-    CHECK((world.update().size() == 1 && world.position(seen) == points[1]));
+    CHECK(world.update().size() == 1);
+    CHECK(world.position(seen) == points[1]);
     CHECK(world.chunk_events()[0].chunk.bounds.contains(points[0]));
 
     vc::region_tree<Vector2f, int> map;
     const vc::region_handle field = *map.add(map.root(), vc::polygon<Vector2f>{{0, 0}, {9, 0}, {0, 9}}, 1);
-    CHECK((*map.nearest_point(field, {-2, 3}) == Vector2f{0, 3}));
+    CHECK(*map.nearest_point(field, {-2, 3}) == Vector2f{0, 3});
 
     const auto turn = vc::rotation<Eigen::Vector3f>::from_quaternion(Eigen::Quaternionf(1, 0, 0, 1));
-    CHECK((turn.axes[0] == Eigen::Vector3f::UnitY()));
-    CHECK((vc::box<Eigen::Vector2i>::from_center({1, 2}, {3, 3}).lower == Eigen::Vector2i{-2, -1}));
+    CHECK(turn.axes[0] == Eigen::Vector3f::UnitY());
+    CHECK(vc::box<Eigen::Vector2i>::from_center({1, 2}, {3, 3}).lower == Eigen::Vector2i{-2, -1});
 }
 
 TEST_CASE("Eigen's matrices make frustums, whichever way they are stored") {
@@ -55,9 +56,12 @@ TEST_CASE("Eigen's matrices make frustums, whichever way they are stored") {
 
 TEST_CASE("SDL's points are points, and its rectangles make boxes") {
     const auto button = vc::box<SDL_Point>::from_rectangle(SDL_Rect{10, 20, 30, 40});
-    CHECK((button.contains({10, 20}) && button.contains({40, 60}) && !button.contains({41, 60})));
+    CHECK(button.contains({10, 20}));
+    CHECK(button.contains({40, 60}));
+    CHECK(!button.contains({41, 60}));
     const auto sprite = vc::box<SDL_FPoint>::from_rectangle(SDL_FRect{0.5F, 1, 2, 3});
-    CHECK((sprite.upper.x == 2.5F && sprite.upper.y == 4));
+    CHECK(sprite.upper.x == 2.5F);
+    CHECK(sprite.upper.y == 4);
 }
 #endif
 
@@ -69,7 +73,8 @@ static_assert(vc::point_3d<sf::Vector3f> && vc::integer_point<sf::Vector2u>);
 
 TEST_CASE("SFML's vectors are points, and its rectangles make boxes") {
     const auto sprite = vc::box<sf::Vector2f>::from_rectangle(sf::FloatRect({5, 2}, {-4, 6}));
-    CHECK((sprite.lower == sf::Vector2f{1, 2} && sprite.upper == sf::Vector2f{5, 8}));
-    CHECK((vc::box<sf::Vector2i>::from_rectangle(sf::IntRect({1, 2}, {3, 4})).upper == sf::Vector2i{4, 6}));
+    CHECK(sprite.lower == sf::Vector2f{1, 2});
+    CHECK(sprite.upper == sf::Vector2f{5, 8});
+    CHECK(vc::box<sf::Vector2i>::from_rectangle(sf::IntRect({1, 2}, {3, 4})).upper == sf::Vector2i{4, 6});
 }
 #endif

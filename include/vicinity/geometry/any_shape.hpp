@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vicinity/geometry/shape_distances.hpp>
-#include <vicinity/geometry/shape_outlines.hpp>
+#include <vicinity/geometry/prism.hpp>
+#include <vicinity/geometry/universe.hpp>
 
 namespace vicinity {
 

@@ -44,14 +44,14 @@ inline constexpr double fraction_tolerance = 1e-13;
 struct border_crossing {
     double fraction = 0;      // Of the way.
     double rate = 0;          // How far the whole move goes at right angles to the border. Zero for an end of the move.
-    double play = 0;          // How far rounding may have put the border from where it was meant to be. Zero if exact.
+    double tolerance = 0;     // How far rounding may have put the border from where it was meant to be. Zero if exact.
     vec<double, 3> normal{};  // Of unit length, toward either side. Zero if it is not known.
     line_crossing line{};     // If it is exact.
 
-    [[nodiscard]] bool is_exact() const noexcept { return play == 0; }
+    [[nodiscard]] bool is_exact() const noexcept { return tolerance == 0; }
 
-    /// The play, as a fraction of the way.
-    [[nodiscard]] double doubt() const noexcept { return is_exact() ? 0 : play / rate; }
+    /// The tolerance, as a fraction of the way.
+    [[nodiscard]] double doubt() const noexcept { return is_exact() ? 0 : tolerance / rate; }
 };
 
 inline border_crossing start_of_move() noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <vicinity/geometry/sphere.hpp>
+#include <vicinity/geometry/outline.hpp>
+#include <vicinity/geometry/shape.hpp>
 
 namespace vicinity {
 
@@ -117,4 +118,36 @@ private:
 template <point Point, class Radius>
 capsule(Point, Point, Radius) -> capsule<Point>;
 
+namespace detail::inline VICINITY_ISA {
+
+template <point Point>
+struct plain_form<capsule<Point>> {
+    static capsule<plain_point_of<Point>> of(const capsule<Point>& shape) {
+        return {as_plain(shape.from), as_plain(shape.to), shape.radius};
+    }
+};
+
+template <point Point>
+struct outline_maker<capsule<Point>> {
+    template <std::size_t N>
+    static std::optional<outline<N>> make(const capsule<Point>& shape) {
+        outline<N> made;
+        made.origin = to_wide(shape.from);
+        made.squash = per_axis<N>([](std::size_t a) { return unit_axis<N>(a); });
+        made.spine = to_wide(shape.to) - made.origin;
+        made.radius = static_cast<double>(shape.radius);
+        made.magnitude = largest_magnitude(made.origin) + largest_magnitude(made.spine) + made.radius;
+        return made;
+    }
+};
+
+template <point Point>
+struct boundary_distance<capsule<Point>> {
+    static double squared(const capsule<Point>& shape, const Point& point) {
+        return beyond_radius(distance_squared_to_segment(to_wide(shape.from), to_wide(shape.to), to_wide(point)),
+                             static_cast<double>(shape.radius));
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

@@ -3,8 +3,8 @@
 #include <vicinity/core/ranges.hpp>
 #include <vicinity/geometry/camera_matrix.hpp>
 #include <vicinity/geometry/outline.hpp>
-#include <vicinity/geometry/plain_form.hpp>
 #include <vicinity/geometry/polytope.hpp>
+#include <vicinity/geometry/shape.hpp>
 
 namespace vicinity {
 
@@ -195,4 +195,58 @@ private:
     errc error_ = errc::ok;
 };
 
+namespace detail::inline VICINITY_ISA {
+
+/// The plain form, which refers to the planes.
+template <scalar S, std::size_t N>
+struct convex_view {
+    using point = std::array<S, N>;
+
+    [[nodiscard]] bool contains(const point& p) const { return solid->contains(to_wide(p)); }
+    [[nodiscard]] box<point> bounds() const { return covering<point>(solid->bounds); }
+    [[nodiscard]] bool overlaps(const box<point>& other) const { return solid->overlaps(widened(to_aabb(other))); }
+    [[nodiscard]] bool encloses(const box<point>& other) const { return solid->encloses(widened(to_aabb(other))); }
+    [[nodiscard]] std::optional<point> nearest_boundary_point(const point& p) const {
+        const auto nearest = solid->nearest_boundary_point(to_wide(p));
+        return nearest ? std::optional(to_point<point>(*nearest)) : std::nullopt;
+    }
+
+    const polytope<N>* solid;
+};
+
+template <point Point>
+struct plain_form<convex<Point>> {
+    static convex_view<scalar_of<Point>, dimensions_of<Point>> of(const convex<Point>& shape) noexcept {
+        return {&shape.solid_};
+    }
+};
+
+template <point Point>
+struct outline_maker<convex<Point>> {
+    template <std::size_t N>
+    static std::optional<outline<N>> make(const convex<Point>& shape) {
+        const auto sides = shape.solid_.sides();
+        if (sides.empty() || sides.size() > outline<N>::most_planes) return std::nullopt;
+        outline<N> made;
+        for (const auto& each : sides) made.planes[made.plane_count++] = each.unit;
+        return made;
+    }
+};
+
+template <scalar S, std::size_t N>
+struct boundary_distance<convex_view<S, N>> {
+    template <point Point>
+    static double squared(const convex_view<S, N>& shape, const Point& point) {
+        return shape.solid->boundary_distance_squared(to_wide(point));
+    }
+};
+
+template <point Point>
+struct boundary_distance<convex<Point>> {
+    static double squared(const convex<Point>& shape, const Point& point) {
+        return plain_form<convex<Point>>::of(shape).solid->boundary_distance_squared(to_wide(point));
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <vicinity/geometry/half_spaces.hpp>
+#include <vicinity/geometry/outline.hpp>
 #include <vicinity/geometry/rotation.hpp>
+#include <vicinity/geometry/shape.hpp>
 
 namespace vicinity {
 
@@ -151,4 +152,41 @@ private:
 template <point Point, class... Turn>
 ellipsoid(Point, Point, Turn...) -> ellipsoid<Point>;
 
+namespace detail::inline VICINITY_ISA {
+
+template <point Point>
+struct plain_form<ellipsoid<Point>> {
+    static ellipsoid<plain_point_of<Point>> of(const ellipsoid<Point>& shape) {
+        return {as_plain(shape.center), as_plain(shape.radii), as_plain(shape.turn)};
+    }
+};
+
+/// It is squashed to a sphere of its least radius.
+template <point Point>
+struct outline_maker<ellipsoid<Point>> {
+    template <std::size_t N>
+    static std::optional<outline<N>> make(const ellipsoid<Point>& shape) {
+        const frame<N> own = frame_of(shape.center, shape.turn);
+        const vec<double, N> radii = to_wide(shape.radii);
+        outline<N> made;
+        made.origin = own.origin;
+        made.radius = lesser(lesser(radii[0], radii[1]), radii[N - 1]);
+        made.squash = per_axis<N>([&](std::size_t a) { return own.axes[a] * (made.radius / radii[a]); });
+        made.magnitude = largest_magnitude(own.origin) + largest_magnitude(radii);
+        return made;
+    }
+};
+
+/// There is no closed form for this one. Its nearest point is found in `double`, and about its own center.
+template <point Point>
+struct boundary_distance<ellipsoid<Point>> {
+    static double squared(const ellipsoid<Point>& shape, const Point& point) {
+        const wide_vec_of<Point> local = frame_of(shape.center, shape.turn).to_local(to_wide(point));
+        const wide_vec_of<Point> radii = to_wide(shape.radii);
+        if (radii == filled<dimensions_of<Point>>(radii[0])) return beyond_radius(length_squared(local), radii[0]);
+        return distance_squared(local, nearest_on_ellipsoid(radii, local));
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

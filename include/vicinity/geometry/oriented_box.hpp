@@ -1,6 +1,8 @@
 #pragma once
 
+#include <vicinity/geometry/outline.hpp>
 #include <vicinity/geometry/rotation.hpp>
+#include <vicinity/geometry/shape.hpp>
 
 namespace vicinity {
 
@@ -99,4 +101,39 @@ private:
 template <point Point, class... Turn>
 oriented_box(Point, Point, Turn...) -> oriented_box<Point>;
 
+namespace detail::inline VICINITY_ISA {
+
+template <point Point>
+struct plain_form<oriented_box<Point>> {
+    static oriented_box<plain_point_of<Point>> of(const oriented_box<Point>& shape) {
+        return {as_plain(shape.center), as_plain(shape.half_size), as_plain(shape.turn)};
+    }
+};
+
+template <point Point>
+struct outline_maker<oriented_box<Point>> {
+    template <std::size_t N>
+    static std::optional<outline<N>> make(const oriented_box<Point>& shape) {
+        const frame<N> own = frame_of(shape.center, shape.turn);
+        const vec<double, N> half = to_wide(shape.half_size);
+        outline<N> made;
+        for (std::size_t a = 0; a < N; ++a) {
+            made.planes[made.plane_count++] = {own.axes[a], half[a] + dot(own.axes[a], own.origin)};
+            made.planes[made.plane_count++] = {vec<double, N>{} - own.axes[a], half[a] - dot(own.axes[a], own.origin)};
+        }
+        made.magnitude = largest_magnitude(own.origin) + largest_magnitude(half);
+        return made;
+    }
+};
+
+template <point Point>
+struct boundary_distance<oriented_box<Point>> {
+    static double squared(const oriented_box<Point>& shape, const Point& point) {
+        const wide_vec_of<Point> local = frame_of(shape.center, shape.turn).to_local(to_wide(point));
+        const wide_vec_of<Point> half = to_wide(shape.half_size);
+        return distance_squared(local, nearest_on_faces({wide_vec_of<Point>{} - half, half}, local));
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

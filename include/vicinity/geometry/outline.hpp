@@ -25,7 +25,7 @@ struct outline {
     double magnitude = 0;
 };
 
-/// shape_outlines.hpp specializes this for the shapes that have one.
+/// Each shape that has an outline specializes this.
 template <class Shape>
 struct outline_maker {
     template <std::size_t N>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/plain_form.hpp>
 #include <vicinity/geometry/polygon_clip.hpp>
+#include <vicinity/geometry/shape.hpp>
 
 namespace vicinity {
 
@@ -141,4 +141,43 @@ private:
     errc error_ = errc::invalid_shape;
 };
 
+namespace detail::inline VICINITY_ISA {
+
+/// The plain form, which refers to the edges.
+template <scalar S>
+struct polygon_view {
+    using point = std::array<S, 2>;
+
+    [[nodiscard]] bool contains(const point& p) const { return polygon_contains(*edges, to_wide(p)); }
+    [[nodiscard]] box<point> bounds() const { return to_box<point>(edges->bounds()); }
+    [[nodiscard]] bool overlaps(const box<point>& other) const { return polygon_overlaps(*edges, to_aabb(other)); }
+    [[nodiscard]] bool encloses(const box<point>& other) const { return polygon_encloses(*edges, to_aabb(other)); }
+    [[nodiscard]] point nearest_boundary_point(const point& p) const {
+        return to_point<point>(nearest_on_polygon(*edges, to_wide(p)));
+    }
+
+    const edge_index<S>* edges;
+};
+
+template <point_2d Point>
+struct plain_form<polygon<Point>> {
+    static polygon_view<scalar_of<Point>> of(const polygon<Point>& shape) noexcept { return {&shape.edges_}; }
+};
+
+template <scalar S>
+struct boundary_distance<polygon_view<S>> {
+    template <point Point>
+    static double squared(const polygon_view<S>& shape, const Point& point) {
+        return nearest_of_boundary(*shape.edges, to_wide(point)).distance_squared;
+    }
+};
+
+template <point_2d Point>
+struct boundary_distance<polygon<Point>> {
+    static double squared(const polygon<Point>& shape, const Point& point) {
+        return nearest_of_boundary(*plain_form<polygon<Point>>::of(shape).edges, to_wide(point)).distance_squared;
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

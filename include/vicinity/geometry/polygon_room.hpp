@@ -9,9 +9,9 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// Takes the point as its origin.
-class room_finder {
+class safe_box_finder {
 public:
-    room_finder(const flat_vec& p, const aabb<double, 2>& start) noexcept
+    safe_box_finder(const flat_vec& p, const aabb<double, 2>& start) noexcept
         : p_(p),
           reach_{{p[0] - start.lower[0], start.upper[0] - p[0]}, {p[1] - start.lower[1], start.upper[1] - p[1]}} {}
 
@@ -81,7 +81,7 @@ bool polygon_contains(const edge_index<S>& edges, const vec<S, 2>& point, aabb<S
     const flat_vec p = converted<double>(point);
     const auto rounding = static_cast<double>(
         product(largest_magnitude(point) + largest_magnitude(edges.bounds()), 16 * epsilon<S>) + padded(S{0}));
-    room_finder finder(p, inflated(widened(room), rounding + rounding));
+    safe_box_finder finder(p, inflated(widened(room), rounding + rounding));
     if (edges.is_one_short_ring()) {
         for (std::uint32_t i = 1; i < edges.vertex_count(); ++i) {
             finder.add_edge(converted<double>(edges[i - 1]), converted<double>(edges[i]));

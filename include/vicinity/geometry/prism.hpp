@@ -1,8 +1,48 @@
 #pragma once
 
-#include <vicinity/geometry/footprint.hpp>
+#include <vicinity/geometry/capsule.hpp>
+#include <vicinity/geometry/convex.hpp>
+#include <vicinity/geometry/ellipsoid.hpp>
+#include <vicinity/geometry/oriented_box.hpp>
+#include <vicinity/geometry/polygon.hpp>
+#include <vicinity/geometry/shape_variant.hpp>
 
 namespace vicinity {
+
+/// The points of a prism's footprint.
+template <scalar Scalar>
+using ground_point = std::array<Scalar, 2>;
+
+namespace detail::inline VICINITY_ISA {
+
+template <point_2d P, class... Extra>
+using flat_shapes =
+    shape_variant<P, box<P>, sphere<P>, oriented_box<P>, ellipsoid<P>, capsule<P>, convex<P>, polygon<P>, Extra...>;
+
+template <point_2d P>
+using ground_of = ground_point<scalar_of<P>>;
+
+/// A copy of a built-in shape, for `ground_point`.
+template <template <class> class Kind, point_2d P>
+auto as_footprint(const Kind<P>& shape, memory* /*resource*/) -> decltype(plain_form<Kind<P>>::of(shape)) {
+    return plain_form<Kind<P>>::of(shape);
+}
+
+template <point_2d P>
+convex<ground_of<P>> as_footprint(const convex<P>& shape, memory* resource) {
+    return {shape, resource};
+}
+
+template <point_2d P>
+polygon<ground_of<P>> as_footprint(const polygon<P>& shape, memory* resource) {
+    return {shape, resource};
+}
+
+}  // namespace detail::inline VICINITY_ISA
+
+/// Any built-in 2D shape, as a prism holds it.
+template <scalar Scalar>
+using any_footprint = detail::flat_shapes<ground_point<Scalar>>;
 
 /// Which way a prism stands, and how far it reaches.
 template <scalar Scalar>
@@ -156,4 +196,71 @@ private:
     scalar_type top_;
 };
 
+namespace detail::inline VICINITY_ISA {
+
+/// Lets a second prism stand on the footprint of the first, with no copy.
+template <scalar S, class Footprint>
+struct borrowed_footprint {
+    using point = ground_point<S>;
+
+    [[nodiscard]] bool contains(const point& p) const { return lent->contains(p); }
+    [[nodiscard]] box<point> bounds() const { return lent->bounds(); }
+    [[nodiscard]] bool overlaps(const box<point>& other) const
+        requires overlapping_shape<Footprint, point>
+    {
+        return lent->overlaps(other);
+    }
+    [[nodiscard]] bool encloses(const box<point>& other) const
+        requires enclosing_shape<Footprint, point>
+    {
+        return lent->encloses(other);
+    }
+    [[nodiscard]] std::optional<point> nearest_boundary_point(const point& p) const
+        requires measurable_shape<Footprint, point>
+    {
+        return lent->nearest_boundary_point(p);
+    }
+
+    const Footprint* lent;
+};
+
+template <point_3d Point, class Footprint>
+struct plain_form<prism<Point, Footprint>> {
+    using borrowed = borrowed_footprint<scalar_of<Point>, Footprint>;
+
+    static auto of(const prism<Point, Footprint>& shape) {
+        return prism<plain_point_of<Point>, borrowed>(borrowed{std::addressof(shape.footprint())},
+                                                      {shape.up(), shape.bottom(), shape.top()});
+    }
+};
+
+template <scalar S, class Footprint>
+struct boundary_distance<borrowed_footprint<S, Footprint>> {
+    static double squared(const borrowed_footprint<S, Footprint>& shape, const ground_point<S>& point) {
+        return boundary_distance<Footprint>::squared(*shape.lent, point);
+    }
+};
+
+template <point_3d Point, class Footprint>
+struct boundary_distance<prism<Point, Footprint>> {
+    static double squared(const prism<Point, Footprint>& shape, const Point& point) {
+        using S = scalar_of<Point>;
+        const auto below = on_ground<ground_point<S>>(point, shape.up());
+        const double height = to_wide(point)[static_cast<std::size_t>(shape.up())];
+        const auto bottom = static_cast<double>(shape.bottom());
+        const auto top = static_cast<double>(shape.top());
+        const auto to_wall = [&] { return boundary_distance<Footprint>::squared(shape.footprint(), below); };
+
+        const double to_level = square(height - clamped(height, bottom, top));
+        if (!shape.footprint().contains(below)) return to_wall() + to_level;
+        if (height < bottom || height > top) return to_level;
+        double least = to_wall();
+        for (const double cap : {bottom, top}) {
+            if (std::abs(cap) < static_cast<double>(coordinate_limit<S>)) least = lesser(least, square(height - cap));
+        }
+        return least;
+    }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

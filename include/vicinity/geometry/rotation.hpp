@@ -197,6 +197,15 @@ frame<dimensions_of<Point>> frame_of(const Point& center, const rotation<Point>&
 }
 
 template <point Point>
+rotation<plain_point_of<Point>> as_plain(const rotation<Point>& turn) {
+    if constexpr (point_2d<Point>) {
+        return {{as_plain(turn.axes[0]), as_plain(turn.axes[1])}};
+    } else {
+        return {{as_plain(turn.axes[0]), as_plain(turn.axes[1]), as_plain(turn.axes[2])}};
+    }
+}
+
+template <point Point>
 errc validate_turned(const Point& center, const Point& sizes, const rotation<Point>& turn) {
     const vec_of<Point> size = to_vec(sizes);
     return first_error({validate_position(to_vec(center)), validate_size(size[0]), validate_size(size[1]),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/geometry/contained_point.hpp>
-#include <vicinity/geometry/plain_form.hpp>
+#include <vicinity/geometry/sphere.hpp>
 
 namespace vicinity {
 
@@ -63,6 +63,59 @@ concept movable_shape = shape<Shape, Point> && requires(Shape& shape, const Poin
 
 namespace detail::inline VICINITY_ISA {
 
+/// A built-in shape's members take and give the user's points, so with integers they round. Structures ask its *plain
+/// form* instead: the same shape, for points that are arrays of the scalar. `of(shape)` gives that, and may refer to
+/// the shape. Each built-in shape specializes this, and a user's own has none.
+template <class Shape>
+struct plain_form {};
+
+template <point Point>
+struct plain_form<box<Point>> {
+    static box<plain_point_of<Point>> of(const box<Point>& shape) {
+        return {as_plain(shape.lower), as_plain(shape.upper)};
+    }
+};
+
+template <point Point>
+struct plain_form<sphere<Point>> {
+    static sphere<plain_point_of<Point>> of(const sphere<Point>& shape) {
+        return {as_plain(shape.center), shape.radius};
+    }
+};
+
+template <class Shape>
+concept holds_alternatives = requires { typename Shape::alternatives; };
+
+template <class Shape>
+concept has_plain_form = requires(const Shape& shape) { plain_form<Shape>::of(shape); };
+
+/// Whether to go by `with_plain_form`.
+template <class Shape, class Point>
+concept needs_plain_form = may_round<Point> && (holds_alternatives<Shape> || has_plain_form<Shape>);
+
+/// Calls `use(std::type_identity<P>{}, form)`, where `form` is a shape for `P` that needs no other form: the plain one,
+/// or the user's own shape that a variant holds.
+template <point Point, class Shape, class Use>
+auto with_plain_form(const Shape& shape, const Use& use) {
+    if constexpr (holds_alternatives<Shape>) {
+        return shape.visit([&](const auto& held) { return with_plain_form<Point>(held, use); });
+    } else if constexpr (needs_plain_form<Shape, Point>) {
+        return use(std::type_identity<plain_point_of<Point>>{}, plain_form<Shape>::of(shape));
+    } else {
+        return use(std::type_identity<Point>{}, shape);
+    }
+}
+
+template <point Point, class Shape>
+VICINITY_INLINE aabb_of<Point> unrounded_bounds(const Shape& shape) {
+    if constexpr (needs_plain_form<Shape, Point>) {
+        return with_plain_form<Point>(
+            shape, []<class P>(std::type_identity<P>, const auto& form) { return to_aabb<P>(form.bounds()); });
+    } else {
+        return to_aabb<Point>(shape.bounds());
+    }
+}
+
 enum class refinement : std::uint8_t { overlap, measure, clip, move };
 
 /// A variant knows only at run time what the shape in it can do.
@@ -115,8 +168,9 @@ aabb_of<Point> bounds_of(const Shape& shape) {
     return {nearest_in(valid, bounds.lower), nearest_in(valid, bounds.upper)};
 }
 
-/// The squared distance from a point to a shape's boundary, or `unlimited<double>` if it has none. This goes by the
-/// nearest point, which is rounded, so the built-in shapes have formulas of their own: see shape_distances.hpp.
+/// The squared distance from a point to a shape's boundary, or `unlimited<double>` if it has none. This goes by way of
+/// the nearest point, which is rounded. So each built-in shape specializes it with a formula, by which a ball that
+/// touches exactly is exactly its radius away, if the numbers are whole.
 template <class Shape>
 struct boundary_distance {
     template <point Point>

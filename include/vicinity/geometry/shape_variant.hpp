@@ -6,6 +6,11 @@
 
 namespace vicinity {
 
+namespace detail::inline VICINITY_ISA {
+template <class T, class... Kinds>
+concept one_of = (std::same_as<T, Kinds> || ...);
+}  // namespace detail::inline VICINITY_ISA
+
 /// One of several shapes, itself a shape. It has every refinement; using one that the shape in it lacks is misuse.
 template <point Point, shape<Point>... Shapes>
 class shape_variant {
@@ -14,8 +19,7 @@ public:
     using alternatives = std::variant<Shapes...>;
 
     /// From any one of them.
-    template <class Shape>
-        requires(std::same_as<Shape, Shapes> || ...)
+    template <detail::one_of<Shapes...> Shape>
     VICINITY_PER_ISA shape_variant(Shape shape) : held_(std::in_place_type<Shape>, std::move(shape)) {}
 
     // NOLINTNEXTLINE(performance-noexcept-move-constructor): between two resources a move allocates.
@@ -31,7 +35,7 @@ public:
     /// Null if it holds another kind.
     template <shape<Point> Shape>
     [[nodiscard]] VICINITY_PER_ISA const Shape* get_if() const noexcept {
-        if constexpr ((std::same_as<Shape, Shapes> || ...)) {
+        if constexpr (detail::one_of<Shape, Shapes...>) {
             return held_.template holds<Shape>() ? std::addressof(held_.template as<Shape>()) : nullptr;
         } else {
             return nullptr;

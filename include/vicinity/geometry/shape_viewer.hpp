@@ -5,9 +5,6 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-template <class T, class... Kinds>
-concept one_of = (std::same_as<T, Kinds> || ...);
-
 template <point Point, class Shape>
 struct custom_members {
     using view = custom_view<scalar_of<Point>, dimensions_of<Point>>;
@@ -63,21 +60,12 @@ struct shape_viewer {
 
     template <point Point, class Shape>
     VICINITY_INLINE static view<Point> of(const Shape& shape) {
-        if constexpr (one_of<Shape, box<Point>, sphere<Point>, oriented_box<Point>, ellipsoid<Point>, capsule<Point>>) {
-            return as_plain(shape);
-        } else if constexpr (std::same_as<Shape, convex<Point>>) {
+        if constexpr (has_plain_form<Shape>) {
             return plain_form<Shape>::of(shape);
-        } else if constexpr (std::same_as<Shape, universe>) {
-            return shape;
         } else {
             return custom_view<scalar_of<Point>, dimensions_of<Point>>{std::addressof(shape),
                                                                        &custom_member_table<Point, Shape>};
         }
-    }
-
-    template <point_2d Point>
-    VICINITY_INLINE static view<Point> of(const polygon<Point>& shape) {
-        return plain_form<polygon<Point>>::of(shape);
     }
 
     template <point_3d Point, class Footprint>

@@ -1,31 +1,31 @@
 // What `clip` gives, for any shape, together with what is known of the border at each end of a stretch.
 #pragma once
 
-#include <vicinity/geometry/body_clip.hpp>
+#include <vicinity/geometry/ball_clip.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// The crossing of a flat face that has play.
+/// The crossing of a flat face that has a tolerance.
 struct face_crossing {
     border_crossing at;
     bool is_leave;
 };
 
-/// The faces with play that a move crosses, of one convex shape. Near a corner, which of them comes first, and so
-/// whether the shape is hit at all, is known only once they have been matched with the borders of its neighbors.
+/// The faces with a tolerance that a move crosses, of one convex shape. Near a corner, which of them comes first, and
+/// so whether the shape is hit at all, is known only once they have been matched with the borders of its neighbors.
 class face_crossings {
 public:
     explicit face_crossings(memory* resource) noexcept : crossed_(resource) {}
 
     /// `before` and `after` are how far outside the face the ends of the move are, in lengths of the normal. Returns
     /// false if the move misses the shape beyond doubt.
-    template <std::size_t N, class PlayAt>
-    bool add(const vec<double, N>& normal, double before, double after, const PlayAt& play_at) {
+    template <std::size_t N, class ToleranceAt>
+    bool add(const vec<double, N>& normal, double before, double after, const ToleranceAt& tolerance_at) {
         if ((before <= 0) == (after <= 0)) return before <= 0;
         const double total = std::abs(before) + std::abs(after);
         const double fraction = std::abs(before) / total;
         const vec<double, N> unit = normalized(normal);
-        border_crossing at{fraction, greater(total / dot(normal, unit), DBL_MIN), play_at(fraction)};
+        border_crossing at{fraction, greater(total / dot(normal, unit), DBL_MIN), tolerance_at(fraction)};
         std::copy_n(std::begin(unit.at), N, std::begin(at.normal.at));
         crossed_.push_back({at, before <= 0});
         if (before <= 0) {
@@ -84,9 +84,9 @@ struct stretch_finder {
         face_crossings crossed(resource);
         for (std::size_t a = 0; a < dimensions_of<Point>; ++a) {
             const double size = dot(absolute(own.axes[a]), absolute(own.origin)) + length(half);
-            const auto play = [&](double /*fraction*/) { return play_of(size, from, to); };
-            if (!crossed.add(own.axes[a], start[a] - half[a], end[a] - half[a], play) ||
-                !crossed.add(own.axes[a], -start[a] - half[a], -end[a] - half[a], play)) {
+            const auto tolerance = [&](double /*fraction*/) { return tolerance_of(size, from, to); };
+            if (!crossed.add(own.axes[a], start[a] - half[a], end[a] - half[a], tolerance) ||
+                !crossed.add(own.axes[a], -start[a] - half[a], -end[a] - half[a], tolerance)) {
                 return;
             }
         }
@@ -101,14 +101,14 @@ struct stretch_finder {
         face_crossings crossed(resource);
         for (const auto& side : shape.solid->sides()) {
             const half_space<N>& face = side.given;
-            const auto play = [&](double fraction) {
+            const auto tolerance = [&](double fraction) {
                 const auto size = greater_each(shape.solid->finite_size(), absolute(start + (end - start) * fraction));
-                return play_of(dot(absolute(side.unit.normal), size), from, to);
+                return tolerance_of(dot(absolute(side.unit.normal), size), from, to);
             };
             const std::size_t axis = axis_along(face.normal);
             const bool is_left = axis < N ? inside.cut_to_levels(axis, -DBL_MAX, face.offset, dot(face.normal, start),
                                                                  dot(face.normal, end))
-                                          : crossed.add(face.normal, face.excess(start), face.excess(end), play);
+                                          : crossed.add(face.normal, face.excess(start), face.excess(end), tolerance);
             if (!is_left) return;
         }
         visit(inside, crossed.all());
@@ -152,7 +152,7 @@ struct stretch_finder {
                    bool has_end, visitor visit) const {
         using point = std::array<S, N>;
         const auto clip = [&](function_ref<void(double, double)> report) {
-            body_clipper<S, N>(from, to, radius, resource).clip(shape, report);
+            ball_clipper<S, N>(from, to, radius, resource).clip(shape, report);
         };
         find_by_clip(clip, has_start, has_end, to_point<point>(from), to_point<point>(to), visit);
     }
@@ -161,7 +161,7 @@ private:
     /// A border that is written in numbers of this size is off by a few of their last digits. Working out where the
     /// move crosses it adds an error that goes by the size of the move's own numbers.
     template <point Point>
-    static double play_of(double size, const Point& from, const Point& to) {
+    static double tolerance_of(double size, const Point& from, const Point& to) {
         const double move = largest_magnitude(to_wide(from)) + largest_magnitude(to_wide(to));
         return product(size, 4 * static_cast<double>(epsilon<scalar_of<Point>>)) + product(move, 8 * epsilon<double>) +
                DBL_MIN;
@@ -187,11 +187,11 @@ private:
         const double rate = length(path.step);
         if (rate == 0) return has_start ? visit(stretch{}, faces{}) : void();
         const auto crossing_at = [&](double fraction) -> border_crossing {
-            return {fraction, rate, play_of(largest_magnitude(path.at(fraction)), from, to)};
+            return {fraction, rate, tolerance_of(largest_magnitude(path.at(fraction)), from, to)};
         };
         // At the two ends `contains` has the last word, should rounding make `clip` disagree by this much of the way.
         const double blur = lesser(
-            play_of(2 * (largest_magnitude(path.origin) + largest_magnitude(path.at(1))), from, to) / rate, 0.25);
+            tolerance_of(2 * (largest_magnitude(path.origin) + largest_magnitude(path.at(1))), from, to) / rate, 0.25);
         bool lacks_start = has_start;
         bool lacks_end = has_end;
         clip([&](double enter, double leave) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shape.hpp>
 
 namespace vicinity {
 
@@ -49,4 +49,12 @@ struct universe {
     VICINITY_PER_ISA void translate(const Point& /*offset*/) {}
 };
 
+namespace detail::inline VICINITY_ISA {
+
+template <>
+struct plain_form<universe> {
+    static universe of(universe shape) noexcept { return shape; }
+};
+
+}  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

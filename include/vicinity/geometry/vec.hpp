@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/lattice.hpp>
+#include <vicinity/geometry/point.hpp>
 #include <vicinity/simd/square_root.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -316,5 +316,12 @@ namespace vicinity {
 /// or an array of coordinates. A 3D vector for a 2D `Point` is a compile error: see `on_ground`.
 template <class Given, class Point>
 concept point_like = detail::readable_as<const Given&, Point>;
+
+/// A position without its height. The other two axes stay in order, as in a prism's footprint: x and z if y is up.
+template <point_2d Flat, point_3d Point>
+[[nodiscard]] VICINITY_INLINE Flat on_ground(const Point& position, axis up) {
+    const detail::vec_of<Point> p = detail::to_vec(position);
+    return detail::to_point<Flat, scalar_of<Point>>({{p[up == axis::x ? 1 : 0], p[up == axis::z ? 1 : 2]}});
+}
 
 }  // namespace vicinity

@@ -125,11 +125,11 @@ bool for_each_convex_piece(const shape_view<S, N>& shape, const MayMatter& may_m
 
 /// Collects stretches in no order, and then joins those that overlap.
 template <scalar S, std::size_t N>
-class body_clipper {
+class ball_clipper {
     using point = std::array<S, N>;
 
 public:
-    body_clipper(const vec<S, N>& from, const vec<S, N>& to, S radius, memory* resource) noexcept
+    ball_clipper(const vec<S, N>& from, const vec<S, N>& to, S radius, memory* resource) noexcept
         : from_(from),
           to_(to),
           path_(line_through(to_point<point>(from), to_point<point>(to))),
