@@ -3,7 +3,7 @@
 
 #include <vicinity/core/prologue.hpp>
 
-#include <vicinity/geometry/any_shape.hpp>
-#include <vicinity/geometry/paths.hpp>
+#include <vicinity/geometry/shapes/any_shape.hpp>
+#include <vicinity/geometry/shapes/paths.hpp>
 
 #include <vicinity/core/epilogue.hpp>

@@ -1,4 +1,4 @@
-#include <vicinity/geometry/sweep.hpp>
+#include <vicinity/geometry/algorithms/sweep.hpp>
 
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>

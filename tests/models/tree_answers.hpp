@@ -1,7 +1,7 @@
 // What each search of a tree should find, by brute force over a plain copy of its entities.
 #pragma once
 
-#include <vicinity/geometry/sweep.hpp>
+#include <vicinity/geometry/algorithms/sweep.hpp>
 
 #include <map>
 

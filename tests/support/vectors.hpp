@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>

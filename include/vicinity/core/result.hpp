@@ -1,7 +1,7 @@
 // How bad data is refused.
 #pragma once
 
-#include <vicinity/core/maybe.hpp>
+#include <vicinity/core/failure.hpp>
 
 namespace vicinity {
 
@@ -137,7 +137,7 @@ private:
         detail::fail(error_ == errc::ok ? "A result that was made from errc::ok has no value." : describe(error_));
     }
 
-    std::conditional_t<detail::is_handle<T>, detail::maybe<T>, std::optional<T>> value_;
+    std::optional<T> value_;
     errc error_ = errc::ok;
 };
 

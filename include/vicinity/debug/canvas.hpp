@@ -1,7 +1,7 @@
 // What a renderer implements to be drawn on.
 #pragma once
 
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 
 namespace vicinity {
 

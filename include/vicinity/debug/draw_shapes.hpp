@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/debug/outlines.hpp>
-#include <vicinity/geometry/any_shape.hpp>
+#include <vicinity/geometry/shapes/any_shape.hpp>
 
 namespace vicinity {
 

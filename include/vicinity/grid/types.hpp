@@ -3,7 +3,7 @@
 
 #include <vicinity/core/function_ref.hpp>
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 #include <vicinity/search/layers.hpp>
 
 namespace vicinity {

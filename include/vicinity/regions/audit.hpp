@@ -201,7 +201,7 @@ private:
     [[nodiscard]] bool has_base(region_index region, const Test& passes) const {
         const shape_view<S, N> shape = map_.shape_of(region);
         if constexpr (N == 3) {
-            if (shape.outline() != nullptr) return passes(shape.outline()->footprint());
+            if (shape.polygon_or_prism() != nullptr) return passes(shape.polygon_or_prism()->footprint());
         }
         return passes(shape);
     }

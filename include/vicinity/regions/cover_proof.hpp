@@ -50,8 +50,8 @@ private:
     static constexpr std::size_t most_tests = 4'000'000;
 
     void stand_as(region_index region) {
-        if (const shape_view<S, N> shape = map_.shape_of(region); shape.outline() != nullptr)
-            up_ = shape.outline()->up();
+        if (const shape_view<S, N> shape = map_.shape_of(region); shape.polygon_or_prism() != nullptr)
+            up_ = shape.polygon_or_prism()->up();
     }
 
     [[nodiscard]] aabb<S, 2> ground_of(const aabb<S, N>& box) const noexcept {
@@ -68,7 +68,7 @@ private:
         if (!map_[region].fills_bounds) {
             if constexpr (N == 2) {
                 return add_footprint(shape);
-            } else if (const auto* const prism = shape.outline();
+            } else if (const auto* const prism = shape.polygon_or_prism();
                        prism == nullptr || prism->up() != up_ || !add_footprint(prism->footprint())) {
                 return false;
             }
@@ -79,14 +79,15 @@ private:
 
     /// A rectangle is left to `add_box`.
     bool add_footprint(const shape_view<S, 2>& footprint) {
-        if (footprint.outline() == nullptr)
+        if (footprint.polygon_or_prism() == nullptr)
             return footprint.visit([]<class Kind>(const Kind&) { return std::same_as<Kind, box<std::array<S, 2>>>; });
         const aabb<S, 2> ground = ground_of(window_);
-        footprint.outline()->edges->for_each_edge([&](const aabb<S, 2>& node) { return touches(node, ground) != 0; },
-                                                  [&](const vec<double, 2>& from, const vec<double, 2>& to) {
-                                                      edges_.push_back({from, to});
-                                                      return edges_.size() <= most_edges;
-                                                  });
+        footprint.polygon_or_prism()->edges->for_each_edge(
+            [&](const aabb<S, 2>& node) { return touches(node, ground) != 0; },
+            [&](const vec<double, 2>& from, const vec<double, 2>& to) {
+                edges_.push_back({from, to});
+                return edges_.size() <= most_edges;
+            });
         return true;
     }
 

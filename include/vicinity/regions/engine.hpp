@@ -3,7 +3,7 @@
 
 #include <vicinity/containers/history_log.hpp>
 #include <vicinity/core/engine.hpp>
-#include <vicinity/geometry/shape_view.hpp>
+#include <vicinity/geometry/algorithms/shape_view.hpp>
 #include <vicinity/regions/hierarchy.hpp>
 #include <vicinity/regions/name_table.hpp>
 

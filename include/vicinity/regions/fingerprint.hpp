@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/core/hash.hpp>
-#include <vicinity/geometry/shape_view.hpp>
+#include <vicinity/geometry/algorithms/shape_view.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

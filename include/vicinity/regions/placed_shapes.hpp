@@ -7,8 +7,8 @@
 
 #include <vicinity/containers/slots.hpp>
 #include <vicinity/containers/value_store.hpp>
-#include <vicinity/geometry/orientation.hpp>
-#include <vicinity/geometry/shape_viewer.hpp>
+#include <vicinity/geometry/algorithms/orientation.hpp>
+#include <vicinity/geometry/algorithms/shape_view.hpp>
 #include <vicinity/regions/types.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

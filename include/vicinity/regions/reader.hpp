@@ -2,7 +2,7 @@
 // tree through this, and through nothing else.
 #pragma once
 
-#include <vicinity/geometry/view_queries.hpp>
+#include <vicinity/geometry/algorithms/view_queries.hpp>
 #include <vicinity/regions/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -87,7 +87,7 @@ public:
                                                           aabb<S, N>& room) const {
         const region_node<S, N>& node = tree_.nodes[region];
         VICINITY_ASSERT(holds(node.bounds, p) && holds(room, p));
-        if (!node.fills_bounds) return contains_with_room(shape_of(region), node.bounds, p, room);
+        if (!node.fills_bounds) return contains_with_safe_box(shape_of(region), node.bounds, p, room);
         room = intersection(room, node.bounds);
         return true;
     }

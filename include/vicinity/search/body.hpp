@@ -2,7 +2,7 @@
 // the distance between any two.
 #pragma once
 
-#include <vicinity/geometry/sphere.hpp>
+#include <vicinity/geometry/shapes/sphere.hpp>
 #include <vicinity/search/packets.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

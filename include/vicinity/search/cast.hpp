@@ -1,7 +1,7 @@
 // The exact part of a cast, which is the same in every structure.
 #pragma once
 
-#include <vicinity/geometry/sweep.hpp>
+#include <vicinity/geometry/algorithms/sweep.hpp>
 #include <vicinity/search/body.hpp>
 #include <vicinity/search/cast_results.hpp>
 

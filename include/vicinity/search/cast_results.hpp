@@ -4,7 +4,7 @@
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/function_ref.hpp>
 #include <vicinity/core/slice.hpp>
-#include <vicinity/geometry/paths.hpp>
+#include <vicinity/geometry/shapes/paths.hpp>
 
 namespace vicinity {
 

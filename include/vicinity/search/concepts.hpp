@@ -3,7 +3,7 @@
 
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 #include <vicinity/search/body.hpp>
 #include <vicinity/search/cast_results.hpp>
 

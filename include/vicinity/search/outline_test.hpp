@@ -1,7 +1,7 @@
 // Tests eight bodies, or the children of a node, against a shape's outline.
 #pragma once
 
-#include <vicinity/geometry/outline.hpp>
+#include <vicinity/geometry/algorithms/cull_volume.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -18,7 +18,7 @@ using plane_set = std::uint32_t;
 template <scalar S, std::size_t N>
 class outline_test {
 public:
-    explicit outline_test(const outline<N>& shape) noexcept : plane_count_(shape.plane_count) {
+    explicit outline_test(const cull_volume<N>& shape) noexcept : plane_count_(shape.plane_count) {
         const auto narrowed = [](double value) {
             return static_cast<S>(clamped(value, -static_cast<double>(farthest<S>), static_cast<double>(farthest<S>)));
         };
@@ -60,7 +60,7 @@ public:
     }
 
 private:
-    static_assert(outline<N>::most_planes < 32);
+    static_assert(cull_volume<N>::most_planes < 32);
 
     /// The shapes' own tests lean toward yes by up to 1e-9.
     static constexpr S relative_doubt = greater(32 * epsilon<S>, static_cast<S>(1e-8));
@@ -120,7 +120,7 @@ private:
         return {at_most(beyond, extent + doubt), at_most(beyond, inside), at_most(beyond + extent, inside)};
     }
 
-    plane planes_[outline<N>::most_planes];
+    plane planes_[cull_volume<N>::most_planes];
     std::size_t plane_count_;
     vec<S, N> origin_;
     vec<vec<S, N>, N> squash_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/buffer.hpp>
-#include <vicinity/geometry/predicates.hpp>
+#include <vicinity/geometry/algorithms/predicates.hpp>
 #include <vicinity/simd/gather.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

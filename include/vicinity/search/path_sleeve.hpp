@@ -2,7 +2,7 @@
 // that the exact test needs.
 #pragma once
 
-#include <vicinity/geometry/paths.hpp>
+#include <vicinity/geometry/shapes/paths.hpp>
 #include <vicinity/search/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

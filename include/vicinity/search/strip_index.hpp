@@ -5,7 +5,7 @@
 #pragma once
 
 #include <vicinity/core/slice.hpp>
-#include <vicinity/geometry/predicates.hpp>
+#include <vicinity/geometry/algorithms/predicates.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

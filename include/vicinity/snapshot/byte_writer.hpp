@@ -4,7 +4,7 @@
 #include <vicinity/containers/buffer.hpp>
 #include <vicinity/core/function_ref.hpp>
 #include <vicinity/core/handle.hpp>
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 #include <vicinity/snapshot/checksum.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

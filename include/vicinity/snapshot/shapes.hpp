@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/geometry/any_shape.hpp>
+#include <vicinity/geometry/shapes/any_shape.hpp>
 #include <vicinity/snapshot/values.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

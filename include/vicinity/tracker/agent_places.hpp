@@ -3,7 +3,7 @@
 
 #include <vicinity/containers/bit_set.hpp>
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/geometry/predicates.hpp>
+#include <vicinity/geometry/algorithms/predicates.hpp>
 #include <vicinity/tracker/records.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -1,7 +1,7 @@
 // Which regions contain an agent at each point along a swept move. It answers the four questions of `at_position`.
 #pragma once
 
-#include <vicinity/geometry/stretch_finder.hpp>
+#include <vicinity/geometry/algorithms/stretch_finder.hpp>
 #include <vicinity/regions/reader.hpp>
 #include <vicinity/tracker/crossing_list.hpp>
 

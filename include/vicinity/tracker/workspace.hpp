@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/whole_value.hpp>
-#include <vicinity/geometry/border_crossing.hpp>
+#include <vicinity/geometry/algorithms/border_crossing.hpp>
 #include <vicinity/tracker/records.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -137,7 +137,7 @@ bool may_touch([[maybe_unused]] const Shape& shape, [[maybe_unused]] const aabb_
 
 template <point Point, class Shape>
 bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape,
-                      const outline<dimensions_of<Point>>* vector_test, const search_scope& scope, hit_sink sink) {
+                      const cull_volume<dimensions_of<Point>>* vector_test, const search_scope& scope, hit_sink sink) {
     using engine_type = tree_engine_for<Point>;
     require_tests_for<Point, Shape>([&](body_kind kind) { return run<&engine_type::holds_any>(engine, kind, scope); });
 
@@ -158,8 +158,8 @@ template <point Point, class Shape>
 bool query_by_other_shape(const tree_engine_for<Point>& engine, const Shape& shape, const search_scope& scope,
                           hit_sink sink) {
     if (validate_shape<Point>(shape) != errc::ok) return true;
-    const auto made = outline_maker<Shape>::template make<dimensions_of<Point>>(shape);
-    const outline<dimensions_of<Point>>* const vector_test = made ? &*made : nullptr;
+    const auto made = cull_volume_maker<Shape>::template make<dimensions_of<Point>>(shape);
+    const cull_volume<dimensions_of<Point>>* const vector_test = made ? &*made : nullptr;
     if constexpr (needs_plain_form<Shape, Point>) {
         return query_by_members<plain_point_of<Point>>(engine, plain_form<Shape>::of(shape), vector_test, scope, sink);
     } else {

@@ -4,7 +4,7 @@
 
 #include <vicinity/core/engine.hpp>
 #include <vicinity/core/executor.hpp>
-#include <vicinity/geometry/outline.hpp>
+#include <vicinity/geometry/algorithms/cull_volume.hpp>
 #include <vicinity/tree/storage/birth.hpp>
 #include <vicinity/tree/storage/box_sizes.hpp>
 #include <vicinity/tree/storage/change_log.hpp>
@@ -43,7 +43,7 @@ struct shape_request {
     aabb<S, N> bounds;
     function_ref<bool(const body<S, N>&)> touches;       // The exact test.
     function_ref<coverage(const aabb<S, N>&)> covering;  // It may say `touches` when in doubt.
-    const outline<N>* vector_test;  // If there is one, those two are asked only when it is in doubt.
+    const cull_volume<N>* vector_test;  // If there is one, those two are asked only when it is in doubt.
 };
 
 template <scalar S, std::size_t N>

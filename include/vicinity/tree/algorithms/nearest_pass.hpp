@@ -212,7 +212,7 @@ bool tree_engine<S, N>::nearest_pass(std::size_t k, S max_distance, const neares
         leaves.clear();
         bool may_find_itself = false;
         trees->for_each_root([&](tree_index tree) {
-            const maybe<tree_view<S, N>> home = side_view_of(*trees, tree, options.first);
+            const std::optional<tree_view<S, N>> home = side_view_of(*trees, tree, options.first);
             if (!home) return;
             leaf_walk<S, N> walk(*home);
             while (const std::uint32_t count = walk.next()) {

@@ -23,7 +23,7 @@ public:
     /// of the tests are.
     bool within_engine(const tree_view<S, N>& firsts, const tree_view<S, N>& seconds) {
         const auto is_same_either_way = [&](const tree_view<S, N>& tree, layer_mask opposite) {
-            const maybe<tree_view<S, N>> swapped = side_view_of(*tree.trees, tree.index, opposite);
+            const std::optional<tree_view<S, N>> swapped = side_view_of(*tree.trees, tree.index, opposite);
             return swapped && swapped->tested_layers == tree.tested_layers;
         };
         if (!is_same_either_way(firsts, request_.layers.second) ||
@@ -104,7 +104,7 @@ bool tree_engine<S, N>::pairs(const tree_engine& others, const pair_request<S>& 
     bool proceed = true;
     for (const forest<S, N>* const trees : {&points_, &boxes_, &spheres_}) {
         trees->for_each_root([&](tree_index tree) {
-            const maybe<tree_view<S, N>> firsts = side_view_of(*trees, tree, request.layers.first);
+            const std::optional<tree_view<S, N>> firsts = side_view_of(*trees, tree, request.layers.first);
             if (!firsts) return;
             const search_scope scope{
                 .space = firsts->root().space, .layers = request.layers.second, .is_side_of_a_pair = true};

@@ -67,7 +67,7 @@ private:
     [[nodiscard]] family_coverage coverage_of(const family_lanes<S, N>& children, lane_mask wanted) const {
         family_coverage found{wanted & touches(broadcast<child_count>(shape_.bounds), children), 0};
         if (outline_) {
-            lane_mask crossing[outline<N>::most_planes];
+            lane_mask crossing[cull_volume<N>::most_planes];
             const outline_verdict verdict =
                 (*outline_)(children, lanes<S, child_count>::all(S{0}), outline_->all_planes(), crossing);
             found = {found.touched & verdict.may_touch, verdict.is_enclosed};

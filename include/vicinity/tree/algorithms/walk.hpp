@@ -136,16 +136,17 @@ struct tree_view {
 
 /// Empty if the tree has nothing on the layers.
 template <scalar S, std::size_t N>
-VICINITY_INLINE maybe<tree_view<S, N>> view_of(const forest<S, N>& trees, tree_index tree, layer_mask layers) noexcept {
+VICINITY_INLINE std::optional<tree_view<S, N>> view_of(const forest<S, N>& trees, tree_index tree,
+                                                       layer_mask layers) noexcept {
     const tree_root<S, N>& root = trees[tree];
     if (root.size == 0 || layers == 0) return std::nullopt;
     const tree_view<S, N> view{&trees, tree, trees.is_all_on(root, layers) ? 0 : layers};
-    return view.may_hold(root.top()) || view.may_hold(root.overflow) ? maybe(view) : std::nullopt;
+    return view.may_hold(root.top()) || view.may_hold(root.overflow) ? std::optional(view) : std::nullopt;
 }
 
 /// The same for a side of a `layer_pair`, for which all layers means every entity.
 template <scalar S, std::size_t N>
-maybe<tree_view<S, N>> side_view_of(const forest<S, N>& trees, tree_index tree, layer_mask layers) noexcept {
+std::optional<tree_view<S, N>> side_view_of(const forest<S, N>& trees, tree_index tree, layer_mask layers) noexcept {
     if (layers == all_layers && trees[tree].size != 0) return tree_view<S, N>{&trees, tree, 0};
     return view_of(trees, tree, layers);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <vicinity/containers/buffer.hpp>
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

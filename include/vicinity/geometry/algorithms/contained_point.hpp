@@ -2,7 +2,7 @@
 // beside it that the shape contains, by the shape's public members alone, so it serves a user's shapes too.
 #pragma once
 
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

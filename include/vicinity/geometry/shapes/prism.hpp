@@ -1,11 +1,11 @@
 #pragma once
 
-#include <vicinity/geometry/capsule.hpp>
-#include <vicinity/geometry/convex.hpp>
-#include <vicinity/geometry/ellipsoid.hpp>
-#include <vicinity/geometry/oriented_box.hpp>
-#include <vicinity/geometry/polygon.hpp>
-#include <vicinity/geometry/shape_variant.hpp>
+#include <vicinity/geometry/shapes/capsule.hpp>
+#include <vicinity/geometry/shapes/convex.hpp>
+#include <vicinity/geometry/shapes/ellipsoid.hpp>
+#include <vicinity/geometry/shapes/oriented_box.hpp>
+#include <vicinity/geometry/shapes/polygon.hpp>
+#include <vicinity/geometry/shapes/shape_variant.hpp>
 
 namespace vicinity {
 

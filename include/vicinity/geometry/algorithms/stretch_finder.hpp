@@ -1,7 +1,7 @@
 // What `clip` gives, for any shape, together with what is known of the border at each end of a stretch.
 #pragma once
 
-#include <vicinity/geometry/ball_clip.hpp>
+#include <vicinity/geometry/algorithms/ball_clip.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/buffer.hpp>
-#include <vicinity/geometry/half_spaces.hpp>
+#include <vicinity/geometry/algorithms/half_spaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -99,7 +99,7 @@ public:
         return detail::move_inside(point, side_or_face, 2 * N + sides().size(), slack);
     }
 
-    [[nodiscard]] maybe<wide> nearest_boundary_point(wide point) const {
+    [[nodiscard]] std::optional<wide> nearest_boundary_point(wide point) const {
         if (sides().empty()) return std::nullopt;
         const half_space<N>& nearest = side_of_most_excess(point).unit;
         if (nearest.excess(point) <= 0) return point - nearest.normal * nearest.excess(point);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 
 namespace vicinity {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <vicinity/geometry/outline.hpp>
-#include <vicinity/geometry/rotation.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/shapes/rotation.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 
@@ -111,12 +111,12 @@ struct plain_form<oriented_box<Point>> {
 };
 
 template <point Point>
-struct outline_maker<oriented_box<Point>> {
+struct cull_volume_maker<oriented_box<Point>> {
     template <std::size_t N>
-    static std::optional<outline<N>> make(const oriented_box<Point>& shape) {
+    static std::optional<cull_volume<N>> make(const oriented_box<Point>& shape) {
         const frame<N> own = frame_of(shape.center, shape.turn);
         const vec<double, N> half = to_wide(shape.half_size);
-        outline<N> made;
+        cull_volume<N> made;
         for (std::size_t a = 0; a < N; ++a) {
             made.planes[made.plane_count++] = {own.axes[a], half[a] + dot(own.axes[a], own.origin)};
             made.planes[made.plane_count++] = {vec<double, N>{} - own.axes[a], half[a] - dot(own.axes[a], own.origin)};

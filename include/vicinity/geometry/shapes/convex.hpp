@@ -1,10 +1,10 @@
 #pragma once
 
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/camera_matrix.hpp>
-#include <vicinity/geometry/outline.hpp>
-#include <vicinity/geometry/polytope.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/algorithms/polytope.hpp>
+#include <vicinity/geometry/shapes/camera_matrix.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 
@@ -145,7 +145,7 @@ private:
     friend class convex;
     friend struct detail::snapshot_access;
     friend struct detail::plain_form<convex>;
-    friend struct detail::outline_maker<convex>;
+    friend struct detail::cull_volume_maker<convex>;
 
     /// A point is in view if its x, y and z in clip space are between -w and w; or for z, between zero and w. Each of
     /// those six limits is a plane, as Gribb and Hartmann showed.
@@ -222,12 +222,12 @@ struct plain_form<convex<Point>> {
 };
 
 template <point Point>
-struct outline_maker<convex<Point>> {
+struct cull_volume_maker<convex<Point>> {
     template <std::size_t N>
-    static std::optional<outline<N>> make(const convex<Point>& shape) {
+    static std::optional<cull_volume<N>> make(const convex<Point>& shape) {
         const auto sides = shape.solid_.sides();
-        if (sides.empty() || sides.size() > outline<N>::most_planes) return std::nullopt;
-        outline<N> made;
+        if (sides.empty() || sides.size() > cull_volume<N>::most_planes) return std::nullopt;
+        cull_volume<N> made;
         for (const auto& each : sides) made.planes[made.plane_count++] = each.unit;
         return made;
     }

@@ -1,7 +1,7 @@
 // Lines and nearest points on the simple solids. Shapes clip segments with these, and the tree casts rays.
 #pragma once
 
-#include <vicinity/geometry/predicates.hpp>
+#include <vicinity/geometry/algorithms/predicates.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

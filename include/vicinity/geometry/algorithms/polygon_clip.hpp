@@ -2,8 +2,8 @@
 #pragma once
 
 #include <vicinity/containers/compact_sort.hpp>
-#include <vicinity/geometry/border_crossing.hpp>
-#include <vicinity/geometry/polygon_queries.hpp>
+#include <vicinity/geometry/algorithms/border_crossing.hpp>
+#include <vicinity/geometry/algorithms/polygon_queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <vicinity/containers/scratch.hpp>
-#include <vicinity/geometry/edge_index.hpp>
-#include <vicinity/geometry/line.hpp>
-#include <vicinity/geometry/orientation.hpp>
+#include <vicinity/geometry/algorithms/edge_index.hpp>
+#include <vicinity/geometry/algorithms/line.hpp>
+#include <vicinity/geometry/algorithms/orientation.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

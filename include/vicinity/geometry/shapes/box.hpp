@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinity/geometry/line.hpp>
+#include <vicinity/geometry/algorithms/line.hpp>
 
 namespace vicinity {
 

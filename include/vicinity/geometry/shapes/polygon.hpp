@@ -1,8 +1,8 @@
 #pragma once
 
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/polygon_clip.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/algorithms/polygon_clip.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 

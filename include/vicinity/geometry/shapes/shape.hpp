@@ -1,8 +1,8 @@
 // What makes a type a shape, and the refinements that some features need.
 #pragma once
 
-#include <vicinity/geometry/contained_point.hpp>
-#include <vicinity/geometry/sphere.hpp>
+#include <vicinity/geometry/algorithms/contained_point.hpp>
+#include <vicinity/geometry/shapes/sphere.hpp>
 
 namespace vicinity {
 

@@ -1,8 +1,8 @@
 // What an engine asks of a shape at one point. Only the engines' calls include this.
 #pragma once
 
-#include <vicinity/geometry/polygon_room.hpp>
-#include <vicinity/geometry/shape_view.hpp>
+#include <vicinity/geometry/algorithms/polygon_safe_box.hpp>
+#include <vicinity/geometry/algorithms/shape_view.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -54,7 +54,7 @@ struct prism_axes {
 template <scalar S, std::size_t N>
 bool can_measure(const shape_view<S, N>& shape) noexcept {
     if constexpr (N == 3) {
-        if (shape.outline() != nullptr) return can_measure(shape.outline()->footprint());
+        if (shape.polygon_or_prism() != nullptr) return can_measure(shape.polygon_or_prism()->footprint());
     }
     return shape.custom() == nullptr || shape.custom()->members->nearest_boundary_point != nullptr;
 }
@@ -70,7 +70,7 @@ S rounding_of(const shape_view<S, N>& shape) noexcept {
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE S distance_to_surface(const shape_view<S, N>& shape, const vec<S, N>& p) {
     if constexpr (N == 2) {
-        if (const polygon_view<S>* const flat = shape.outline())
+        if (const polygon_view<S>* const flat = shape.polygon_or_prism())
             return distance_from_squared<S>(nearest_of_edges(*flat->edges, converted<double>(p)).distance_squared);
     }
     return vicinity::distance_to_boundary(shape, to_point<std::array<S, N>>(p));
@@ -84,26 +84,27 @@ S half_cube_in_ball(S radius, S magnitude) noexcept {
                    product(lesser(radius, farthest<S>), under_inverse_root_of_n) - product(magnitude, 16 * epsilon<S>));
 }
 
-/// Whether the shape contains a point within its bounds. It shrinks `room`, which holds the point, until the answer is
-/// the same in all of it.
+/// Whether the shape contains a point within its bounds. It shrinks `safe_box`, which holds the point, until the answer
+/// is the same in all of it.
 template <scalar S, std::size_t N>
-bool contains_with_room(const shape_view<S, N>& shape, const aabb<S, N>& bounds, const vec<S, N>& p, aabb<S, N>& room) {
-    if (const auto* const outline = shape.outline()) {
+bool contains_with_safe_box(const shape_view<S, N>& shape, const aabb<S, N>& bounds, const vec<S, N>& p,
+                            aabb<S, N>& safe_box) {
+    if (const auto* const drawn = shape.polygon_or_prism()) {
         if constexpr (N == 2) {
-            return polygon_contains(*outline->edges, p, room);
+            return polygon_contains(*drawn->edges, p, safe_box);
         } else {
-            const prism_axes axes(outline->up());
+            const prism_axes axes(drawn->up());
             const aabb<S, 2> base{axes.ground(bounds.lower), axes.ground(bounds.upper)};
             aabb<S, 2> floor = everywhere<S, 2>;
-            const bool is_inside = contains_with_room(outline->footprint(), base, axes.ground(p), floor);
-            room = intersection(
-                room, {axes.raised(floor.lower, outline->bottom()), axes.raised(floor.upper, outline->top())});
+            const bool is_inside = contains_with_safe_box(drawn->footprint(), base, axes.ground(p), floor);
+            safe_box = intersection(
+                safe_box, {axes.raised(floor.lower, drawn->bottom()), axes.raised(floor.upper, drawn->top())});
             return is_inside;
         }
     }
     const S distance = can_measure(shape) ? distance_to_surface(shape, p) - rounding_of(shape) : 0;
     const S magnitude = largest_magnitude(p) + finite_magnitude(bounds);
-    room = intersection(room, inflated(hull(p), half_cube_in_ball<N>(distance, magnitude)));
+    safe_box = intersection(safe_box, inflated(hull(p), half_cube_in_ball<N>(distance, magnitude)));
     return shape.contains(to_point<std::array<S, N>>(p));
 }
 
@@ -117,13 +118,12 @@ void for_each_vertex(const shape_view<S, N>& shape, const aabb<S, N>& window,
         visit(converted<S>(to));
         return true;
     };
-    if (const auto* const outline = shape.outline()) {
+    if (const auto* const drawn = shape.polygon_or_prism()) {
         if constexpr (N == 2) {
-            outline->edges->for_each_edge([&](const aabb<S, 2>& node) { return touches(node, window) != 0; },
-                                          visit_ends);
+            drawn->edges->for_each_edge([&](const aabb<S, 2>& node) { return touches(node, window) != 0; }, visit_ends);
         } else {
-            const prism_axes axes(outline->up());
-            for_each_vertex(outline->footprint(), everywhere<S, 2>,
+            const prism_axes axes(drawn->up());
+            for_each_vertex(drawn->footprint(), everywhere<S, 2>,
                             [&](const vec<S, 2>& below) { visit(axes.raised(below, center_of(window)[axes.up])); });
         }
     } else if (const convex_view<S, N>* const planes = shape.planes()) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <vicinity/geometry/outline.hpp>
-#include <vicinity/geometry/rotation.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/shapes/rotation.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 
@@ -163,12 +163,12 @@ struct plain_form<ellipsoid<Point>> {
 
 /// It is squashed to a sphere of its least radius.
 template <point Point>
-struct outline_maker<ellipsoid<Point>> {
+struct cull_volume_maker<ellipsoid<Point>> {
     template <std::size_t N>
-    static std::optional<outline<N>> make(const ellipsoid<Point>& shape) {
+    static std::optional<cull_volume<N>> make(const ellipsoid<Point>& shape) {
         const frame<N> own = frame_of(shape.center, shape.turn);
         const vec<double, N> radii = to_wide(shape.radii);
-        outline<N> made;
+        cull_volume<N> made;
         made.origin = own.origin;
         made.radius = lesser(lesser(radii[0], radii[1]), radii[N - 1]);
         made.squash = per_axis<N>([&](std::size_t a) { return own.axes[a] * (made.radius / radii[a]); });

@@ -1,7 +1,7 @@
 // What can be cast through a tree.
 #pragma once
 
-#include <vicinity/geometry/box.hpp>
+#include <vicinity/geometry/shapes/box.hpp>
 
 namespace vicinity {
 

@@ -2,12 +2,12 @@
 // decide only the few bodies that are too close to call.
 #pragma once
 
-#include <vicinity/geometry/half_spaces.hpp>
+#include <vicinity/geometry/algorithms/half_spaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 template <std::size_t N>
-struct outline {
+struct cull_volume {
     static constexpr std::size_t most_planes = 12;
 
     /// If there are any, the shape is what lies behind all of them. Their normals are about one long.
@@ -25,11 +25,11 @@ struct outline {
     double magnitude = 0;
 };
 
-/// Each shape that has an outline specializes this.
+/// Each shape that has a cull volume specializes this.
 template <class Shape>
-struct outline_maker {
+struct cull_volume_maker {
     template <std::size_t N>
-    static std::optional<outline<N>> make(const Shape& /*shape*/) noexcept {
+    static std::optional<cull_volume<N>> make(const Shape& /*shape*/) noexcept {
         return std::nullopt;
     }
 };

@@ -5,7 +5,7 @@
 // shape only distances are known, so the move is followed in steps.
 #pragma once
 
-#include <vicinity/geometry/view_queries.hpp>
+#include <vicinity/geometry/algorithms/view_queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -171,12 +171,12 @@ private:
     }
 
     bool add_built_in(const shape_view<S, N>& shape) {
-        if (const auto* const outline = shape.outline()) {
+        if (const auto* const drawn = shape.polygon_or_prism()) {
             if constexpr (N == 3) {
-                return add_prism(*outline);
+                return add_prism(*drawn);
             } else {
                 const auto add_inside = [&](double enter, double leave) { add({enter, leave}); };
-                clip_by_polygon(*outline->edges, converted<double>(from_), converted<double>(to_), add_inside);
+                clip_by_polygon(*drawn->edges, converted<double>(from_), converted<double>(to_), add_inside);
             }
         }
         return for_each_convex_piece(shape, passes_near(path_), [&](convex_piece<N> piece) { add_piece(piece); });
@@ -188,12 +188,12 @@ private:
         const auto bottom = static_cast<double>(shape.bottom());
         const auto top = static_cast<double>(shape.top());
         const line<2> ground{axes.ground(path_.origin), axes.ground(path_.step)};
-        if (const polygon_view<S>* const outline = shape.footprint().outline()) {
+        if (const polygon_view<S>* const drawn = shape.footprint().polygon_or_prism()) {
             const auto add_inside = [&](double enter, double leave) {
                 add(while_between({enter, leave}, path_.origin[axes.up], path_.step[axes.up], bottom - radius_,
                                   top + radius_));
             };
-            clip_by_polygon(*outline->edges, ground.origin, converted<double>(axes.ground(to_)), add_inside);
+            clip_by_polygon(*drawn->edges, ground.origin, converted<double>(axes.ground(to_)), add_inside);
         }
         return for_each_convex_piece(shape.footprint(), passes_near(ground), [&](convex_piece<2> flat) {
             add_piece([&](const vec<double, 3>& p) {
@@ -206,7 +206,7 @@ private:
     void add_by_steps(const shape_view<S, N>& shape) {
         const auto add_inside = [&](double enter, double leave) { add({enter, leave}); };
         if constexpr (N == 3) {
-            if (const prism_view<S>* const raised = shape.outline()) {
+            if (const prism_view<S>* const raised = shape.polygon_or_prism()) {
                 const prism<point, custom_view<S, 2>> solid(*raised->footprint().custom(),
                                                             {raised->up(), raised->bottom(), raised->top()});
                 solid.clip(to_point<point>(from_), to_point<point>(to_), add_inside);

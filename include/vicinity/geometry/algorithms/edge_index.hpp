@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/containers/buffer.hpp>
-#include <vicinity/geometry/predicates.hpp>
+#include <vicinity/geometry/algorithms/predicates.hpp>
 
 namespace vicinity {
 

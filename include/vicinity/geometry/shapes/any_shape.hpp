@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vicinity/geometry/prism.hpp>
-#include <vicinity/geometry/universe.hpp>
+#include <vicinity/geometry/shapes/prism.hpp>
+#include <vicinity/geometry/shapes/universe.hpp>
 
 namespace vicinity {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vicinity/geometry/outline.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 
@@ -128,10 +128,10 @@ struct plain_form<capsule<Point>> {
 };
 
 template <point Point>
-struct outline_maker<capsule<Point>> {
+struct cull_volume_maker<capsule<Point>> {
     template <std::size_t N>
-    static std::optional<outline<N>> make(const capsule<Point>& shape) {
-        outline<N> made;
+    static std::optional<cull_volume<N>> make(const capsule<Point>& shape) {
+        cull_volume<N> made;
         made.origin = to_wide(shape.from);
         made.squash = per_axis<N>([](std::size_t a) { return unit_axis<N>(a); });
         made.spine = to_wide(shape.to) - made.origin;

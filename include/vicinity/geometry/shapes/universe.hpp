@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 

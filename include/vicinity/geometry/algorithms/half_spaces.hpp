@@ -1,7 +1,7 @@
 // The nearest point of an intersection of half-spaces. Convex shapes and ellipsoids answer overlap and distance by it.
 #pragma once
 
-#include <vicinity/geometry/line.hpp>
+#include <vicinity/geometry/algorithms/line.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 
 #include <vicinity/containers/tagged_union.hpp>
 #include <vicinity/containers/value_store.hpp>
-#include <vicinity/geometry/shape.hpp>
+#include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
 

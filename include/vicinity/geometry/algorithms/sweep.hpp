@@ -1,9 +1,9 @@
 // The exact decision of a cast: whether one path touches one point, box or sphere, and how far along.
 #pragma once
 
-#include <vicinity/geometry/line.hpp>
-#include <vicinity/geometry/orientation.hpp>
-#include <vicinity/geometry/paths.hpp>
+#include <vicinity/geometry/algorithms/line.hpp>
+#include <vicinity/geometry/algorithms/orientation.hpp>
+#include <vicinity/geometry/shapes/paths.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -4,7 +4,7 @@
 // that lies ahead of it, where a circle or a square about it would have next to none.
 #pragma once
 
-#include <vicinity/geometry/polygon_queries.hpp>
+#include <vicinity/geometry/algorithms/polygon_queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -19,7 +19,7 @@ public:
     VICINITY_INLINE bool should_open(const aabb<double, 2>& edges) noexcept {
         const flat_vec lower = edges.lower - p_;
         const flat_vec upper = edges.upper - p_;
-        if (touches(aabb<double, 2>{lower, upper}, room()) == 0) return false;
+        if (touches(aabb<double, 2>{lower, upper}, safe_box()) == 0) return false;
         const flat_vec gap{{greater(lower[0], -upper[0]), greater(lower[1], -upper[1])}};
         const auto axis = static_cast<std::size_t>(gap[1] > gap[0]);
         if (product(gap[axis], sizes_away) <= (upper[0] - lower[0]) + (upper[1] - lower[1])) return true;
@@ -55,7 +55,7 @@ public:
         limit(1, faces_y[by_line], limits[by_line | (by_x ^ 1U)]);
     }
 
-    [[nodiscard]] aabb<double, 2> room() const noexcept {
+    [[nodiscard]] aabb<double, 2> safe_box() const noexcept {
         return {{{-reach_[0][0], -reach_[1][0]}}, {{reach_[0][1], reach_[1][1]}}};
     }
 
@@ -74,14 +74,14 @@ private:
     double reach_[2][2];  // By axis: how far the box goes down and up.
 };
 
-/// Shrinks `room`, which holds the point, until the answer is the same in all of it.
+/// Shrinks `safe_box`, which holds the point, until the answer is the same in all of it.
 template <scalar S>
-bool polygon_contains(const edge_index<S>& edges, const vec<S, 2>& point, aabb<S, 2>& room) {
+bool polygon_contains(const edge_index<S>& edges, const vec<S, 2>& point, aabb<S, 2>& safe_box) {
     using chain = typename edge_index<S>::chain;
     const flat_vec p = converted<double>(point);
     const auto rounding = static_cast<double>(
         product(largest_magnitude(point) + largest_magnitude(edges.bounds()), 16 * epsilon<S>) + padded(S{0}));
-    safe_box_finder finder(p, inflated(widened(room), rounding + rounding));
+    safe_box_finder finder(p, inflated(widened(safe_box), rounding + rounding));
     if (edges.is_one_short_ring()) {
         for (std::uint32_t i = 1; i < edges.vertex_count(); ++i) {
             finder.add_edge(converted<double>(edges[i - 1]), converted<double>(edges[i]));
@@ -99,12 +99,12 @@ bool polygon_contains(const edge_index<S>& edges, const vec<S, 2>& point, aabb<S
         edges.walk(enter, edge, edge_index<S>::in_any_order);
     }
 
-    const aabb<double, 2> sure = inflated(finder.room(), -rounding);
+    const aabb<double, 2> sure = inflated(finder.safe_box(), -rounding);
     if (touches(sure, flat_vec{}) == 0) {  // So near an edge, only exact arithmetic can tell.
-        room = hull(point);
+        safe_box = hull(point);
         return polygon_contains(edges, p);
     }
-    room = intersection(room, {converted<S>(p + sure.lower), converted<S>(p + sure.upper)});
+    safe_box = intersection(safe_box, {converted<S>(p + sure.lower), converted<S>(p + sure.upper)});
     return edges.is_filled(finder.winding);
 }
 

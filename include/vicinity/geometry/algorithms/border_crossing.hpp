@@ -1,8 +1,8 @@
 // Where a straight move crosses a border, kept in a form from which two crossings can be put in their exact order.
 #pragma once
 
-#include <vicinity/geometry/line.hpp>
-#include <vicinity/geometry/orientation.hpp>
+#include <vicinity/geometry/algorithms/line.hpp>
+#include <vicinity/geometry/algorithms/orientation.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
