@@ -7,7 +7,7 @@ else()
     set(catch_version 3)
 endif()
 
-set(folders core containers geometry grid tree interest contacts regions tracker snapshot debug)
+set(folders core containers geometry grid tree interest contacts regions region_tracker snapshot debug)
 set(sources guarantees/library_types.cpp guarantees/memory.cpp guarantees/point_types.cpp)
 foreach(folder IN LISTS folders)
     file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)

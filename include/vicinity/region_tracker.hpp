@@ -3,6 +3,11 @@
 
 #include <vicinity/core/prologue.hpp>
 
-#include <vicinity/tracker/region_tracker_bodies.hpp>
+#include <vicinity/region_tracker/region_tracker.hpp>
+#include <vicinity/region_tree.hpp>
+
+#if !VICINITY_COMPILED
+#include <vicinity/region_tracker/algorithms/all.hpp>
+#endif
 
 #include <vicinity/core/epilogue.hpp>

@@ -3,6 +3,10 @@
 
 #include <vicinity/core/prologue.hpp>
 
-#include <vicinity/regions/region_tree_bodies.hpp>
+#include <vicinity/regions/region_tree.hpp>
+
+#if !VICINITY_COMPILED
+#include <vicinity/regions/algorithms/all.hpp>
+#endif
 
 #include <vicinity/core/epilogue.hpp>

@@ -1,4 +1,4 @@
-#include <vicinity/regions/engine_calls.hpp>
+#include <vicinity/regions/algorithms/all.hpp>
 
 #include "../call_table.hpp"
 

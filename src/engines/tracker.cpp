@@ -1,4 +1,4 @@
-#include <vicinity/tracker/engine_calls.hpp>
+#include <vicinity/region_tracker/algorithms/all.hpp>
 
 #include "../call_table.hpp"
 

@@ -10,7 +10,7 @@ namespace models {
 template <class S, std::size_t N>
 class region_inspector {
     using region_index = vc::detail::region_index;
-    using forest = vc::detail::box_forest<S, N>;
+    using r_trees = vc::detail::r_tree_pool<S, N>;
 
 public:
     explicit region_inspector(const vc::detail::regions_engine<S, N>& engine) : engine_(engine), tree_(engine.tree) {}
@@ -25,7 +25,7 @@ public:
             if (tree_.is_system(region)) inspect_members(region);
         }
         expect(reached == tree_.nodes.size(), "every region is below the root");
-        expect(nodes_seen_ == tree_.child_forest.node_count() + tree_.member_forest.node_count(),
+        expect(nodes_seen_ == tree_.child_index.node_count() + tree_.member_index.node_count(),
                "every node of the R-trees is in use");
     }
 
@@ -51,7 +51,7 @@ private:
             if (can_be_entered && above.is_wide) indexed.push_back(child);
         }
         expect(above.is_wide || above.children.size <= tree_.most_unindexed, "a parent of many is wide");
-        expect(items_of(tree_.child_forest, above.child_tree) == sorted(indexed),
+        expect(items_of(tree_.child_index, above.child_tree) == sorted(indexed),
                "a wide parent's R-tree has its children");
     }
 
@@ -61,7 +61,7 @@ private:
              (region = tree_.next_in_coordinates(system, region)) != vc::detail::no_region;) {
             members.push_back(region);
         }
-        expect(items_of(tree_.member_forest, tree_.links[system].member_tree) == sorted(members),
+        expect(items_of(tree_.member_index, tree_.links[system].member_tree) == sorted(members),
                "a system's R-tree has its regions");
     }
 
@@ -83,13 +83,13 @@ private:
                "a path finds the one region that has it");
     }
 
-    std::vector<std::uint32_t> items_of(const forest& trees, std::uint32_t root) {
+    std::vector<std::uint32_t> items_of(const r_trees& trees, std::uint32_t root) {
         std::vector<std::uint32_t> items;
         if (root != vc::detail::none) inspect_node(trees, root, vc::detail::none, items);
         return sorted(items);
     }
 
-    void inspect_node(const forest& trees, std::uint32_t number, std::uint32_t parent,
+    void inspect_node(const r_trees& trees, std::uint32_t number, std::uint32_t parent,
                       std::vector<std::uint32_t>& items) {
         const auto& node = trees[number];
         ++nodes_seen_;
@@ -119,7 +119,7 @@ private:
 
 template <class Point, class Value, class Shape>
 void expect_sound_regions(const vc::region_tree<Point, Value, Shape>& tree) {
-    region_inspector(vc::detail::region_access::source_of(tree).engine).inspect();
+    region_inspector(vc::detail::region_link::source_of(tree).engine).inspect();
 }
 
 }  // namespace models

@@ -151,7 +151,7 @@ public:
                 if (pick.one_in(2)) break;
                 tree.set_value(handle, known.value = std::to_string(++clock_)).value();
                 known.value_set_at =
-                    vc::detail::region_access::source_of(tree).engine.tree.links[handle.index()].value_set_at;
+                    vc::detail::region_link::source_of(tree).engine.tree.links[handle.index()].value_set_at;
                 break;
             }
             default: translate(handle, land.step_from({}, 2));
@@ -281,7 +281,7 @@ private:
         added.offset = {};
         expect(map.all.emplace(handle, added).second, "a new handle");
         // A bulk add that throws uses up handles too.
-        map.additions = static_cast<int>(vc::detail::region_access::source_of(tree).engine.tree.additions);
+        map.additions = static_cast<int>(vc::detail::region_link::source_of(tree).engine.tree.additions);
     }
 
     void reparent(vc::region_handle handle, vc::region_handle parent) {

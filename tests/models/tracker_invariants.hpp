@@ -1,27 +1,20 @@
 // Holds a tracker's engine to the rules of its layout, right after an update.
 #pragma once
 
-#include <vicinity/region_tracker.hpp>
+#include <vicinity/snapshot.hpp>
 
 #include <map>
 
 #include "models/choices.hpp"
-
-struct vicinity::detail::tracker_access {
-    template <class Tracker>
-    static const auto& store_of(const Tracker& tracker) {
-        return tracker.state_;
-    }
-};
 
 namespace models {
 
 template <class Point, class Value>
 void expect_sound_tracker(const vc::region_tracker<Point, Value>& tracker) {
     using vc::detail::path_index;
-    const auto& store = vc::detail::tracker_access::store_of(tracker);
+    const auto& store = vc::detail::snapshot_access::state_of(tracker);
     const auto& engine = store.engine;
-    expect(engine.legs.empty() && !engine.places.has_listed(), "an update leaves nothing pending");
+    expect(engine.legs.empty() && !engine.places.has_any_due(), "an update leaves nothing pending");
     if (engine.agents.slot_count() == 0) return;
 
     std::map<path_index, std::uint32_t> users{{vc::detail::empty_path, 1}};
@@ -53,7 +46,8 @@ void expect_sound_tracker(const vc::region_tracker<Point, Value>& tracker) {
 /// A corner of the box within which the tracker will not test the agent again.
 template <class Point, class Value>
 Point safe_corner_of(const vc::region_tracker<Point, Value>& tracker, vc::agent_handle agent, std::uint32_t which) {
-    const auto safe = vc::detail::tracker_access::store_of(tracker).engine.places.safe_box(vc::detail::index_of(agent));
+    const auto safe =
+        vc::detail::snapshot_access::state_of(tracker).engine.places.safe_box(vc::detail::index_of(agent));
     return vc::detail::to_point<Point>(corner_of(safe, which));
 }
 

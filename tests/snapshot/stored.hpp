@@ -106,7 +106,7 @@ inline bool loads_regions_as(const char* name, std::span<const unsigned char> fi
             note(each, map.parent(each), map.coordinate_system(each), map.priority(each), std::string(map.name(each)),
                  map.is_enabled(each), map.shape(each), map.value(each));
             const vc::detail::region_links& links =
-                vc::detail::region_access::source_of(map).engine.tree.links[each.index()];
+                vc::detail::region_link::source_of(map).engine.tree.links[each.index()];
             note(links.added_at, links.rank.sequence, links.edited_at, links.value_set_at);
         });
         for (int i = 0; i < 3; ++i) note(*map.add(map.root(), vc::universe{}, 0));

@@ -4,8 +4,9 @@
 #include <vicinity/containers/history_log.hpp>
 #include <vicinity/core/engine.hpp>
 #include <vicinity/geometry/algorithms/shape_view.hpp>
-#include <vicinity/regions/hierarchy.hpp>
-#include <vicinity/regions/name_table.hpp>
+#include <vicinity/regions/storage/edited_areas.hpp>
+#include <vicinity/regions/storage/hierarchy.hpp>
+#include <vicinity/regions/storage/name_table.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -66,7 +67,7 @@ public:
         list(&self::tree, &self::names, &self::name_paths, &self::log);
     }
 
-    // Edits, in edit_calls.hpp
+    // Edits
 
     /// Returns the slot that `add` will take. That `add` cannot fail.
     region_index prepare_to_add(region_index parent, const region_options& options);
@@ -89,7 +90,7 @@ public:
     void note_new_value(region_index region);
     void reserve(std::size_t count);
 
-    // Searches, in search_calls.hpp
+    // Searches
 
     [[nodiscard]] region_handle best_container(shapes source, const position& p, region_index from) const;
     [[nodiscard]] bool find_in_box(shapes source, const aabb<S, N>& area, region_index from, output out) const;

@@ -1,16 +1,16 @@
 // The paths that a region tracker's agents are on. Each is stored once, as a shorter path and one more region.
 #pragma once
 
+#include <vicinity/region_tracker/engine.hpp>
 #include <vicinity/snapshot/handle_table.hpp>
 #include <vicinity/snapshot/values.hpp>
-#include <vicinity/tracker/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// Whether a slot that is not alive is that of an agent whose leaves are still to come.
 template <scalar S, std::size_t N>
 bool awaits_leaves(const tracker_engine<S, N>& tracker, std::uint32_t slot) noexcept {
-    return !tracker.places.has_only_strayed(agent_index{slot});
+    return tracker.places.is_listed(agent_index{slot});
 }
 
 /// Numbers the paths in the order in which the agents first need them, the shorter first. Unlike their indices, that

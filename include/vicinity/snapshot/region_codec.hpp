@@ -13,7 +13,7 @@ struct snapshot_codec<region_tree<Point, Value, Shape>> {
     using S = scalar_of<Point>;
     static constexpr std::size_t N = dimensions_of<Point>;
     using engine = regions_engine<S, N>;
-    using state = region_store<Point, Value, Shape>;
+    using state = region_state<Point, Value, Shape>;
     static constexpr snapshot_class kind = snapshot_class::regions;
 
     static void write(byte_writer& out, const state& map) {

@@ -1,5 +1,5 @@
 // A region tracker's content is its options, its paths, and its agents with their pending changes and sweeps. Safe
-// boxes and stamps are not saved: the first update after a load surveys every agent, and trusts no path.
+// boxes and stamps are not saved: the first update after a load tests every agent, and trusts no path.
 //
 // When it is saved together with its tree, the *tie* between the two is saved too: which of the regions that it
 // remembers are still the tree's. So it needs to guess nothing after the load, whatever had happened to the tree.
@@ -50,7 +50,7 @@ struct snapshot_codec<region_tracker<Point, Value>> {
     using S = scalar_of<Point>;
     static constexpr std::size_t N = dimensions_of<Point>;
     using engine = tracker_engine<S, N>;
-    using state = tracker_store<S, N, Value>;
+    using state = tracker_state<S, N, Value>;
     using moment = agent_moment<S, N>;
     static constexpr snapshot_class kind = snapshot_class::tracker;
 

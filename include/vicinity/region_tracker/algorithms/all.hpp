@@ -1,0 +1,5 @@
+// The bodies of the tracker engine's calls. A game that links vicinity::compiled does not include them.
+#pragma once
+
+#include <vicinity/region_tracker/algorithms/edits.hpp>
+#include <vicinity/region_tracker/algorithms/update.hpp>
