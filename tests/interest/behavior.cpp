@@ -1,6 +1,8 @@
 #include <vicinity/debug_draw.hpp>
 #include <vicinity/interest_manager.hpp>
 
+#include <set>
+
 #include "support/catch.hpp"
 #include "support/executors.hpp"
 #include "support/vectors.hpp"
@@ -230,6 +232,30 @@ TEST_CASE("An update looks only at the perceivers that a change concerns") {
     world.move(players[1'000], {20'001, 0});
     CHECK(world.update().size() == 18);
     CHECK(questions < 150);
+}
+
+TEST_CASE("A leaf that divides or merges concerns only the chunk watchers around it, even beside a wall") {
+    vc::interest_manager<vec2, int> world({.bounds = square(0, 1'024), .max_objects = 4});
+    std::vector<vc::entity_handle> all;
+    for (int i = 0; i < 1'024; ++i) all.push_back(*world.insert(vec2(i % 32 * 32 + 9, i / 32 * 32 + 9), i));
+    for (std::size_t i = 0; i < all.size(); i += 4) world.add_perceiver(all[i], {.radius = 40, .chunk_events = true});
+    if (GENERATE(false, true)) world.insert(square(2, 3), -1);
+    std::set<vc::perceiver_handle> asked;
+    world.set_rule([&asked](const auto& eye, const auto& /*seen*/) {
+        asked.insert(eye.perceiver);
+        return true;
+    });
+    world.update();
+    const auto count_surveys = [&] {
+        asked.clear();
+        world.update();
+        CHECK(!world.chunk_events().empty());
+        return asked.size();
+    };
+    world.move(all[1], {530, 530});  // A fifth in that leaf.
+    CHECK(count_surveys() < 16);
+    for (const std::size_t i : {1U, 16U * 32 + 17, 17U * 32 + 17}) world.move(all[i], {41, 9});
+    CHECK(count_surveys() < 16);
 }
 
 TEST_CASE("2,000 perceivers on one spot all see each other, in memory that follows the pairs", "[large]") {

@@ -19,21 +19,19 @@ public:
     using tree = tree_engine<S, N>;
     using position = vec<S, N>;
 
-    interest_engine(const aabb<S, N>& first_cell, memory* resource) noexcept : store_(first_cell, resource) {}
+    interest_engine(const dividing_rule<S, N>& rule, memory* resource) noexcept : store_(rule, resource) {}
     static void parts(auto list) { list(&interest_engine::store_); }
 
     [[nodiscard]] VICINITY_INLINE const interest_store<S, N>& store() const noexcept { return store_; }
 
     // Entities
 
-    /// An insertion is this, then the tree's own, and then `adopt`, which cannot fail.
-    void provide_for(std::size_t slot_count);
+    /// An insertion is this, then the tree's own, and then `adopt`, which cannot fail. `where` is null for a bulk
+    /// insert.
+    void prepare_insertion(const tree& in, std::size_t count, bool are_points, space_id space, const position* where);
 
     /// Takes note of new entities of the tree. It skips `none`.
-    void adopt(tree& in, slice<const std::uint32_t> entities, const interest_entity_options<S>& options) noexcept;
-
-    /// For an edit of the tree that failed, and may have divided or merged leaves on its way.
-    void note_all_reshaped() noexcept { store_.entities.is_all_reshaped = true; }
+    void adopt(const tree& in, slice<const std::uint32_t> entities, const interest_entity_options<S>& options) noexcept;
 
     /// Games tend to move everything every tick, so a move to the same place must cost no more than a comparison.
     VICINITY_INLINE errc move(tree& in, std::uint32_t entity, const position& to) {
@@ -93,7 +91,7 @@ public:
     bool plan(const tree& in, rule_ref rule, executor_ref execute);
 
     /// The other half. It calls `release(entity)` for each removed entity, whose index is then free.
-    void commit(const tree& in, function_ref<void(std::uint32_t)> release, executor_ref execute) noexcept;
+    void commit(function_ref<void(std::uint32_t)> release, executor_ref execute) noexcept;
 
     // Look-ups. Each sink returns whether to go on.
 
@@ -107,7 +105,7 @@ public:
 
     static auto calls() {
         using self = interest_engine;
-        return call_list<&self::provide_for, &self::adopt, &self::move_all, &self::place, &self::set_layers,
+        return call_list<&self::prepare_insertion, &self::adopt, &self::move_all, &self::place, &self::set_layers,
                          &self::set_reach, &self::set_priority, &self::remove, &self::add_perceiver,
                          &self::place_perceiver, &self::follow, &self::set_options, &self::pin, &self::unpin,
                          &self::refresh_entity, &self::refresh_perceiver, &self::place_all, &self::refresh_all,
@@ -120,7 +118,6 @@ private:
     friend struct snapshot_access;
 
     void note_body(const tree& in, std::uint32_t entity) noexcept;
-    void note_reshaped(tree& in) noexcept;
     void set_followed(perceiver_index index, std::uint32_t entity) noexcept;
 
     interest_store<S, N> store_;

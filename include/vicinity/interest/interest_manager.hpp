@@ -59,10 +59,12 @@ public:
         const errc error = count != 0 ? detail::validate_distance(options.reach) : errc::ok;
         batch_report report{.skipped = count, .error = error};
         if (error == errc::ok) {
-            report = insert_with(count, options, [&](const entity_options& in_tree) {
-                return state_.tree.insert_all(range, std::move(place_of), std::move(value_of), detail::ignore_handles{},
-                                              in_tree);
-            });
+            state_.changes.note();
+            detail::run<&engine::prepare_insertion>(state_.engine, tree_engine(), count,
+                                                    projection<PlaceOf, Range, Point>, options.space, nullptr);
+            report = state_.tree.insert_all(range, std::move(place_of), std::move(value_of), detail::ignore_handles{},
+                                            {options.layers, options.space});
+            detail::run<&engine::adopt>(state_.engine, tree_engine(), tree_engine().batch_entities(), options);
         }
         const detail::outlet out(handles, state_.changes);
         for (std::size_t i = 0; i < count; ++i) {
@@ -531,28 +533,18 @@ private:
     VICINITY_PER_ISA result<entity_handle> insert_one(const Place& place, Value&& value,
                                                       const entity_options_type& options) {
         if (const errc error = detail::validate_distance(options.reach); error != errc::ok) return error;
-        return insert_with(1, options, [&](const entity_options& in_tree) {
-            return state_.tree.insert(place, std::move(value), in_tree);
-        });
-    }
-
-    /// The engine makes room first, so that it can adopt whatever `insert_in_tree` has added.
-    template <class Insert>
-    VICINITY_PER_ISA auto insert_with(std::size_t count, const entity_options_type& options,
-                                      const Insert& insert_in_tree) {
         state_.changes.note();
-        detail::run<&engine::provide_for>(state_.engine, tree_engine().entities().slot_count() + count);
-        detail::undo_guard on_failure([&] { state_.engine.note_all_reshaped(); });
-        const auto outcome = insert_in_tree(entity_options{options.layers, options.space});
-        on_failure.dismiss();
-        if constexpr (std::same_as<decltype(outcome), const batch_report>) {
-            detail::run<&engine::adopt>(state_.engine, tree_to_edit(), tree_engine().batch_entities(), options);
-        } else {
-            const std::uint32_t index = outcome ? outcome->index() : detail::none;
-            detail::run<&engine::adopt>(state_.engine, tree_to_edit(), detail::slice<const std::uint32_t>(&index, 1),
-                                        options);
-        }
-        return outcome;
+        constexpr bool is_point = std::same_as<Place, Point>;
+        detail::vec_of<Point> position{};
+        if constexpr (is_point) position = detail::to_vec(place);
+        detail::run<&engine::prepare_insertion>(state_.engine, tree_engine(), std::size_t{1}, is_point, options.space,
+                                                &position);
+        const result<entity_handle> added =
+            state_.tree.insert(place, std::move(value), {options.layers, options.space});
+        const std::uint32_t index = added ? added->index() : detail::none;
+        detail::run<&engine::adopt>(state_.engine, tree_engine(), detail::slice<const std::uint32_t>(&index, 1),
+                                    options);
+        return added;
     }
 
     detail::whole_value<detail::interest_state<Point, Value>> state_;

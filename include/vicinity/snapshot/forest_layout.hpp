@@ -71,7 +71,6 @@ public:
         if (!in_.is_sound()) return;
         in_.require(swollen == none || (trees_.has_bounds() && swollen < root_count && trees_[swollen].is_in_use));
         trees_.tree_with_oversized = swollen;
-        trees_.divided = {};
     }
 
 private:

@@ -35,7 +35,7 @@ public:
 
 private:
     void read_entities() {
-        run<&engine::provide_for>(engine_, entities_.size());
+        run<&engine::prepare_insertion>(engine_, tree_, std::size_t{0}, true, space_id{0}, nullptr);
         for (std::uint32_t entity = 0; entity < entities_.size(); ++entity) {
             if (!entities_.is_alive(entity)) continue;
             const interest_entity_options<S> options{tree_.layers_of(entity), in_.distance<S>(), in_.integer<int>(),

@@ -124,6 +124,13 @@ public:
     }
     [[nodiscard]] VICINITY_INLINE const birth& birth_of(std::uint32_t entity) const noexcept { return births_[entity]; }
 
+    /// Of the leaf that it is in. The overflow list has none.
+    [[nodiscard]] std::optional<aabb<S, N>> cell_of(std::uint32_t entity) const noexcept {
+        const forest<S, N>& trees = forest_of(kind_of(entity));
+        const node_index leaf = entities_[entity].leaf();
+        return trees.is_overflow(leaf) ? std::nullopt : std::optional(trees.cell_of(leaf));
+    }
+
     /// The position of the point that a `hit_batch` has in this slot.
     [[nodiscard]] VICINITY_INLINE position point_in_slot(std::uint32_t slot) const noexcept {
         return points_.store().position_at(slot_index{slot});
@@ -183,15 +190,6 @@ public:
     void retire(std::uint32_t entity) noexcept;
     void release(std::uint32_t entity) noexcept { entities_.recycle(entity); }
 
-    /// Where leaves have divided or merged since the last call. It must be called after each edit, or not at all.
-    template <class Visit>
-    VICINITY_INLINE void take_reshaped_areas(const Visit& visit) {
-        for (forest<S, N>* const trees : {&points_, &boxes_, &spheres_}) {
-            if (!trees->divided.empty()) visit(std::exchange(trees->divided, {}));
-            if (!trees->merged.empty()) visit(std::exchange(trees->merged, {}));
-        }
-    }
-
     // Changing many
 
     /// A bulk insert is `start_batch`, then `stage` or `skip` for each element, then `insert_batch`. If any of that
@@ -220,6 +218,14 @@ public:
     /// Moves points in turn, up to the first that leaves its leaf, and returns how many. Several threads may call it
     /// for different points. It keeps no log, so `note_moves` must follow.
     std::size_t move_within_leaves(slice<const entity_handle> handles, slice<const position> to) noexcept;
+
+    /// For a loop that takes these points out of their leaves in turn, and is at the first. Each of the loads is found
+    /// through the one before, so they are asked for in stages.
+    void prefetch_departures(slice<const std::uint32_t> coming) const noexcept {
+        if (coming.size() > 8) entities_.prefetch(coming[8]);
+        if (coming.size() > 4) points_.prefetch_for_removal(entities_[coming[4]]);
+        if (coming.size() > 2) points_.prefetch_around(entities_[coming[2]].leaf());
+    }
 
     /// `list(note)` calls `note(entity)` for each of the `count` that moved. It is not called if the log has no room.
     template <class List>

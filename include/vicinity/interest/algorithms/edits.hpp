@@ -1,22 +1,27 @@
 // The interest engine's edits. Whatever can fail comes first, and taking note of a change cannot.
 #pragma once
 
-#include <vicinity/interest/engine.hpp>
+#include <vicinity/interest/algorithms/leaf_changes.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 // Entities
 
 template <scalar S, std::size_t N>
-void interest_engine<S, N>::provide_for(std::size_t slot_count) {
+void interest_engine<S, N>::prepare_insertion(const tree& in, std::size_t count, bool are_points, space_id space,
+                                              const position* where) {
+    const std::size_t slot_count = in.entities().slot_count() + count;
     store_.entities.changes.provide_for(slot_count);
     store_.entities.centers.extend(slot_count, {});
     store_.entities.priorities.extend(slot_count, 0);
     store_.entities.traits.extend(slot_count, {});
+    leaf_observer<S, N> leaves(store_, in);
+    leaves.before_edit(are_points);
+    where != nullptr ? leaves.before_arrival(space, *where) : leaves.before_many_arrivals(space);
 }
 
 template <scalar S, std::size_t N>
-void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
+void interest_engine<S, N>::adopt(const tree& in, slice<const std::uint32_t> entities,
                                   const interest_entity_options<S>& options) noexcept {
     entity_store<S, N>& own = store_.entities;
     for (const std::uint32_t entity : entities) {
@@ -28,7 +33,6 @@ void interest_engine<S, N>::adopt(tree& in, slice<const std::uint32_t> entities,
         own.changes.note(entity, was_added | has_jumped);
         note_body(in, entity);
     }
-    note_reshaped(in);
 }
 
 template <scalar S, std::size_t N>
@@ -37,20 +41,6 @@ void interest_engine<S, N>::note_body(const tree& in, std::uint32_t entity) noex
     entity_store<S, N>& own = store_.entities;
     own.centers[entity] = shape.center();
     own.traits[entity].kind = shape.kind;
-    own.has_had_bodies = own.has_had_bodies || shape.kind != body_kind::point;
-}
-
-template <scalar S, std::size_t N>
-void interest_engine<S, N>::note_reshaped(tree& in) noexcept {
-    entity_store<S, N>& own = store_.entities;
-    in.take_reshaped_areas([&](const reshaped_area<S, N>& area) {
-        if (store_.perceivers.chunk_watchers == 0) return;
-        if (own.reshaped.size() == own.reshaped.capacity()) {
-            own.is_all_reshaped = true;
-        } else {
-            own.reshaped.push_back(area);
-        }
-    });
 }
 
 template <scalar S, std::size_t N>
@@ -58,15 +48,21 @@ errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space
     if (const errc error = validate_body(to); error != errc::ok) return error;
     entity_traits<S>& traits = store_.entities.traits[entity];
     const body<S, N> before = in.body_of(entity);
-    undo_guard on_failure([&] { note_all_reshaped(); });
-    const errc error = space != traits.space         ? run<&tree::transfer>(in, entity, space, to)
-                       : to.kind == body_kind::point ? in.move(entity, to.core.lower)
-                                                     : run<&tree::reshape>(in, entity, to);
-    on_failure.dismiss();
+    const auto edit = [&] {
+        if (space != traits.space) return run<&tree::transfer>(in, entity, space, to);
+        return to.kind == body_kind::point ? in.move(entity, to.core.lower) : run<&tree::reshape>(in, entity, to);
+    };
+    leaf_observer<S, N> leaves(store_, in);
+    const bool is_points_move = before.kind == body_kind::point && to.kind == before.kind && space == traits.space;
+    if (!is_points_move) {
+        leaves.before_edit(to.kind == body_kind::point);
+        leaves.before_arrival(space, to.core.lower);
+    }
+    const errc error = is_points_move ? leaves.around_move(entity, to.core.lower, edit)
+                                      : leaves.around_departure(entity, traits.space, edit);
     if (error != errc::ok) return error;
 
     note_body(in, entity);
-    note_reshaped(in);
     const body<S, N> after = in.body_of(entity);
     dirty_set& changes = store_.entities.changes;
     if (after.core != before.core || after.radius != before.radius) changes.note(entity, was_moved);
@@ -121,11 +117,12 @@ void interest_engine<S, N>::remove(tree& in, std::uint32_t entity) noexcept {
     entity_traits<S>& traits = store_.entities.traits[entity];
     while (traits.first_follower != none) remove_perceiver(traits.first_follower);
     store_.entities.with_priority -= std::exchange(store_.entities.priorities[entity], 0) != 0 ? 1U : 0U;
+    leaf_observer<S, N> leaves(store_, in);
+    leaves.before_edit(traits.kind == body_kind::point);
+    leaves.around_departure(entity, traits.space, [&] { run<&tree::retire>(in, entity); });
     traits = {};
-    run<&tree::retire>(in, entity);
     store_.entities.changes.note(entity, was_removed | was_edited | has_jumped);
     ++store_.entities.removed;
-    note_reshaped(in);
 }
 
 // Perceivers

@@ -58,7 +58,7 @@ public:
             }
         });
         {
-            const undo_guard whatever_happens([&] { note_movers(tasks); });
+            const undo_guard at_the_end([&] { note_movers(tasks); });
             execute.run(split.tasks, [&](std::size_t task) {
                 for (std::uint32_t first = split.start(task), end = split.start(task + 1); first < end;
                      first += batch_size)
@@ -69,7 +69,9 @@ public:
         // place.
         for (const move_workspace<S, N>& task : tasks) {
             for (std::size_t i = 0; i < task.to_relocate.size(); ++i) {
-                prefetch_relocations(slice<const std::uint32_t>(task.to_relocate).subspan(i));
+                const slice<const std::uint32_t> coming = slice<const std::uint32_t>(task.to_relocate).subspan(i);
+                tree_.prefetch_departures(coming);
+                if (coming.size() > 8) VICINITY_PREFETCH(&store_.entities.centers[coming[8]]);
                 run<&tree::move_center>(tree_, task.to_relocate[i], store_.entities.centers[task.to_relocate[i]]);
             }
         }
@@ -119,7 +121,6 @@ private:
         const entity_handle* const given = handles_.data() + first;
         const bool moves_points = may_move();
         const bool are_valid = moves_points && are_in_range(slice<const position>(to, count));
-        const entity_table::reader placements(tree_.entities());
         entity_handle movers[batch_size];
         position places[batch_size];
         std::uint32_t others[batch_size];
@@ -127,8 +128,8 @@ private:
         std::size_t other_count = 0;
         for (std::uint32_t i = 0; i < count; ++i) {
             const entity_handle handle = movers[mover_count] = given[i];
-            if ((are_valid || (moves_points && is_in_range(to[i]))) && placements.contains(handle) &&
-                placements[handle.index()].kind() == body_kind::point) [[likely]] {
+            if ((are_valid || (moves_points && is_in_range(to[i]))) && tree_.entities().contains(handle) &&
+                tree_.kind_of(handle.index()) == body_kind::point) [[likely]] {
                 // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no branch, and -0 may count as a move.
                 const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
                 places[mover_count] = centers[handle.index()] = to[i];
@@ -149,17 +150,6 @@ private:
                                                 slice<const position>(places + i, mover_count - i));
             if (i != mover_count) out.to_relocate.push_back(movers[i].index());
         }
-    }
-
-    /// Each of these loads is found through the one before, so they are asked for in stages.
-    void prefetch_relocations(slice<const std::uint32_t> coming) const noexcept {
-        if (coming.size() > 8) {
-            tree_.entities().prefetch(coming[8]);
-            VICINITY_PREFETCH(&store_.entities.centers[coming[8]]);
-        }
-        const forest<S, N>& points = tree_.forest_of(body_kind::point);
-        if (coming.size() > 4) points.prefetch_for_removal(tree_.entities()[coming[4]]);
-        if (coming.size() > 2) points.prefetch_around(tree_.entities()[coming[2]].leaf());
     }
 
     void note_movers(slice<const move_workspace<S, N>> tasks) noexcept {

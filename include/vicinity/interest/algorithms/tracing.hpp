@@ -205,7 +205,7 @@ private:
         index_areas();
         const entity_traits<S>& traits = entities_.traits[entity];
         aabb<S, N> bounds = bounds_of_reach(tree_.body_of(entity), traits.reach);
-        if (perceivers_.chunk_watchers != 0) bounds = hull(bounds, cell_around(tree_, entity).value_or(bounds));
+        if (perceivers_.chunk_watchers != 0) bounds = hull(bounds, tree_.cell_of(entity).value_or(bounds));
         perceivers_.areas.for_each_touching(bounds, {traits.space, traits.layers}, visit);
     }
 
@@ -300,11 +300,10 @@ private:
         return has_room || from.eye.options.cap == no_limit ? may_see != is_in_view : may_see || is_in_view;
     }
 
-    /// The leaves of boxes and spheres change without recording where, so with those everyone who watches chunks is
-    /// marked.
+    /// Marks those who watch chunks where leaf_changes.hpp has noted a change.
     void trace_chunks() {
         if (perceivers_.chunk_watchers == 0) return;
-        if (entities_.is_all_reshaped || (entities_.has_had_bodies && !entities_.changes.empty())) {
+        if (entities_.is_all_reshaped) {
             return perceivers_.for_each([&](perceiver_index index) {
                 if (perceivers_[index].watches_chunks()) mark_for_survey(index);
             });

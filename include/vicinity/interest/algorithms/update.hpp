@@ -1,8 +1,7 @@
 // An update, which is all or nothing.
 //
 //   plan     Find the perceivers that the changes concern (tracing.hpp), survey them in tasks (survey.hpp), work out
-//   who
-//            wakes and sleeps, and make room. No view changes.
+//            who wakes and sleeps, and make room. No view changes.
 //   events   The public class copies the values into the events. That is the last thing that can fail.
 //   commit   The tasks edit their own views in place. Then one thread edits the entities' lists of who sees them, and
 //            frees what was removed.
@@ -264,8 +263,7 @@ void tidy_perceivers(interest_store<S, N>& store) noexcept {
 }
 
 template <scalar S, std::size_t N>
-void interest_engine<S, N>::commit(const tree& in, function_ref<void(std::uint32_t)> release,
-                                   executor_ref execute) noexcept {
+void interest_engine<S, N>::commit(function_ref<void(std::uint32_t)> release, executor_ref execute) noexcept {
     VICINITY_ASSERT(store_.was_interrupted);  // A plan has been made.
     store_.perceivers.changes.clear();
     const slice<survey_workspace<S, N>> tasks(store_.plan.workspaces.data(), store_.plan.task_count);
@@ -286,7 +284,6 @@ void interest_engine<S, N>::commit(const tree& in, function_ref<void(std::uint32
     entities.changes.clear();
     entities.reshaped.clear();
     entities.is_all_reshaped = false;
-    entities.has_had_bodies = !in.has_only_points();
     store_.was_interrupted = false;
 }
 

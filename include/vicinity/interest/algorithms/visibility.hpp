@@ -16,14 +16,6 @@ S total_distance(S a, S b) noexcept {
     return lesser(a, farthest<S>) + lesser(b, farthest<S>);
 }
 
-/// The cell of the chunk that an entity is in. The overflow list is no chunk.
-template <scalar S, std::size_t N>
-std::optional<aabb<S, N>> cell_around(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
-    const placement place = tree.entities()[entity];
-    const forest<S, N>& trees = tree.forest_of(place.kind());
-    return trees.is_overflow(place.leaf()) ? std::nullopt : std::optional(trees.cell_of(place.leaf()));
-}
-
 /// The world as one live perceiver sees it now.
 template <scalar S, std::size_t N>
 struct viewpoint {
@@ -61,7 +53,7 @@ struct viewpoint {
                                   ? distance_squared(core, store.entities.centers[entity]) <= radius_squared(limit)
                                   : are_within(body_of(core), tree.body_of(entity), limit);
         if (is_close) return visibility::in_range;
-        const std::optional<aabb<S, N>> cell = eye.sees_whole_chunks() ? cell_around(tree, entity) : std::nullopt;
+        const std::optional<aabb<S, N>> cell = eye.sees_whole_chunks() ? tree.cell_of(entity) : std::nullopt;
         return cell && distance_squared(core, *cell) <= radius_squared(total_distance(eye.options.radius, margin))
                    ? visibility::in_range
                    : visibility::out_of_range;

@@ -27,6 +27,13 @@ struct entity_traits {
     body_kind kind = body_kind::point;
 };
 
+/// Where chunks may have divided or merged.
+template <scalar S, std::size_t N>
+struct reshaped_area {
+    aabb<S, N> cells;
+    space_id space;
+};
+
 /// An entity's place in the order of a cap or a budget. The lesser comes first.
 template <scalar S>
 struct view_rank {

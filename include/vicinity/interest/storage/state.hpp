@@ -46,7 +46,7 @@ struct interest_state {
     explicit interest_state(const tree_options<Point>& chosen) noexcept
         : tree(chosen),
           options(chosen),
-          engine(to_aabb(chosen.bounds), chosen.memory),
+          engine(dividing_rule_of(chosen), chosen.memory),
           events(chosen.memory),
           chunk_events(chosen.memory),
           wake_events(chosen.memory) {}
@@ -85,8 +85,7 @@ struct interest_state {
         undo_guard guard([&] { forget_events(); });
         make_events();
         guard.dismiss();
-        run<&engine_type::commit>(
-            engine, entities, [&](std::uint32_t entity) { tree_link::release(tree, entity); }, execute);
+        run<&engine_type::commit>(engine, [&](std::uint32_t entity) { tree_link::release(tree, entity); }, execute);
     }
 
     void shrink_to_fit() {

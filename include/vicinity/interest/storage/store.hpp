@@ -2,24 +2,25 @@
 #pragma once
 
 #include <vicinity/containers/dirty_set.hpp>
-#include <vicinity/interest/storage/box_index.hpp>
 #include <vicinity/interest/storage/candidate_cache.hpp>
 #include <vicinity/interest/storage/pin_table.hpp>
 #include <vicinity/interest/storage/send_schedules.hpp>
 #include <vicinity/interest/storage/workspaces.hpp>
+#include <vicinity/tree/box_index.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// What the manager adds to the tree's entities, by their index.
 template <scalar S, std::size_t N>
 struct entity_store {
-    entity_store(const aabb<S, N>& first_cell, memory* resource) noexcept
+    entity_store(const dividing_rule<S, N>& rule, memory* resource) noexcept
         : centers(resource),
           priorities(resource),
           traits(resource),
           changes(resource),
-          reaches(first_cell, resource),
-          reshaped(resource) {}
+          reaches(rule.first_cell, resource),
+          reshaped(resource),
+          max_objects(rule.max_objects) {}
     static void parts(auto list) {
         using self = entity_store;
         list(&self::centers, &self::priorities, &self::traits, &self::changes, &self::reaches, &self::reshaped);
@@ -33,11 +34,11 @@ struct entity_store {
 
     // Features that no entity uses cost nothing, by these.
     std::size_t with_priority = 0;
-    std::size_t removed = 0;      // Since the last update.
-    bool has_had_bodies = false;  // Since the last update.
+    std::size_t removed = 0;  // Since the last update.
 
     buffer<reshaped_area<S, N>> reshaped;  // Where chunks have divided or merged. It never grows during an edit.
-    bool is_all_reshaped = false;          // There was no room to say where.
+    bool is_all_reshaped = false;          // There is no telling where, or no room to.
+    std::uint32_t max_objects;             // A leaf with so many divides at the next arrival.
 };
 
 template <scalar S, std::size_t N>
@@ -100,9 +101,9 @@ struct perceiver_store {
 
 template <scalar S, std::size_t N>
 struct interest_store {
-    interest_store(const aabb<S, N>& first_cell, memory* resource) noexcept
-        : entities(first_cell, resource),
-          perceivers(first_cell, resource),
+    interest_store(const dividing_rule<S, N>& rule, memory* resource) noexcept
+        : entities(rule, resource),
+          perceivers(rule.first_cell, resource),
           views(resource),
           pins(resource),
           chunks(resource),

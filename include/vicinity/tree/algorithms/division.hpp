@@ -65,7 +65,6 @@ void forest<S, N>::remove_tree(tree_index tree) noexcept {
     give_back(overflow);
     nodes_.give_back(overflow, child_count);
     roots_[tree].is_in_use = false;
-    merged = {hull(merged.cells, sites_[roots_[tree].top()].cell), roots_[tree].space};
     if (tree_with_oversized == tree) tree_with_oversized = tree_index{none};
     roots_.remove(tree);
 }
@@ -161,7 +160,6 @@ VICINITY_NOINLINE void forest<S, N>::add_children(node_index index) {
     }
     nodes_[index].become_branch(first);
     note_leaf_or_branch(index);
-    divided = {hull(divided.cells, own.cell), roots_[own.root].space};
 }
 
 /// The child that gets the most entities takes over the leaf's block. So under each branch there is a leaf with room
@@ -251,7 +249,6 @@ VICINITY_NOINLINE void forest<S, N>::merge(node_index branch, entity_table& enti
     note_leaf_or_branch(branch);
     trim_block(branch, entities);
     if (has_bounds()) refit_bounds(branch);
-    merged = {hull(merged.cells, sites_[branch].cell), roots_[sites_[branch].root].space};
 }
 
 /// Tells a node's parent and the shortcuts which of the two it has become.

@@ -218,7 +218,6 @@ void forest<S, N>::clear() noexcept {
     common_layers_ = all_layers;
     has_entity_on_no_layer_ = false;
     tree_with_oversized = tree_index{none};
-    divided = merged = {};
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

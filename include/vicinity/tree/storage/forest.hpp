@@ -40,15 +40,6 @@ struct tree_root {
     [[nodiscard]] VICINITY_INLINE node_index top() const noexcept { return node_index{overflow + 1}; }
 };
 
-/// The cells in which leaves have divided or merged, and the space that they are in.
-template <scalar S, std::size_t N>
-struct reshaped_area {
-    aabb<S, N> cells = nowhere<S, N>;
-    space_id space = 0;
-
-    [[nodiscard]] VICINITY_INLINE bool empty() const noexcept { return cells.lower[0] > cells.upper[0]; }
-};
-
 /// Calls that take `entities` keep their placements true.
 template <scalar S, std::size_t N>
 class forest {
@@ -220,10 +211,6 @@ public:
 
     /// Fits the bounds of all of a tree's nodes to its entities.
     void refit_tree(tree_index tree) noexcept;
-
-    /// The interest manager reads and resets these after each edit.
-    reshaped_area<S, N> divided;
-    reshaped_area<S, N> merged;
 
 private:
     template <scalar, std::size_t>

@@ -1,4 +1,4 @@
-// Boxes under the manager's own numbers: the perceivers' areas of interest, or the reaches of entities.
+// A tree of boxes for the library's own use, under numbers that its owner chooses: a perceiver's, or an entity's.
 #pragma once
 
 #include <vicinity/tree/engine.hpp>
