@@ -42,12 +42,12 @@ public:
         : store_(store), tree_(in), handles_(handles) {}
 
     /// Returns the tasks' workspaces, whose `others` have the moves that it leaves to the caller: those of boxes and
-    /// spheres, the bad ones, and all of them if chunks are watched.
+    /// spheres, and the bad ones.
     slice<const move_workspace<S, N>> move_points(destination_reader<S, N> read, executor_ref execute) {
         task_split split = split_bulk_move(handles_.size());
         if (execute.is_serial()) split.tasks = 1;
         provide_workspaces(store_.plan.moves, split.tasks);
-        if (split.tasks > 1 && may_move() && do_tasks_overlap(split, execute)) split.tasks = 1;
+        if (split.tasks > 1 && do_tasks_overlap(split, execute)) split.tasks = 1;
         const slice<move_workspace<S, N>> tasks(store_.plan.moves.data(), split.tasks);
         for (move_workspace<S, N>& each : tasks) each.clear();
 
@@ -65,25 +65,13 @@ public:
                     move_batch(first, lesser(end - first, batch_size), read, tasks[task]);
             });
         }
-        // Now the points that change leaf. Each goes to its center, which for one that is given twice is the later
-        // place.
-        for (const move_workspace<S, N>& task : tasks) {
-            for (std::size_t i = 0; i < task.to_relocate.size(); ++i) {
-                const slice<const std::uint32_t> coming = slice<const std::uint32_t>(task.to_relocate).subspan(i);
-                tree_.prefetch_departures(coming);
-                if (coming.size() > 8) VICINITY_PREFETCH(&store_.entities.centers[coming[8]]);
-                run<&tree::move_center>(tree_, task.to_relocate[i], store_.entities.centers[task.to_relocate[i]]);
-            }
-        }
+        for (const move_workspace<S, N>& task : tasks) relocate(task.to_relocate);
         on_failure.dismiss();
         return tasks;
     }
 
 private:
     static constexpr std::uint32_t batch_size = 256;
-
-    /// Chunk watchers must hear of each leaf that divides or merges, which only single moves tell them.
-    [[nodiscard]] bool may_move() const noexcept { return store_.perceivers.chunk_watchers == 0; }
 
     /// Whether two tasks would write to one entity.
     [[nodiscard]] bool do_tasks_overlap(const task_split& split, executor_ref execute) {
@@ -119,8 +107,7 @@ private:
 
         position* const centers = store_.entities.centers.data();
         const entity_handle* const given = handles_.data() + first;
-        const bool moves_points = may_move();
-        const bool are_valid = moves_points && are_in_range(slice<const position>(to, count));
+        const bool are_valid = are_in_range(slice<const position>(to, count));
         entity_handle movers[batch_size];
         position places[batch_size];
         std::uint32_t others[batch_size];
@@ -128,7 +115,7 @@ private:
         std::size_t other_count = 0;
         for (std::uint32_t i = 0; i < count; ++i) {
             const entity_handle handle = movers[mover_count] = given[i];
-            if ((are_valid || (moves_points && is_in_range(to[i]))) && tree_.entities().contains(handle) &&
+            if ((are_valid || is_in_range(to[i])) && tree_.entities().contains(handle) &&
                 tree_.kind_of(handle.index()) == body_kind::point) [[likely]] {
                 // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no branch, and -0 may count as a move.
                 const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
@@ -149,6 +136,17 @@ private:
             i += run<&tree::move_within_leaves>(tree_, slice<const entity_handle>(movers + i, mover_count - i),
                                                 slice<const position>(places + i, mover_count - i));
             if (i != mover_count) out.to_relocate.push_back(movers[i].index());
+        }
+    }
+
+    /// Each point goes to its center, which for one that is given twice is the later place.
+    void relocate(slice<const std::uint32_t> points) {
+        leaf_observer<S, N> leaves(store_, tree_);
+        for (; !points.empty(); points = points.subspan(1)) {
+            tree_.prefetch_departures(points);
+            if (points.size() > 8) VICINITY_PREFETCH(&store_.entities.centers[points[8]]);
+            const position& to = store_.entities.centers[points[0]];
+            leaves.around_move(points[0], to, [&] { run<&tree::move_center>(tree_, points[0], to); });
         }
     }
 
