@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0x73f54d743eaf4fda;
+inline constexpr std::uint64_t golden_hash = 0x933bb8789404145a;
 
 template <class S, std::size_t N>
 class game {

@@ -68,24 +68,43 @@ public:
 
     /// Casts the short paths at a set's bodies that are on these layers.
     VICINITY_NOINLINE void cast_at(const row_set<S, N>& set, layer_mask layers) {
+        const pair_rule<S, N> rule{.reach = reach_rule::within_distance, .layers = {.second = layers}, .leans = true};
         const body_view<S, N> bodies = set.bodies.view();
-        const std::uint32_t* const path_of = sorted_.bodies.ids();
-        pair_join<S, N>(sorted_, set,
-                        {.reach = reach_rule::within_distance, .layers = {.second = layers}, .leans = true})
-            .run([&](const slot_pairs& found) {
-                std::size_t kept = 0;
-                for (std::size_t i = 0; i < found.count; ++i) {
-                    const std::uint32_t path = found.firsts[kept] = path_of[found.firsts[i]];
-                    const std::uint32_t slot = found.seconds[kept] = found.seconds[i];
-                    const bool may_touch =
-                        sleeve_of(paths_[path])
-                            .may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
-                    kept += static_cast<std::size_t>(may_touch & (bodies.layers_at(slot) != 0));
-                }
-                for (std::size_t i = 0; i < kept; ++i) decide(found.firsts[i], bodies, found.seconds[i]);
-                return true;
-            });
+        pair_join<S, N>(sorted_, set, rule).run([&](const slot_pairs& found) {
+            const std::size_t kept = sift(bodies, found);
+            for (std::size_t i = 0; i < kept; ++i) {
+                const std::uint32_t slot = found.seconds[i];
+                decide(found.firsts[i], bodies.ids[slot],
+                       [&](const sweep<S, N>& path) { return first_touch(path, bodies.at(slot)); });
+            }
+            return true;
+        });
     }
+
+    /// Takes pairs of a slot of the short paths, and a slot of some bodies. It keeps those that are likely to be hits,
+    /// with the paths' numbers in place of their slots, and returns how many.
+    [[nodiscard]] std::size_t sift(const body_view<S, N> bodies, const slot_pairs found) const noexcept {
+        const std::uint32_t* const path_of = sorted_.bodies.ids();
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < found.count; ++i) {
+            const std::uint32_t path = found.firsts[kept] = path_of[found.firsts[i]];
+            const std::uint32_t slot = found.seconds[kept] = found.seconds[i];
+            const bool may_touch =
+                sleeve_of(paths_[path]).may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
+            kept += static_cast<std::size_t>(may_touch & (bodies.layers_at(slot) != 0));
+        }
+        return kept;
+    }
+
+    /// Casts one path at one body. `first_touch(sweep)` is the exact test.
+    template <class FirstTouch>
+    void decide(std::uint32_t path, std::uint32_t id, const FirstTouch& first_touch) {
+        if (request_->goal == cast_goal::any_hit && hits_[path].found.entity != none) return;
+        const sweep<S, N> exact(paths_[path]);
+        if (const std::optional<S> distance = first_touch(exact)) offer(path, id, *distance, exact.length());
+    }
+
+    [[nodiscard]] const plain_path<S, N>& path(std::uint32_t number) const noexcept { return paths_[number]; }
 
     /// Calls `cast(path, confirm)` for each long path, which returns its hit.
     void cast_long_paths(function_ref<found_entity<S>(const plain_path<S, N>&, hit_test<S>)> cast) {
@@ -120,16 +139,12 @@ private:
         }
     };
 
-    void decide(std::uint32_t path, const body_view<S, N>& bodies, std::uint32_t slot) {
+    void offer(std::uint32_t path, std::uint32_t id, S to_body, S path_length) {
         found_entity<S>& found = hits_[path].found;
-        if (request_->goal == cast_goal::any_hit && found.entity != none) return;
-        const sweep<S, N> exact(paths_[path]);
-        const std::optional<S> distance = first_touch(exact, bodies.at(slot));
-        if (!distance) return;
         const confirm_for confirm{*request_, hits_[path].path};
         best_hit<S> best(request_->goal, confirm.if_any());
         if (found.entity != none) best.resume(found, to_bodies_[path]);
-        best.offer(bodies.ids[slot], *distance, exact.length());
+        best.offer(id, to_body, path_length);
         found = best.found();
         to_bodies_[path] = best.to_body();
     }

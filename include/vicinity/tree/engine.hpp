@@ -274,8 +274,8 @@ public:
 
     // Whole-set passes. Tasks only search; the sink is called on this thread, in the same order with any executor.
 
-    bool cast_batch(const cast_batch_request<S, N>& request, const search_scope& scope, executor_ref execute,
-                    function_ref<bool(slice<const path_hit<S>>)> sink) const;
+    bool cast_all(const cast_batch_request<S, N>& request, const search_scope& scope, executor_ref execute,
+                  function_ref<bool(slice<const path_hit<S>>)> sink) const;
 
     /// `others` may be this engine.
     bool pairs(const tree_engine& others, const pair_request<S>& request, executor_ref execute,
@@ -290,7 +290,7 @@ public:
                          &self::move_points, &self::move_within_leaves, &self::move_bodies, &self::clear,
                          &self::reserve, &self::compact, &self::holds_any, &self::query_near, &self::query_box,
                          &self::query_shape, &self::nearest, &self::cast_in_order, &self::cast_for,
-                         &self::for_each_leaf, &self::stats, &self::cast_batch, &self::pairs, &self::nearest_pass>{};
+                         &self::for_each_leaf, &self::stats, &self::cast_all, &self::pairs, &self::nearest_pass>{};
     }
 
 private:

@@ -2,6 +2,7 @@
 // finds.
 #pragma once
 
+#include <vicinity/search/cast_shell.hpp>
 #include <vicinity/tree/adapters.hpp>
 
 #if !VICINITY_COMPILED
@@ -187,8 +188,7 @@ public:
             }
             return true;
         };
-        return detail::flow_of(detail::query_tree<Point>(state_.engine, shape,
-                                                         {options.space, options.layers, options.workspace}, report));
+        return detail::flow_of(detail::query_tree<Point>(state_.engine, shape, scope_of(options), report));
     }
 
     /// Gives `(entry, distance)` for the `k` nearest that `filter(entry)` accepts: nearest first, and equally near ones
@@ -208,8 +208,7 @@ public:
         const auto report = [&](std::uint32_t index, scalar_type distance) {
             return out(entry(state_, index), distance);
         };
-        return detail::flow_of(detail::run<&engine::nearest>(
-            state_.engine, request, detail::search_scope{search.space, search.layers, search.workspace}, report));
+        return detail::flow_of(detail::run<&engine::nearest>(state_.engine, request, scope_of(search), report));
     }
 
     /// Gives `(entry, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in
@@ -222,17 +221,10 @@ public:
         if (const errc error = plain.validate(); error != errc::ok) return {flow::proceed, error};
         scalar_type limit = unlimited<scalar_type>;
         const auto report = [&](std::uint32_t index, scalar_type distance) {
-            if constexpr (vicinity::sink<Sink&, entry, scalar_type>) {
-                return out(entry(state_, index), distance);
-            } else {
-                limit =
-                    detail::lesser(limit, static_cast<scalar_type>(out.guarded(sink)(entry(state_, index), distance)));
-                return true;
-            }
+            return detail::report_hit(out, sink, entry(state_, index), distance, limit);
         };
-        return detail::flow_of(detail::run<&engine::cast_in_order>(
-            state_.engine, plain, detail::search_scope{options.space, options.layers, options.workspace}, limit,
-            report));
+        return detail::flow_of(
+            detail::run<&engine::cast_in_order>(state_.engine, plain, scope_of(options), limit, report));
     }
 
     /// The nearest hit. With an exact test, the nearest by that test's distances. One that is less than the distance
@@ -435,6 +427,9 @@ private:
     [[nodiscard]] VICINITY_INLINE const detail::entity_table& entities() const noexcept {
         return state_.engine.entities();
     }
+    [[nodiscard]] VICINITY_INLINE static detail::search_scope scope_of(const auto& options) noexcept {
+        return {options.space, options.layers, options.workspace};
+    }
     [[nodiscard]] VICINITY_INLINE entry entry_of(entity_handle entity) const {
         return {state_, entities().index_of(entity)};
     }
@@ -475,11 +470,9 @@ private:
             return detail::confirmed_distance(watch.guarded(test)(entry(state_, index), distance), distance,
                                               [&] { return state_.engine.body_of(index).outer_bounds(); });
         };
-        detail::hit_test<scalar_type> confirm_if_any;
-        if constexpr (!std::same_as<Test, detail::accept_all>) confirm_if_any = confirm;
-        const detail::found_entity<scalar_type> hit = detail::run<&engine::cast_for>(
-            state_.engine, goal, plain, detail::search_scope{options.space, options.layers, options.workspace},
-            confirm_if_any);
+        const detail::found_entity<scalar_type> hit =
+            detail::run<&engine::cast_for>(state_.engine, goal, plain, scope_of(options),
+                                           detail::unless_absent<detail::hit_test<scalar_type>, Test>(confirm));
         if (hit.entity == detail::none) return std::nullopt;
         return cast_hit<scalar_type>{entities().handle_of(hit.entity), hit.distance};
     }
@@ -488,36 +481,18 @@ private:
     VICINITY_INLINE cast_report cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
                                            const tree_query_options& options, Test& test, detail::executor_ref execute,
                                            const Report& report) const {
-        const auto read_paths = [&](std::size_t first, detail::slice<detail::plain_path_for<Point>> paths) {
-            for (auto& path : paths)
-                path = detail::plain_path_of(detail::project(path_of, detail::element_at(range, first++)));
-        };
-        cast_report outcome;
-        std::size_t served = detail::size_of(range);
-        const auto report_all = [&](detail::slice<const detail::path_hit<scalar_type>> hits) {
-            for (const detail::path_hit<scalar_type>& each : hits) {
-                if (each.error != errc::ok) [[unlikely]] {
-                    detail::note_skipped(outcome, each.path, each.error);
-                } else if (!report(each.path, cast_hit<scalar_type>{entities().handle_of(each.found.entity),
-                                                                    each.found.distance})) {
-                    served = each.path + 1;
-                    return false;
-                }
-            }
-            return true;
-        };
         const auto confirm = [&](std::size_t path, std::uint32_t index, scalar_type distance) {
             return detail::confirmed_distance(test(path, entry(state_, index), distance), distance,
                                               [&] { return state_.engine.body_of(index).outer_bounds(); });
         };
-        detail::cast_batch_request<scalar_type, dimensions_of<Point>> request{
-            detail::size_of(range), read_paths, {}, goal};
-        if constexpr (!std::same_as<Test, detail::accept_all>) request.confirm = confirm;
-        outcome.ending = detail::flow_of(detail::run<&engine::cast_batch>(
-            state_.engine, request, detail::search_scope{options.space, options.layers, options.workspace}, execute,
-            report_all));
-        outcome.accepted = served - outcome.skipped;
-        return outcome;
+        const auto cast = [&](const auto& request, detail::path_hit_sink<scalar_type> hits) {
+            return detail::run<&engine::cast_all>(state_.engine, request, scope_of(options), execute, hits);
+        };
+        return detail::cast_each<Point>(
+            goal, range, path_of, detail::unless_absent<detail::batch_hit_test<scalar_type>, Test>(confirm), cast,
+            [&](std::size_t path, const detail::found_entity<scalar_type>& hit) {
+                return report(path, cast_hit<scalar_type>{entities().handle_of(hit.entity), hit.distance});
+            });
     }
 
     template <class OtherValue, class Sink>

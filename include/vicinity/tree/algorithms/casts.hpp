@@ -92,6 +92,26 @@ VICINITY_INLINE S longest_short_path(const tree_view<S, N>& tree) noexcept {
     return lesser(tree.root().typical_cell, coordinate_limit<S> / 2);
 }
 
+/// A query for what a short path may touch.
+template <scalar S, std::size_t N>
+VICINITY_INLINE bool search_sleeve(const tree_view<S, N>& tree, const path_sleeve<S, N>& sleeve, hit_sink sink) {
+    const aabb<S, N> bounds = sleeve.bounds();
+    const body_packets<S, N> bodies = tree.trees->store().bodies();
+    const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
+        const aabb<lanes<S>, N> wide = broadcast(bounds);
+        if (bodies.kind != body_kind::sphere) {
+            return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
+                return touches(wide, bodies.cores_in(packet));
+            });
+        }
+        const sleeve_test<S, N> test(sleeve);
+        return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
+            return test(bodies.lower[packet].all(), bodies.radii_in(packet));
+        });
+    };
+    return search_by_bounds<S, N>(tree, bounds, kernel, sink);
+}
+
 /// The first hit, or any. Each hit shortens the path.
 template <scalar S, std::size_t N>
 class single_hit_cast {
@@ -121,19 +141,7 @@ private:
     /// A query by the path's bounds.
     VICINITY_INLINE bool search_bounds(const tree_view<S, N>& tree) {
         const body_packets<S, N> bodies = tree.trees->store().bodies();
-        const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
-            const aabb<lanes<S>, N> wide = broadcast(cast_.bounds());
-            if (bodies.kind != body_kind::sphere) {
-                return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-                    return touches(wide, bodies.cores_in(packet));
-                });
-            }
-            const sleeve_test<S, N> test(sleeve_of(cast_.path()));
-            return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-                return test(bodies.lower[packet].all(), bodies.radii_in(packet));
-            });
-        };
-        return search_by_bounds<S, N>(tree, cast_.bounds(), kernel, [&](const hit_batch& found) {
+        return search_sleeve<S, N>(tree, sleeve_of(cast_.path()), [&](const hit_batch& found) {
             for (const std::uint32_t* slot = found.begin; slot != found.end; ++slot) {
                 const std::optional<S> distance = first_touch(cast_.exact(), bodies.at(*slot));
                 if (distance && !offer(found.entities[*slot], *distance)) return false;

@@ -46,24 +46,8 @@ public:
         if (tree.has_overflow()) scan_leaf(tree, tree.root().overflow);
     }
 
-    /// Offers the bodies of some packets that follow each other. `tree` says which are on the layers.
-    VICINITY_INLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities, std::uint32_t first,
-                              std::uint32_t end, const tree_view<S, N>& tree) {
-        while (first < end) {
-            std::uint32_t packets[packets_at_a_time];
-            const std::uint32_t count = lesser(end - first, narrow(packets_at_a_time));
-            for (std::uint32_t i = 0; i < count; i += lane_count)
-                write_positions(packets + i, first_lanes(lane_count), first + i);
-            scan(bodies, entities, {packets, count}, tree);
-            first += count;
-        }
-    }
-
     /// Nearest first, with squared distances.
     VICINITY_INLINE auto finish() { return best_.finish(); }
-
-    /// No squared distance of the k is greater.
-    [[nodiscard]] S cutoff() const noexcept { return best_.cutoff(); }
 
 private:
     struct waiting_node {
@@ -123,7 +107,14 @@ private:
     VICINITY_NOINLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
         const slot_store<S, N>& store = tree.trees->store();
         VICINITY_PREFETCH(store.entities() + tree[index].slot(0));
-        scan(store.bodies(), store.entities(), tree[index].first, tree[index].end_packet(), tree);
+        for (std::uint32_t first = tree[index].first, end = tree[index].end_packet(); first < end;) {
+            std::uint32_t packets[packets_at_a_time];
+            const std::uint32_t count = lesser(end - first, narrow(packets_at_a_time));
+            for (std::uint32_t i = 0; i < count; i += lane_count)
+                write_positions(packets + i, first_lanes(lane_count), first + i);
+            scan(store.bodies(), store.entities(), {packets, count}, tree);
+            first += count;
+        }
     }
 
     [[nodiscard]] VICINITY_INLINE bool wants_only_one() const noexcept { return k_ == 1 && !accepts_; }

@@ -238,27 +238,33 @@ bool tree_engine<S, N>::query_near(const body<S, N>& from, S distance, const sea
     return true;
 }
 
+/// What shares a point with a box.
 template <scalar S, std::size_t N>
-bool tree_engine<S, N>::query_box(const aabb<S, N>& box, const search_scope& scope, hit_sink sink) const {
+VICINITY_INLINE bool search_box(const tree_view<S, N>& tree, const aabb<S, N>& box, hit_sink sink) {
     const auto coverage_of = [&](const family_lanes<S, N>& children, lane_mask /*wanted*/) -> family_coverage {
         const family_lanes<S, N> wide = broadcast<1U << N>(box);
         return {touches(wide, children),
                 all_at_most(wide.lower, children.lower) & all_at_most(children.upper, wide.upper)};
     };
-    for (const tree_view<S, N>& tree : tree_list<S, N>(*this, scope)) {
-        const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
-            const body_packets<S, N> bodies = tree.trees->store().bodies();
-            const aabb<lanes<S>, N> wide = broadcast(box);
-            if (bodies.kind != body_kind::sphere) {
-                return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-                    return touches(wide, bodies.cores_in(packet));
-                });
-            }
+    const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
+        const body_packets<S, N> bodies = tree.trees->store().bodies();
+        const aabb<lanes<S>, N> wide = broadcast(box);
+        if (bodies.kind != body_kind::sphere) {
             return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-                return at_most(distance_squared(bodies.lower[packet].all(), wide), square(bodies.radii_in(packet)));
+                return touches(wide, bodies.cores_in(packet));
             });
-        };
-        if (!search_range<S, N>(tree, box, coverage_of, kernel, sink)) return false;
+        }
+        return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
+            return at_most(distance_squared(bodies.lower[packet].all(), wide), square(bodies.radii_in(packet)));
+        });
+    };
+    return search_range<S, N>(tree, box, coverage_of, kernel, sink);
+}
+
+template <scalar S, std::size_t N>
+bool tree_engine<S, N>::query_box(const aabb<S, N>& box, const search_scope& scope, hit_sink sink) const {
+    for (const tree_view<S, N>& tree : tree_list<S, N>(*this, scope)) {
+        if (!search_box(tree, box, sink)) return false;
     }
     return true;
 }

@@ -1,11 +1,11 @@
 // A tree's working memory.
 #pragma once
 
-#include <vicinity/containers/hash_table.hpp>
 #include <vicinity/containers/shared_scratch.hpp>
-#include <vicinity/search/cast_results.hpp>
-#include <vicinity/search/path_sleeve.hpp>
-#include <vicinity/tree/storage/node.hpp>
+#include <vicinity/join/cast_batch.hpp>
+#include <vicinity/join/nearest.hpp>
+#include <vicinity/tree/storage/body_list.hpp>
+#include <vicinity/tree/storage/tree_view.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -46,60 +46,64 @@ struct nearest_asker {
     std::size_t first;
 };
 
-/// Short paths that start in one cell.
+/// One that the join cannot serve.
+template <scalar S>
+struct lone_asker {
+    S max_distance;
+    std::uint32_t entity;
+};
+
+/// Which entity of a pair comes first.
+enum class pair_order : std::uint8_t { home_first, home_second, either };
+
+/// One subtree's share of a pass. All but `home` and `top` is for pairs.
 template <scalar S, std::size_t N>
-struct path_group {
-    std::uint64_t key;
-    aabb<S, N> bounds = nowhere<S, N>;
-    std::uint32_t last_path = none;
-    std::uint32_t size = 0;
+struct subtree_job {
+    tree_view<S, N> home;
+    tree_view<S, N> other{};
+    node_index top;
+    pair_order order = pair_order::either;  // That is for a tree with itself.
+    bool may_repeat = false;                // Whether the pass may also meet a pair the other way round.
 };
 
-struct group_entry {
-    std::uint32_t group = none;
-
-    [[nodiscard]] VICINITY_INLINE bool is_vacant() const noexcept { return group == none; }
-};
-
-template <scalar S, std::size_t N>
-struct path_progress {
-    path_sleeve<S, N> sleeve;
-    std::uint32_t next;  // In its group.
-    found_entity<S> found;
-    errc error;
-};
-
-/// For one task of a batch of casts.
-template <scalar S, std::size_t N>
-struct cast_workspace {
-    explicit cast_workspace(memory* resource) noexcept
-        : paths(resource), progress(resource), groups(resource), group_of_cell(resource), hits(resource) {}
-    [[nodiscard]] std::size_t bytes() const noexcept {
-        return paths.bytes() + progress.bytes() + groups.bytes() + group_of_cell.bytes() + hits.bytes();
-    }
-
-    scratch<plain_path<S, N>> paths;
-    scratch<path_progress<S, N>> progress;  // By path.
-    scratch<path_group<S, N>> groups;
-    hash_table<group_entry, scratch<group_entry>> group_of_cell;
-    scratch<path_hit<S>> hits;
-};
-
-/// What one task of a whole-set pass has found, until the caller's thread hands it to the sink.
+/// For one task of a whole-set pass.
 template <scalar S, std::size_t N>
 struct pass_workspace {
     explicit pass_workspace(memory* resource) noexcept
-        : pairs(resource), askers(resource), found(resource), casts(resource), jobs(resource) {}
+        : jobs(resource),
+          packets(resource),
+          own(resource),
+          others(resource),
+          sorted(resource),
+          slots(resource),
+          lists(resource),
+          alone(resource),
+          casts(resource),
+          pairs(resource),
+          askers(resource),
+          found(resource) {}
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return pairs.bytes() + askers.bytes() + found.bytes() + casts.bytes() + jobs.bytes();
+        return jobs.bytes() + packets.bytes() + allocated_bytes(own) + allocated_bytes(others) +
+               allocated_bytes(sorted) + slots.bytes() + lists.bytes() + alone.bytes() + allocated_bytes(casts) +
+               pairs.bytes() + askers.bytes() + found.bytes();
     }
 
     // Apart from other tasks' workspaces, so that no two threads write to one cache line.
-    alignas(128) scratch<entity_pair> pairs;
+    alignas(128) scratch<subtree_job<S, N>> jobs;  // The first workspace has those of all tasks.
+
+    scratch<std::uint32_t> packets;
+    body_list<S, N> own;     // A subtree's entities,
+    body_list<S, N> others;  // and those around it.
+    row_set<S, N> sorted;
+    column<std::uint32_t> slots;
+    scratch<ranked_body<S>> lists;
+    scratch<lone_asker<S>> alone;
+    cast_batch<S, N> casts;
+
+    // What the task has found, until the caller's thread hands it to the sink.
+    scratch<entity_pair> pairs;
     scratch<nearest_asker> askers;
     scratch<found_entity<S>> found;
-    cast_workspace<S, N> casts;
-    scratch<std::uint32_t> jobs;  // The first workspace has the list of work for all of them.
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA
