@@ -3,9 +3,9 @@
 #pragma once
 
 #include <vicinity/containers/shared_scratch.hpp>
+#include <vicinity/geometry/algorithms/shape_test.hpp>
 #include <vicinity/grid/engine.hpp>
-#include <vicinity/search/concepts.hpp>
-#include <vicinity/search/shape_test.hpp>
+#include <vicinity/join/concepts.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -7,7 +7,7 @@
 #include <vicinity/grid/storage/caches.hpp>
 #include <vicinity/grid/storage/store.hpp>
 #include <vicinity/grid/types.hpp>
-#include <vicinity/search/cast_shell.hpp>
+#include <vicinity/join/cast_shell.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
+#include <vicinity/core/layers.hpp>
 #include <vicinity/core/ranges.hpp>
 #include <vicinity/geometry/shapes/box.hpp>
-#include <vicinity/search/layers.hpp>
 
 namespace vicinity {
 

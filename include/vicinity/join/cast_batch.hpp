@@ -5,10 +5,10 @@
 // look goes to the exact test.
 #pragma once
 
+#include <vicinity/geometry/algorithms/path_capsule.hpp>
+#include <vicinity/join/best_hit.hpp>
 #include <vicinity/join/pairs.hpp>
 #include <vicinity/join/row_sorter.hpp>
-#include <vicinity/search/cast.hpp>
-#include <vicinity/search/path_sleeve.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -49,14 +49,14 @@ public:
             const errc error = paths_[i].validate();
             hits_[i] = {first + i, {none, unlimited<S>}, error};
             if (error != errc::ok) continue;
-            const path_sleeve<S, N> sleeve = sleeve_of(paths_[i]);
-            const vec<S, N> half = (sleeve.to - sleeve.from) * S{0.5};
-            const S radius = length(half) + sleeve.radius;
+            const path_capsule<S, N> around = capsule_around(paths_[i]);
+            const vec<S, N> half = (around.to - around.from) * S{0.5};
+            const S radius = length(half) + around.radius;
             if (radius > widest_radius) [[unlikely]] {
                 long_paths_.push_back(i);
                 continue;
             }
-            for (std::size_t a = 0; a < N; ++a) spheres.lower[a][short_count] = sleeve.from[a] + half[a];
+            for (std::size_t a = 0; a < N; ++a) spheres.lower[a][short_count] = around.from[a] + half[a];
             spheres.radii[short_count] = radius;
             spheres.ids[short_count++] = i;
         }
@@ -90,7 +90,7 @@ public:
             const std::uint32_t path = found.firsts[kept] = path_of[found.firsts[i]];
             const std::uint32_t slot = found.seconds[kept] = found.seconds[i];
             const bool may_touch =
-                sleeve_of(paths_[path]).may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
+                capsule_around(paths_[path]).may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
             kept += static_cast<std::size_t>(may_touch & (bodies.layers_at(slot) != 0));
         }
         return kept;

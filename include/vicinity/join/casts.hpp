@@ -5,9 +5,9 @@
 // and counts in the one where the path first touches it.
 #pragma once
 
+#include <vicinity/geometry/algorithms/path_test.hpp>
+#include <vicinity/join/best_hit.hpp>
 #include <vicinity/join/run_finder.hpp>
-#include <vicinity/search/cast.hpp>
-#include <vicinity/search/path_test.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -3,8 +3,8 @@
 
 #include <vicinity/containers/whole_value.hpp>
 #include <vicinity/core/function_ref.hpp>
-#include <vicinity/search/body.hpp>
-#include <vicinity/search/layers.hpp>
+#include <vicinity/core/layers.hpp>
+#include <vicinity/geometry/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

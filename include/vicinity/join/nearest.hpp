@@ -9,7 +9,7 @@
 #include <vicinity/join/cell_shape.hpp>
 #include <vicinity/join/kernel.hpp>
 #include <vicinity/join/wrapping.hpp>
-#include <vicinity/search/ranking.hpp>
+#include <vicinity/simd/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 // *image* at every whole number of periods from there. Two bodies are as far apart as their nearest images.
 #pragma once
 
-#include <vicinity/search/body.hpp>
+#include <vicinity/geometry/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,8 +1,8 @@
 // Puts the user's ranges and shapes to the tree's engine.
 #pragma once
 
-#include <vicinity/search/concepts.hpp>
-#include <vicinity/search/shape_test.hpp>
+#include <vicinity/geometry/algorithms/shape_test.hpp>
+#include <vicinity/join/concepts.hpp>
 #include <vicinity/tree/storage/state.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -2,7 +2,7 @@
 // finds.
 #pragma once
 
-#include <vicinity/search/cast_shell.hpp>
+#include <vicinity/join/cast_shell.hpp>
 #include <vicinity/tree/adapters.hpp>
 
 #if !VICINITY_COMPILED

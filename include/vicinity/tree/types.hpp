@@ -2,8 +2,8 @@
 #pragma once
 
 #include <vicinity/core/handle.hpp>
-#include <vicinity/search/body.hpp>
-#include <vicinity/search/layers.hpp>
+#include <vicinity/core/layers.hpp>
+#include <vicinity/geometry/body.hpp>
 
 namespace vicinity {
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <vicinity/containers/buffer.hpp>
-#include <vicinity/search/body.hpp>
+#include <vicinity/geometry/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

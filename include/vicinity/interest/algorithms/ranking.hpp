@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/interest/storage/records.hpp>
-#include <vicinity/search/ranking.hpp>
+#include <vicinity/simd/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

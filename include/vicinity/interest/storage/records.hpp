@@ -3,8 +3,8 @@
 
 #include <vicinity/containers/linked_list.hpp>
 #include <vicinity/containers/list_pool.hpp>
+#include <vicinity/geometry/body.hpp>
 #include <vicinity/interest/types.hpp>
-#include <vicinity/search/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

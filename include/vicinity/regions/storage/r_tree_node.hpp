@@ -3,7 +3,7 @@
 
 #include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/core/slice.hpp>
-#include <vicinity/search/packets.hpp>
+#include <vicinity/geometry/packets.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

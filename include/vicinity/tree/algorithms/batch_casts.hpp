@@ -25,7 +25,7 @@ void cast_swarm(const tree_engine<S, N>& engine, const tree_view<S, N>& tree, co
     if (!list_packets_near(tree, area, leaves_left, room.packets)) {
         for (const std::uint32_t path :
              slice(batch.short_paths().bodies.ids() + swarm.slots.begin, swarm.slots.size())) {
-            search_sleeve<S, N>(tree, sleeve_of(batch.path(path)), [&](const hit_batch& found) {
+            search_along<S, N>(tree, capsule_around(batch.path(path)), [&](const hit_batch& found) {
                 for (const std::uint32_t slot : slice(found.begin, found.end)) decide(path, found.entities[slot]);
                 return true;
             });

@@ -1,8 +1,8 @@
 // Casts. Nodes and entities are tested many at a time by `path_test`, and only those that pass are decided exactly.
 #pragma once
 
-#include <vicinity/search/cast.hpp>
-#include <vicinity/search/path_test.hpp>
+#include <vicinity/geometry/algorithms/path_test.hpp>
+#include <vicinity/join/best_hit.hpp>
 #include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -14,7 +14,7 @@ public:
     using node = tree_node<S, N>;
 
     VICINITY_INLINE caster(const plain_path<S, N>& path, const tree_list<S, N>& trees) noexcept
-        : path_(path), trees_(trees), bounds_(sleeve_of(path).bounds()) {}
+        : path_(path), trees_(trees), bounds_(capsule_around(path).bounds()) {}
 
     [[nodiscard]] VICINITY_INLINE const plain_path<S, N>& path() const noexcept { return path_; }
 
@@ -94,8 +94,8 @@ VICINITY_INLINE S longest_short_path(const tree_view<S, N>& tree) noexcept {
 
 /// A query for what a short path may touch.
 template <scalar S, std::size_t N>
-VICINITY_INLINE bool search_sleeve(const tree_view<S, N>& tree, const path_sleeve<S, N>& sleeve, hit_sink sink) {
-    const aabb<S, N> bounds = sleeve.bounds();
+VICINITY_INLINE bool search_along(const tree_view<S, N>& tree, const path_capsule<S, N>& around, hit_sink sink) {
+    const aabb<S, N> bounds = around.bounds();
     const body_packets<S, N> bodies = tree.trees->store().bodies();
     const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
         const aabb<lanes<S>, N> wide = broadcast(bounds);
@@ -104,7 +104,7 @@ VICINITY_INLINE bool search_sleeve(const tree_view<S, N>& tree, const path_sleev
                 return touches(wide, bodies.cores_in(packet));
             });
         }
-        const sleeve_test<S, N> test(sleeve);
+        const capsule_test<S, N> test(around);
         return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
             return test(bodies.lower[packet].all(), bodies.radii_in(packet));
         });
@@ -141,7 +141,7 @@ private:
     /// A query by the path's bounds.
     VICINITY_INLINE bool search_bounds(const tree_view<S, N>& tree) {
         const body_packets<S, N> bodies = tree.trees->store().bodies();
-        return search_sleeve<S, N>(tree, sleeve_of(cast_.path()), [&](const hit_batch& found) {
+        return search_along<S, N>(tree, capsule_around(cast_.path()), [&](const hit_batch& found) {
             for (const std::uint32_t* slot = found.begin; slot != found.end; ++slot) {
                 const std::optional<S> distance = first_touch(cast_.exact(), bodies.at(*slot));
                 if (distance && !offer(found.entities[*slot], *distance)) return false;

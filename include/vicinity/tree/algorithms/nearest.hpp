@@ -2,7 +2,7 @@
 // holds all that could be nearer than what it has. On the way it opens the other children, nearest first.
 #pragma once
 
-#include <vicinity/search/nearest_set.hpp>
+#include <vicinity/tree/algorithms/nearest_set.hpp>
 #include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -1,20 +1,20 @@
 // Queries by any shape but a box or a sphere.
 #pragma once
 
-#include <vicinity/search/outline_test.hpp>
+#include <vicinity/geometry/algorithms/cull_test.hpp>
 #include <vicinity/tree/algorithms/queries.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// A shape's bounds rule out the most. Its outline, if it has one, decides nearly all the rest, and the shape itself is
-/// asked about what is left.
+/// A shape's bounds rule out the most. Its cull volume, if it has one, decides nearly all the rest, and the shape
+/// itself is asked about what is left.
 template <scalar S, std::size_t N>
 class shape_search {
     static constexpr std::uint32_t child_count = 1U << N;
 
 public:
     explicit shape_search(const shape_request<S, N>& shape) noexcept : shape_(shape) {
-        if (shape.vector_test != nullptr) outline_.emplace(*shape.vector_test);
+        if (shape.vector_test != nullptr) volume_.emplace(*shape.vector_test);
     }
 
     bool run(const tree_view<S, N>& tree, hit_sink sink) const {
@@ -52,8 +52,8 @@ private:
             doubtful &= touches(broadcast(shape_.bounds), cores);
         }
         lane_mask hits = 0;
-        if (outline_) {
-            const outline_verdict verdict = (*outline_)(cores, radii, planes & outline_->all_planes());
+        if (volume_) {
+            const cull_verdict verdict = (*volume_)(cores, radii, planes & volume_->all_planes());
             hits = doubtful & verdict.touches;
             doubtful &= verdict.may_touch & ~verdict.touches;
         }
@@ -66,12 +66,12 @@ private:
 
     [[nodiscard]] family_coverage coverage_of(const family_lanes<S, N>& children, lane_mask wanted) const {
         family_coverage found{wanted & touches(broadcast<child_count>(shape_.bounds), children), 0};
-        if (outline_) {
+        if (volume_) {
             lane_mask crossing[cull_volume<N>::most_planes];
-            const outline_verdict verdict =
-                (*outline_)(children, lanes<S, child_count>::all(S{0}), outline_->all_planes(), crossing);
+            const cull_verdict verdict =
+                (*volume_)(children, lanes<S, child_count>::all(S{0}), volume_->all_planes(), crossing);
             found = {found.touched & verdict.may_touch, verdict.is_enclosed};
-            for (plane_set rest = outline_->all_planes(); rest != 0; rest &= rest - 1)
+            for (plane_set rest = volume_->all_planes(); rest != 0; rest &= rest - 1)
                 found.sides |= static_cast<plane_set>((crossing[lowest_bit(rest)] & found.touched) != 0)
                                << lowest_bit(rest);
             return found;
@@ -87,7 +87,7 @@ private:
     }
 
     const shape_request<S, N>& shape_;
-    std::optional<outline_test<S, N>> outline_;
+    std::optional<cull_test<S, N>> volume_;
 };
 
 /// A node may still have the layers of an entity that has gone, so only the slots can tell.

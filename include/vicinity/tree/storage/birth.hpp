@@ -2,7 +2,7 @@
 // other entities. So each entity also has a record of its birth, by which a tracker knows it again.
 #pragma once
 
-#include <vicinity/search/body.hpp>
+#include <vicinity/geometry/body.hpp>
 #include <vicinity/tree/types.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/slots.hpp>
-#include <vicinity/search/body.hpp>
+#include <vicinity/geometry/body.hpp>
 #include <vicinity/tree/types.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

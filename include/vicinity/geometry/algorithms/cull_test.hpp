@@ -1,4 +1,4 @@
-// Tests eight bodies, or the children of a node, against a shape's outline.
+// Tests eight bodies, or the children of a node, against a shape's cull volume.
 #pragma once
 
 #include <vicinity/geometry/algorithms/cull_volume.hpp>
@@ -6,19 +6,19 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// Each answer holds whatever the rounding, here or in the shape's own test.
-struct outline_verdict {
+struct cull_verdict {
     lane_mask may_touch;
     lane_mask touches;
     lane_mask is_enclosed;
 };
 
-/// A bit for each of an outline's planes. What lies wholly behind a plane need not be tested against it again.
+/// A bit for each of a cull volume's planes. What lies wholly behind a plane need not be tested against it again.
 using plane_set = std::uint32_t;
 
 template <scalar S, std::size_t N>
-class outline_test {
+class cull_test {
 public:
-    explicit outline_test(const cull_volume<N>& shape) noexcept : plane_count_(shape.plane_count) {
+    explicit cull_test(const cull_volume<N>& shape) noexcept : plane_count_(shape.plane_count) {
         const auto narrowed = [](double value) {
             return static_cast<S>(clamped(value, -static_cast<double>(farthest<S>), static_cast<double>(farthest<S>)));
         };
@@ -40,9 +40,9 @@ public:
     /// For what is within `radii` of some boxes. Empty boxes give nonsense, so the caller tests the bounds too.
     /// It tests only `planes`. If `crossing` is given, it gets the lanes that are not wholly behind each of them.
     template <class Lanes>
-    [[nodiscard]] VICINITY_INLINE outline_verdict operator()(const aabb<Lanes, N>& cores, const Lanes& radii,
-                                                             plane_set planes,
-                                                             lane_mask* crossing = nullptr) const noexcept {
+    [[nodiscard]] VICINITY_INLINE cull_verdict operator()(const aabb<Lanes, N>& cores, const Lanes& radii,
+                                                          plane_set planes,
+                                                          lane_mask* crossing = nullptr) const noexcept {
         const Lanes zero = Lanes::all(S{0});
         vec<Lanes, N> center;
         vec<Lanes, N> half;
@@ -77,9 +77,9 @@ private:
     /// A box touches the shape if its center is inside, or if it reaches behind one plane and is wholly behind the
     /// others. Only one that straddles several planes is left in doubt.
     template <class Lanes>
-    [[nodiscard]] VICINITY_INLINE outline_verdict against_planes(const vec<Lanes, N>& center, const vec<Lanes, N>& half,
-                                                                 const Lanes& thickness, const Lanes& doubt,
-                                                                 plane_set planes, lane_mask* crossing) const noexcept {
+    [[nodiscard]] VICINITY_INLINE cull_verdict against_planes(const vec<Lanes, N>& center, const vec<Lanes, N>& half,
+                                                              const Lanes& thickness, const Lanes& doubt,
+                                                              plane_set planes, lane_mask* crossing) const noexcept {
         constexpr std::uint32_t width = Lanes::width;
         const Lanes inside = Lanes::all(S{0}) - doubt;
         Lanes deepest = Lanes::all(-vacant<S>);  // Each of these is how far beyond a plane, at most.
@@ -103,9 +103,9 @@ private:
 
     /// A box is taken for the sphere around it.
     template <class Lanes>
-    [[nodiscard]] VICINITY_INLINE outline_verdict against_round(const vec<Lanes, N>& center, const vec<Lanes, N>& half,
-                                                                const Lanes& thickness,
-                                                                const Lanes& doubt) const noexcept {
+    [[nodiscard]] VICINITY_INLINE cull_verdict against_round(const vec<Lanes, N>& center, const vec<Lanes, N>& half,
+                                                             const Lanes& thickness,
+                                                             const Lanes& doubt) const noexcept {
         constexpr std::uint32_t width = Lanes::width;
         const vec<Lanes, N> offset = center - broadcast<width>(origin_);
         const vec<Lanes, N> local = per_axis<N>(

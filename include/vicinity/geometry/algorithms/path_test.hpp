@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
-#include <vicinity/search/path_sleeve.hpp>
+#include <vicinity/geometry/algorithms/path_capsule.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

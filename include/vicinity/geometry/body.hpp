@@ -2,8 +2,8 @@
 // the distance between any two.
 #pragma once
 
+#include <vicinity/geometry/packets.hpp>
 #include <vicinity/geometry/shapes/sphere.hpp>
-#include <vicinity/search/packets.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
-#include <vicinity/search/cast_results.hpp>
+#include <vicinity/join/cast_results.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

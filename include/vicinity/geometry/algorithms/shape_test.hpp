@@ -1,8 +1,8 @@
 // The exact test of any shape against a body, by the shape's own members.
 #pragma once
 
+#include <vicinity/geometry/body.hpp>
 #include <vicinity/geometry/shapes/shape.hpp>
-#include <vicinity/search/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

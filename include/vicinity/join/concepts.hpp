@@ -3,9 +3,9 @@
 
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/ranges.hpp>
+#include <vicinity/geometry/body.hpp>
 #include <vicinity/geometry/shapes/shape.hpp>
-#include <vicinity/search/body.hpp>
-#include <vicinity/search/cast_results.hpp>
+#include <vicinity/join/cast_results.hpp>
 
 namespace vicinity {
 

@@ -2,13 +2,13 @@
 // that the exact test needs.
 #pragma once
 
+#include <vicinity/geometry/body.hpp>
 #include <vicinity/geometry/shapes/paths.hpp>
-#include <vicinity/search/body.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 template <scalar S, std::size_t N>
-struct path_sleeve {
+struct path_capsule {
     vec<S, N> from;
     vec<S, N> to;
     S radius;  // The path's own, and more than any rounding.
@@ -38,7 +38,7 @@ struct path_sleeve {
 
 /// The path is valid. Most rays come with a direction of length one, and then it takes no square root.
 template <scalar S, std::size_t N>
-VICINITY_INLINE path_sleeve<S, N> sleeve_of(const plain_path<S, N>& path) noexcept {
+VICINITY_INLINE path_capsule<S, N> capsule_around(const plain_path<S, N>& path) noexcept {
     const auto slack_for = [&](S extent) VICINITY_INLINE_LAMBDA {
         return product(largest_magnitude(path.from) + extent, 128 * epsilon<S>) + padded(S{0});
     };
@@ -53,17 +53,17 @@ VICINITY_INLINE path_sleeve<S, N> sleeve_of(const plain_path<S, N>& path) noexce
     return {path.from, path.from + direction * length, slack_for(length)};
 }
 
-/// Tests a sleeve against eight spheres. Its length must be within `coordinate_limit`.
+/// Tests a capsule against eight spheres. Its length must be within `coordinate_limit`.
 template <scalar S, std::size_t N>
-class sleeve_test {
+class capsule_test {
     using wide = lanes<S>;
 
 public:
-    VICINITY_INLINE explicit sleeve_test(const path_sleeve<S, N>& sleeve) noexcept
-        : from_(broadcast(sleeve.from)),
-          step_(broadcast(sleeve.to - sleeve.from)),
-          share_per_unit_(wide::all(1 / greater(length_squared(sleeve.to - sleeve.from), square(padded(S{0}))))),
-          radius_(wide::all(sleeve.radius)) {}
+    VICINITY_INLINE explicit capsule_test(const path_capsule<S, N>& around) noexcept
+        : from_(broadcast(around.from)),
+          step_(broadcast(around.to - around.from)),
+          share_per_unit_(wide::all(1 / greater(length_squared(around.to - around.from), square(padded(S{0}))))),
+          radius_(wide::all(around.radius)) {}
 
     [[nodiscard]] VICINITY_INLINE lane_mask operator()(const vec<wide, N>& centers, const wide& radii) const noexcept {
         const vec<wide, N> offset = centers - from_;

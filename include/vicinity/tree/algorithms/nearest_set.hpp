@@ -1,11 +1,11 @@
-// The k nearest of the items offered, for the grid and the tree.
+// The k nearest of the items offered.
 #pragma once
 
 #include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/function_ref.hpp>
-#include <vicinity/search/ranking.hpp>
+#include <vicinity/simd/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

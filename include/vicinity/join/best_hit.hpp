@@ -2,8 +2,8 @@
 #pragma once
 
 #include <vicinity/geometry/algorithms/sweep.hpp>
-#include <vicinity/search/body.hpp>
-#include <vicinity/search/cast_results.hpp>
+#include <vicinity/geometry/body.hpp>
+#include <vicinity/join/cast_results.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
