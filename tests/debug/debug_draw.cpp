@@ -275,11 +275,13 @@ TEST_CASE("Spheres and contacts are drawn, in one space") {
         draw(canvas, contacts, tree, {.space = space, .contacts = red});
         return canvas.lines(red);
     };
-    CHECK((lines_in(0) == 3 && lines_in(3) == 1));
+    CHECK(lines_in(0) == 3);
+    CHECK(lines_in(3) == 1);
 
     recorder<flat> canvas;
     draw(canvas, tree, {.points = red, .space = 3});
-    CHECK((canvas.lines(red) == 48 && canvas.dots(red) == 1));
+    CHECK(canvas.lines(red) == 48);
+    CHECK(canvas.dots(red) == 1);
     tree.remove(ball);
     CHECK(lines_in(3) == 0);
 }

@@ -10,7 +10,9 @@ TEST_CASE_METHOD(traveler, "Under the policy all, a body is in what it touches, 
     CHECK(jump(-4, -4).empty());
     CHECK(jump(-3, -4) == "+plate");
     tracker.set_radius(agent, 4.9F);
-    CHECK((tick() == "-plate" && tracker.events()[0].cause == vc::cause::edited && tracker.radius(agent) == 4.9F));
+    CHECK(tick() == "-plate");
+    CHECK(tracker.events()[0].cause == vc::cause::edited);
+    CHECK(tracker.radius(agent) == 4.9F);
     zone("late", square(-7, -6));
     CHECK(tick() == "+late");
 }
@@ -72,7 +74,8 @@ TEST_CASE_METHOD(traveler, "A bad radius is refused by name, and changes nothing
     CHECK(tracker.set_radius(agent, infinite) == vc::errc::not_finite);
     CHECK(tracker.set_radius(agent, -1) == vc::errc::negative_distance);
     CHECK(tracker.set_radius({}, 1) == vc::errc::stale_handle);
-    CHECK((tracker.size() == 1 && tracker.radius(agent) == 0));
+    CHECK(tracker.size() == 1);
+    CHECK(tracker.radius(agent) == 0);
 
     use({vc::overlap_policy::all, vc::unlimited<float>});
     zone("far", square(1e17F, 2e17F));
@@ -86,8 +89,10 @@ TEST_CASE_METHOD(traveler, "An agent starts from any region, when it is added or
     const vc::region_handle inn = zone("inn", square(0, 10), south);
     CHECK(tick() == "+north");
     tracker.start_from(agent, south, {5, 5});
-    CHECK((tick() == "-north+south+inn" && tracker.events()[0].cause == vc::cause::transferred));
-    CHECK((jump(50, 50) == "-inn" && tracker.coordinate_system(agent) == map.root()));
+    CHECK(tick() == "-north+south+inn");
+    CHECK(tracker.events()[0].cause == vc::cause::transferred);
+    CHECK(jump(50, 50) == "-inn");
+    CHECK(tracker.coordinate_system(agent) == map.root());
 
     tracker.add({50, 50}, {.start = inn});
     CHECK(tick() == "+south");
@@ -98,18 +103,22 @@ TEST_CASE_METHOD(traveler, "An agent starts from any region, when it is added or
     CHECK(tracker.start_from(agent, {}, {0, 0}) == vc::errc::stale_handle);
     map.remove(inn);
     tracker.start_from(agent, inn, {5, 5});
-    CHECK((tick() == "-north" && !tracker.coordinate_system(agent)));
+    CHECK(tick() == "-north");
+    CHECK(!tracker.coordinate_system(agent));
 }
 
 TEST_CASE_METHOD(traveler, "Events stay balanced when the tracker or the tree is cleared") {
     zone("B", square(2, 8), zone("A", square(0, 10)));
     jump(5, 5);
     map.clear();
-    CHECK((tick() == "-B-A" && map.empty()));
+    CHECK(tick() == "-B-A");
+    CHECK(map.empty());
     zone("C", square(0, 10));
     tick();
     tracker.clear();
     tracker.shrink_to_fit();
-    CHECK((tracker.empty() && !tracker.contains(agent) && tracker.events()[0].value == "C"));
+    CHECK(tracker.empty());
+    CHECK(!tracker.contains(agent));
+    CHECK(tracker.events()[0].value == "C");
     CHECK(tick() == "-C");
 }

@@ -78,7 +78,8 @@ TEST_CASE("A body that rests, or that moves well clear of any border, is not tes
     questions = 0;
     tracker.move(on_the_trigger, {3.5F, 0.5F});
     tracker.sweep(far_from_it, {150, 50});
-    CHECK((tracker.update(map).empty() && questions == 0));
+    CHECK(tracker.update(map).empty());
+    CHECK(questions == 0);
 }
 
 TEMPLATE_TEST_CASE("A tracker holds at most 150 bytes an agent once its first update is past", "[large]", vec2, dvec2,
@@ -96,11 +97,15 @@ TEMPLATE_TEST_CASE("A tracker holds at most 150 bytes an agent once its first up
                          [&](vc::agent_handle each) { return tracker.position(each) + TestType(length); });
         return tracker.update(map).size();
     };
-    CHECK((step(0.125F) > 1'000 && step(-0.125F) > 1'000));
-    CHECK((tracker.memory_bytes() == memory.bytes && memory.bytes <= 150 * agents.size()));
+    CHECK(step(0.125F) > 1'000);
+    CHECK(step(-0.125F) > 1'000);
+    CHECK(tracker.memory_bytes() == memory.bytes);
+    CHECK(memory.bytes <= 150 * agents.size());
 
     const std::size_t allocations = memory.allocations;
-    CHECK((step(0.125F) > 1'000 && step(-0.125F) > 1'000 && memory.allocations == allocations));
+    CHECK(step(0.125F) > 1'000);
+    CHECK(step(-0.125F) > 1'000);
+    CHECK(memory.allocations == allocations);
 }
 
 TEST_CASE("Translating a large subtree leaves a tree's memory within a quarter", "[large]") {
@@ -118,7 +123,8 @@ TEST_CASE("After reserve, adding agents allocates nothing") {
     support::counting_resource memory;
     vc::region_tracker<vec2, int> tracker({.memory = &memory});
     tracker.add({0, 0});
-    CHECK((tracker.reserve(vc::count_limit + 1) == vc::errc::limit_reached && tracker.reserve(500)));
+    CHECK(tracker.reserve(vc::count_limit + 1) == vc::errc::limit_reached);
+    CHECK(tracker.reserve(500));
     const std::size_t allocations = memory.allocations;
     while (tracker.size() < 500) tracker.add({0, 0});
     CHECK(memory.allocations == allocations);

@@ -107,7 +107,8 @@ private:
         handles[400 + pick_.below(200)] = agents_[0];
 
         const vc::batch_report report = bulk_.move_all(handles, targets);
-        CHECK((report.skipped == 2 && report.first_skipped == first_bad));
+        CHECK(report.skipped == 2);
+        CHECK(report.first_skipped == first_bad);
         for (std::size_t i = 0; i < handles.size(); ++i) {
             if (single_.move(handles[i], targets[i])) places_[handles[i].index()] = targets[i];
         }

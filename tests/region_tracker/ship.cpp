@@ -31,11 +31,17 @@ TEST_CASE_METHOD(traveler, "A ship takes its passengers out of one harbor and in
     };
 
     CHECK(jump(20, 0) == "+sea+home");
-    CHECK((jump(4, 0) == "+hull" && board_and_leave() == "+aboard+deck"));
+    CHECK(jump(4, 0) == "+hull");
+    CHECK(board_and_leave() == "+aboard+deck");
     sail({200, 0});
-    CHECK((tick() == "-home" && board_and_leave().empty() && tracker.position(agent) == vec2{4, 0}));
+    CHECK(tick() == "-home");
+    CHECK(board_and_leave().empty());
+    CHECK(tracker.position(agent) == vec2{4, 0});
     sail({300, 0});
-    CHECK((tick() == "+abroad" && board_and_leave().empty()));
-    CHECK((jump(7, 0) == "-deck" && board_and_leave() == "-aboard-hull"));
-    CHECK((tracker.position(agent) == vec2{507, 0} && map.value(tracker.region(agent)) == "abroad"));
+    CHECK(tick() == "+abroad");
+    CHECK(board_and_leave().empty());
+    CHECK(jump(7, 0) == "-deck");
+    CHECK(board_and_leave() == "-aboard-hull");
+    CHECK(tracker.position(agent) == vec2{507, 0});
+    CHECK(map.value(tracker.region(agent)) == "abroad");
 }

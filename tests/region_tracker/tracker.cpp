@@ -22,8 +22,10 @@ TEST_CASE_METHOD(traveler, "A tag that passes to a new agent gets the old one's 
     tracker.remove(old_agent);
     REQUIRE(new_agent < old_agent);
     CHECK(tick() == "-V-K+K+V");
-    CHECK((tracker.events(old_agent).size() == 2 && tracker.events(old_agent).data() == tracker.events().data()));
-    CHECK((tracker.events(new_agent).size() == 2 && tracker.events(new_agent)[0].kind == vc::transition::enter));
+    CHECK(tracker.events(old_agent).size() == 2);
+    CHECK(tracker.events(old_agent).data() == tracker.events().data());
+    CHECK(tracker.events(new_agent).size() == 2);
+    CHECK(tracker.events(new_agent)[0].kind == vc::transition::enter);
     CHECK(tracker.events(agent).empty());
 }
 
@@ -47,9 +49,11 @@ TEST_CASE_METHOD(traveler, "Removing a zone yields one leave, with its value and
     jump(15, 15);
     map.remove(inner);
     CHECK(tick() == "-inner");
-    CHECK((tracker.events()[0].cause == vc::cause::removed && tracker.events()[0].region == inner));
+    CHECK(tracker.events()[0].cause == vc::cause::removed);
+    CHECK(tracker.events()[0].region == inner);
     zone("new", square(0, 50), tracker.region(agent));
-    CHECK((tick() == "+new" && tracker.events()[0].cause == vc::cause::added));
+    CHECK(tick() == "+new");
+    CHECK(tracker.events()[0].cause == vc::cause::added);
 }
 
 TEST_CASE_METHOD(traveler, "Jumps are a net change, and crossing a wide parent's gaps is none for the parent") {
@@ -133,7 +137,8 @@ TEST_CASE_METHOD(traveler, "An agent whose coordinate system is removed has no r
         *map.add(zone("city", square(0, 100)), square(500, 600), "crypt", {.coordinate_system = true});
     jump(5, 5);
     tracker.transfer(agent, crypt, {550, 550});
-    CHECK((tick() == "+crypt" && tracker.events()[0].cause == vc::cause::transferred));
+    CHECK(tick() == "+crypt");
+    CHECK(tracker.events()[0].cause == vc::cause::transferred);
     map.remove(crypt);
     CHECK(tick() == "-crypt-city");
     CHECK(jump(551, 550) == "");
@@ -159,7 +164,8 @@ TEST_CASE_METHOD(traveler, "The tracker refuses bad input by name") {
     CHECK(tracker.sweep(agent, {2e18F, 0}).error() == vc::errc::out_of_range);
     CHECK(tracker.move(agent, {not_a_number, 0}).error() == vc::errc::not_finite);
     CHECK(tracker.move({}, {0, 0}).error() == vc::errc::stale_handle);
-    CHECK((tracker.size() == 1 && tracker.position(agent).x == -900));
+    CHECK(tracker.size() == 1);
+    CHECK(tracker.position(agent).x == -900);
     CHECK(support::is_misuse("negative", [] { return tracker_type({.margin = -1}); }));
 }
 
@@ -223,7 +229,8 @@ TEST_CASE("Agents well inside a region, or away from one that moves, are not tes
     tracker.update(map);
     questions = 0;
     tracker.move_all(agents, agents, [&](vc::agent_handle each) { return tracker.position(each) + 1.0F; });
-    CHECK((tracker.update(map).empty() && questions == 0));
+    CHECK(tracker.update(map).empty());
+    CHECK(questions == 0);
     std::size_t events = 0;
     for (int frame = 0; frame < 100; ++frame) {
         map.translate(ship, {1, 0});

@@ -61,18 +61,23 @@ TEST_CASE_METHOD(town, "A coordinate system is never entered, left, moved along 
     CHECK(map.best_container({22, 22}, vault) == cellar);
     CHECK(!map.best_container({35, 35}, vault));
     map.translate(west, {1'000, 0});
-    CHECK((map.best_container({1'022, 22}) == bar && map.best_container({1, 1}, cellar) == vault));
+    CHECK(map.best_container({1'022, 22}) == bar);
+    CHECK(map.best_container({1, 1}, cellar) == vault);
     CHECK(map.reparent(vault, inn).error() == vc::errc::different_system);
-    CHECK((map.reparent(cellar, east) && map.coordinate_system(vault) == cellar));
+    CHECK(map.reparent(cellar, east));
+    CHECK(map.coordinate_system(vault) == cellar);
 }
 
 TEST_CASE_METHOD(town, "Regions have paths, relatives and distances") {
-    CHECK((map.find("west/inn/bar") == bar && map.find("bar", inn) == bar && !map.find("west/bar")));
+    CHECK(map.find("west/inn/bar") == bar);
+    CHECK(map.find("bar", inn) == bar);
+    CHECK(!map.find("west/bar"));
     std::vector<vc::region_handle> ancestors;
     map.for_each_ancestor(bar, ancestors);
     CHECK(ancestors == std::vector{inn, west, map.root()});
     CHECK(*map.nearest_point(inn, {0, 15}) == vec2{10, 15});
-    CHECK((*map.distance_to_boundary(inn, {12, 15}) == 2 && *map.distance_to(inn, {12, 15}) == 0));
+    CHECK(*map.distance_to_boundary(inn, {12, 15}) == 2);
+    CHECK(*map.distance_to(inn, {12, 15}) == 0);
     CHECK(*map.distance_to_boundary(map.root(), {0, 0}) == vc::unlimited<float>);
     CHECK(map.name(*map.add(east, square(0, 1), 0, {.name = map.name(west)})) == "west");
 }
@@ -86,7 +91,8 @@ TEST_CASE_METHOD(town, "The region tree refuses bad input by name, and changes n
     CHECK(map.reparent(west, bar).error() == vc::errc::cycle);
     CHECK(map.remove(map.root()).error() == vc::errc::is_root);
     CHECK(map.translate(west, {1e18F, 0}).error() == vc::errc::out_of_range);
-    CHECK((map.size() == 5 && map.best_container({22, 22}) == bar));
+    CHECK(map.size() == 5);
+    CHECK(map.best_container({22, 22}) == bar);
     CHECK(support::is_misuse("inside its own visitor",
                              [&] { map.for_each_child(map.root(), [&](auto child) { map.remove(child); }); }));
 }
@@ -98,7 +104,8 @@ TEST_CASE("What was moved from stays safe to use") {
     // NOLINTBEGIN(bugprone-use-after-move)
     CHECK(map.add(map.root(), field, "f"[0]) == vc::errc::invalid_shape);
     CHECK(support::is_misuse("moved from", [&] { return map.value(map.root()); }));
-    CHECK((map.set_value(map.root(), "s"[0]) && map.value(map.root()).get() == 's'));
+    CHECK(map.set_value(map.root(), "s"[0]));
+    CHECK(map.value(map.root()).get() == 's');
     // NOLINTEND(bugprone-use-after-move)
     CHECK(taken.first.value(vc::root_region).get() == 'r');
 }
@@ -107,7 +114,8 @@ TEST_CASE("In 3D a region may be a footprint or a single point") {
     vc::region_tree<vec3, int> map;
     const vc::region_handle field = *map.add(map.root(), vc::prism<vec3>(vc::polygon<vec2>{{0, 0}, {9, 0}, {0, 9}}), 1);
     const vc::region_handle spot = *map.add(field, vc::box{vec3{1}, vec3{1}}, 2);
-    CHECK((map.best_container({1, -500, 1}) == field && map.best_container(vec3{1}) == spot));
+    CHECK(map.best_container({1, -500, 1}) == field);
+    CHECK(map.best_container(vec3{1}) == spot);
 }
 
 TEST_CASE("A user's shape mixes with the others, and what it lacks is named") {
@@ -116,7 +124,8 @@ TEST_CASE("A user's shape mixes with the others, and what it lacks is named") {
     const vc::region_handle room = *map.add(map.root(), square(-9, 9), 0);
     const vc::region_handle first = *map.add(room, counted_disc{{vec2{0}, 5}, &questions}, 0);
     for (int i = 0; i < 2'000; ++i) map.add(room, counted_disc{{vec2{0}, 5}, &questions}, 0);
-    CHECK((map.best_container({3, 4}) == first && questions == 1));
+    CHECK(map.best_container({3, 4}) == first);
+    CHECK(questions == 1);
     CHECK(map.distance_to(first, {0, 0}).error() == vc::errc::unsupported_shape);
     CHECK(map.translate(room, {1, 0}).error() == vc::errc::unsupported_shape);
     CHECK(map.bounds(room).lower.x == -9);
@@ -140,7 +149,8 @@ TEST_CASE("A chain 100,000 deep and a parent 100,000 wide are built, searched, c
         copy.for_each_descendant_within(top, vec2{99'999}, 0, found);
         CHECK(found.size() == (is_chain ? 100'000 : 1));
         CHECK(copy.reparent(top, last).error() == vc::errc::cycle);
-        CHECK((copy.remove(top) && copy.empty()));
+        CHECK(copy.remove(top));
+        CHECK(copy.empty());
     }
 }
 
@@ -191,13 +201,16 @@ TEST_CASE("A box or a sphere finds the regions that it touches, and a name finds
     CHECK(touched_by(square(57, 70)) == handles{map.root(), town, pond});
     CHECK(touched_by(vc::sphere{vec2{-3, -4}, 5.0F}) == handles{map.root(), town});
     CHECK(touched_by(square(58, 70), cave) == handles{cave, pool});
-    CHECK((touched_by(square(9, 1)).empty() && touched_by(vc::sphere{vec2{0}, -1.0F}).empty() &&
-           touched_by(square(0, 1), {}).empty()));
+    CHECK(touched_by(square(9, 1)).empty());
+    CHECK(touched_by(vc::sphere{vec2{0}, -1.0F}).empty());
+    CHECK(touched_by(square(0, 1), {}).empty());
 
     handles found;
     map.for_each_named("pond", found);
-    CHECK((found == handles{pond, pool} && map.find_named("pond") == pond && !map.find_named("") &&
-           !map.find_named("sea")));
+    CHECK(found == handles{pond, pool});
+    CHECK(map.find_named("pond") == pond);
+    CHECK(!map.find_named(""));
+    CHECK(!map.find_named("sea"));
     map.remove(pond);
     CHECK(map.find_named("pond") == pool);
 }

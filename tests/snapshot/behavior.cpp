@@ -62,7 +62,9 @@ TEST_CASE("Each kind of bad snapshot is refused by name, and the destination is 
     CHECK(vc::load(tree, with_header(9, 4 ^ 8)) == vc::errc::different_scalar);
     CHECK(vc::load(tree, saved(samples::of<float, 3, std::string>::tree_type())) == vc::errc::different_dimensions);
     CHECK(vc::load(tree, with_header(4, 2 ^ 0)) == vc::errc::invalid_snapshot);
-    CHECK((tree.size() == 1 && tree.value(kept) == "kept" && tree.options().max_objects == 30));
+    CHECK(tree.size() == 1);
+    CHECK(tree.value(kept) == "kept");
+    CHECK(tree.options().max_objects == 30);
 }
 
 TEST_CASE("Several structures are loaded all together or not at all") {
@@ -76,7 +78,8 @@ TEST_CASE("Several structures are loaded all together or not at all") {
     CHECK(vc::load(new_map, both) == vc::errc::different_count);
     both[both.size() - 20] ^= std::byte{1};
     CHECK(vc::load(std::tie(new_map, new_tracker), both) == vc::errc::damaged_snapshot);
-    CHECK((new_map.empty() && new_tracker.empty()));
+    CHECK(new_map.empty());
+    CHECK(new_tracker.empty());
     both[both.size() - 20] ^= std::byte{1};
     CHECK(vc::load(std::tie(new_map, new_tracker), both));
     CHECK(vc::digest(std::tie(new_map, new_tracker)) == vc::digest(std::tie(map, tracker)));
@@ -94,9 +97,12 @@ TEST_CASE("The game's own values are saved, loaded and digested with its structu
     double not_names = 0;
     CHECK(vc::load(std::tie(new_tick, new_tree, not_names), all) == vc::errc::invalid_snapshot);
     CHECK(vc::load(std::tie(new_tree, new_tick, new_names), all) == vc::errc::different_class);
-    CHECK((new_tick == 0 && new_tree.empty()));
+    CHECK(new_tick == 0);
+    CHECK(new_tree.empty());
     REQUIRE(vc::load(std::tie(new_tick, new_tree, new_names), all));
-    CHECK((new_tick == tick && new_names == names && vc::digest(new_tree) == vc::digest(tree)));
+    CHECK(new_tick == tick);
+    CHECK(new_names == names);
+    CHECK(vc::digest(new_tree) == vc::digest(tree));
     ++new_tick;
     CHECK(vc::digest(std::tie(new_tick, new_tree, new_names)) != vc::digest(std::tie(tick, tree, names)));
 }
@@ -116,11 +122,14 @@ TEST_CASE("A load takes the options, and leaves the destination its resource and
     sample::world_type world({.memory = &own});
     world.set_rule([](const auto& /*eye*/, const auto& entry) { return entry.value() == "9"; });
     REQUIRE(vc::load(world, saved(sample::world())));
-    CHECK((world.tree().options().max_objects == 3 && world.tree().options().memory == &own && own.bytes != 0));
+    CHECK(world.tree().options().max_objects == 3);
+    CHECK(world.tree().options().memory == &own);
+    CHECK(own.bytes != 0);
     world.update();
     std::vector<vc::entity_handle> seen;
     world.for_each_visible({1, 1}, seen);
-    CHECK((seen.size() == 1 && world.value(seen[0]) == "9"));
+    CHECK(seen.size() == 1);
+    CHECK(world.value(seen[0]) == "9");
 }
 
 TEST_CASE("Trackers that are loaded with their trees go on with no event") {
@@ -130,14 +139,16 @@ TEST_CASE("Trackers that are loaded with their trees go on with no event") {
     sample::contacts_type new_contacts;
     new_contacts.set_rule(sample::is_allowed);
     REQUIRE(vc::load(new_contacts, saved(contacts)));
-    CHECK((!contacts.empty() && new_contacts.update(reloaded(tree)).empty()));
+    CHECK(!contacts.empty());
+    CHECK(new_contacts.update(reloaded(tree)).empty());
     CHECK(vc::digest(new_contacts) == vc::digest(contacts));
 
     const sample::map_type map = sample::map();
     sample::tracker_type tracker = sample::tracker(map);
     sample::tracker_type pending = reloaded(tracker);
     const std::string story = story_of(tracker.update(map));
-    CHECK((story.size() > 50 && story_of(pending.update(reloaded(map))) == story));
+    CHECK(story.size() > 50);
+    CHECK(story_of(pending.update(reloaded(map))) == story);
     CHECK(reloaded(tracker).update(reloaded(map)).empty());
 }
 
@@ -178,7 +189,8 @@ TEST_CASE("A digest follows the content, and not the layout") {
     CHECK(vc::digest(tree) != before);
     tree.move(unit, home);
     tree.shrink_to_fit();
-    CHECK((vc::digest(tree) == before && saved(tree) != saved(sample::tree())));
+    CHECK(vc::digest(tree) == before);
+    CHECK(saved(tree) != saved(sample::tree()));
     tree.value(unit) += "!";
     CHECK(vc::digest(tree) != before);
 
@@ -268,7 +280,8 @@ TEST_CASE("With no hints, a tree that would take far more nodes than it has byte
     const bytes bare = models::with_unknown_hints(models::with_hints_cut_to<octree>(0, skipped));
     CHECK(forgery::try_to_load<octree>(bare));
     REQUIRE(vc::load(loaded, bare));
-    CHECK((loaded.stats().overflow != 0 && vc::digest(loaded) == vc::digest(tree)));
+    CHECK(loaded.stats().overflow != 0);
+    CHECK(vc::digest(loaded) == vc::digest(tree));
     CHECK(answers_of(loaded) == answers_of(tree));
 
     for (const auto entry : tree) loaded.move(entry.handle(), entry.position());
@@ -293,7 +306,8 @@ void expect_to_survive_forgery(const Structure& original) {
                 ? 1
                 : 0;
     }
-    CHECK((loaded > attempts / 20 && loaded < attempts));
+    CHECK(loaded > attempts / 20);
+    CHECK(loaded < attempts);
 }
 
 TEST_CASE("Forged bytes with a right checksum are refused, or give a sound structure") {

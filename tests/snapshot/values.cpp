@@ -119,7 +119,8 @@ TEST_CASE("A value of the user's own goes through its traits, which may refuse i
     vc::save(tree, saved);
     vc::quadtree<point, unit> loaded;
     REQUIRE(vc::load(loaded, saved));
-    CHECK((loaded.value(knight).rank == 'k' && *loaded.value(knight).health == 30));
+    CHECK(loaded.value(knight).rank == 'k');
+    CHECK(*loaded.value(knight).health == 30);
 
     *tree.value(knight).health = 0;
     vc::save(tree, saved);
@@ -140,14 +141,18 @@ TEST_CASE("A region tree loads any snapshot whose kinds of shape it can hold") {
     CHECK(vc::load(boxes, saved) == vc::errc::invalid_snapshot);
     map.clear();
     REQUIRE(vc::load(map, saved));
-    CHECK((map.best_container({2.5F, 1}) == rug && map.best_container({1, 1}) == room));
+    CHECK(map.best_container({2.5F, 1}) == rug);
+    CHECK(map.best_container({1, 1}) == room);
 }
 
 TEST_CASE("A polygon that a translation has rounded to a line is loaded as it is") {
     vc::polygon<point> sliver{{0, 0}, {0.25F, 0}, {0, 1}};
     sliver.translate({1e8F, 0});
     const auto loaded = read_as<vc::polygon<point>>(written(sliver));
-    CHECK((loaded && loaded->validate() && loaded->contains({1e8F, 0.5F}) && written(*loaded) == written(sliver)));
+    CHECK(loaded);
+    CHECK(loaded->validate());
+    CHECK(loaded->contains({1e8F, 0.5F}));
+    CHECK(written(*loaded) == written(sliver));
 }
 
 TEST_CASE("Coordinates that an integer point cannot hold are loaded as they were") {
