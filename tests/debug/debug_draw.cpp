@@ -285,3 +285,29 @@ TEST_CASE("Spheres and contacts are drawn, in one space") {
     tree.remove(ball);
     CHECK(lines_in(3) == 0);
 }
+
+TEST_CASE("A coordinate system and its agents are drawn where its pose puts them") {
+    vc::region_tree<flat, int> map;
+    const vc::region_handle ship = *map.add(map.root(), vc::universe{}, 0, {.coordinate_system = true});
+    map.add(ship, vc::box<flat>{{1'000, 0}, {1'004, 2}}, 0, {.name = "deck"});
+    vc::region_tracker<flat, int> tracker;
+    tracker.add({1'001, 1}, {.system = ship});
+    const auto drawn = [&](const vc::draw_options& options) {
+        recorder<flat> canvas;
+        vc::draw(canvas, map, options);
+        vc::draw(canvas, tracker, map, options);
+        return canvas;
+    };
+    CHECK(drawn({}).ends.empty());
+    CHECK(drawn({}).dot_colors.empty());
+
+    map.set_pose(ship, {{50, -1'000}, vc::rotation<flat>::from_angle(1.5707963267948966)}).value();
+    const recorder<flat> canvas = drawn({});
+    REQUIRE(canvas.ends.size() == 8);
+    CHECK(std::ranges::min(canvas.ends) == flat{48, 0});
+    CHECK(std::ranges::max(canvas.ends) == flat{50, 4});
+    CHECK(canvas.labels == "deck;");
+    CHECK(canvas.dot_colors.size() == 1);
+    CHECK(drawn({.posed = false}).ends.empty());
+    CHECK(drawn({.posed = false}).dot_colors.empty());
+}

@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0x933bb8789404145a;
+inline constexpr std::uint64_t golden_hash = 0x3348f333598af062;
 
 template <class S, std::size_t N>
 class game {
@@ -47,6 +47,11 @@ public:
             const vc::region_handle parent = i < 24 ? map_.root() : regions_[next(i)];
             regions_.push_back(*map_.add(parent, shape(i), i));
         }
+        ship_ = *map_.add(regions_[0], vc::universe{}, 0, {.coordinate_system = true});
+        vc::pose<point> berth{places_[1]};
+        berth.turn.axes[0] = {3, 4};
+        berth.turn.axes[1] = {-4, 3};
+        map_.set_pose(ship_, berth).value();
     }
 
     template <class Executor>
@@ -65,6 +70,9 @@ public:
         const point drift = anywhere(1);
         map_.translate(regions_[next(24)], drift);
         map_.set_value(regions_[next(48)], traveler);
+        map_.shift_origin(drift);
+        tracker_.shift_origin(drift);
+        for (const S each : map_.convert(places_[0], ship_, map_.root()).value()) mix(hash, each);
         if (goes_through_bytes) reload();
 
         search_tree(executor);
@@ -286,6 +294,7 @@ private:
     std::vector<vc::perceiver_handle> eyes_;
     std::vector<vc::agent_handle> agents_;
     std::vector<vc::region_handle> regions_;
+    vc::region_handle ship_;
 };
 
 }  // namespace scenario

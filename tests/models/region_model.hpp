@@ -30,6 +30,7 @@ struct plain_map {
         std::uint64_t value_set_at = 0;
         vc::box<Point> given_bounds{};  // Before any translation.
         std::array<long double, std::tuple_size_v<Point>> offset{};
+        std::optional<vc::pose<Point>> pose{};
     };
 
     static constexpr vc::region_handle root = vc::region_tree<Point, int>::root();
@@ -105,17 +106,20 @@ public:
 
     void step() {
         for (std::uint32_t left = 1 + pick.below(6); left != 0; --left) edit();
+        if (pick.one_in(6)) shift_origin(land.step_from({}, 2));
         if (pick.one_in(12)) memory.round_trip(tree, pick, [&] { inspect(); });
         if (pick.one_in(8)) through_bytes(tree, memory, pick);
         inspect();
         expect_sound_regions(tree);
         for (int i = 0; i < 4; ++i) search(land.anywhere(), any_region());
+        for (int i = 0; i < 4; ++i) convert(land.inside(), any_system(), any_region());
     }
 
     vc::region_handle any_region() { return pick.one_in(3) ? map.root : pick.any_in(map.all)->first; }
 
     void edit() {
         if (pick.one_in(30)) return edit_in_bulk();
+        if (pick.one_in(8)) return edit_pose(any_system());
         const vc::region_handle handle = any_region();
         if (handle == map.root || pick.one_in(4)) return map.all.size() < 70 ? add(handle) : void();
         region& known = map.all.at(handle);
@@ -158,6 +162,13 @@ public:
         }
     }
 
+    void shift_origin(const point& origin) {
+        attempt([&] { return tree.shift_origin(origin); }).value();
+        point offset = origin;
+        for (S& each : offset) each = -each;
+        note_moved(map.root, offset);
+    }
+
     /// Saves the tree alone and loads it, which makes every region a new one.
     void load_alone() {
         bytes saved;
@@ -195,6 +206,64 @@ private:
     template <class Action>
     auto attempt(const Action& action) {
         return memory.attempt(action, [&] { inspect(); });
+    }
+
+    vc::region_handle any_system() { return map.system_of(any_region()); }
+
+    void edit_pose(vc::region_handle system) {
+        if (system == map.root) {
+            if (map.all.size() < 70) add({vc::universe{}, any_region(), true, 0, true, "", "ship", ++clock_, clock_});
+            return;
+        }
+        std::optional<vc::pose<point>>& known = map.all.at(system).pose;
+        if (pick.one_in(6)) {
+            tree.clear_pose(system).value();
+            known.reset();
+            return;
+        }
+        vc::pose<point> placed{land.inside()};
+        if constexpr (N == 2) {
+            placed.turn = vc::rotation<point>::from_angle(pick.between(-4, 4));
+        } else {
+            struct {
+                double w, x, y, z;
+            } const turn{pick.between(0.1, 1), pick.between(-1, 1), pick.between(-1, 1), pick.between(-1, 1)};
+            placed.turn = vc::rotation<point>::from_quaternion(turn);
+        }
+        attempt([&] { return tree.set_pose(system, placed); }).value();
+        known = placed;
+    }
+
+    /// Takes both ends up to the lowest system above them, where they must be the same point.
+    void convert(const point& p, vc::region_handle from, vc::region_handle to) const {
+        vc::region_handle common = map.system_of(to);
+        while (!map.is_within(from, common)) common = map.system_of(map.all.at(common).parent);
+        bool has_poses = true;
+        double size = 1;
+        const auto raised = [&](const point& given, vc::region_handle system) {
+            std::array<double, N> at{};
+            std::copy(given.begin(), given.end(), at.begin());
+            for (; system != common; system = map.system_of(map.all.at(system).parent)) {
+                has_poses = has_poses && map.all.at(system).pose;
+                const vc::pose<point> placed = map.all.at(system).pose.value_or(vc::pose<point>{});
+                const std::array<double, N> inner = at;
+                for (std::size_t a = 0; a < N; ++a) {
+                    at[a] = placed.position[a];
+                    for (std::size_t i = 0; i < N; ++i) at[a] += inner[i] * placed.turn.axes[i][a];
+                    size += std::abs(inner[a]) + std::abs(at[a]);
+                }
+            }
+            return at;
+        };
+        const vc::result<point> found = tree.convert(p, from, to);
+        const std::array<double, N> given = raised(p, from);
+        const std::array<double, N> back = raised(found ? *found : p, map.system_of(to));
+        expect(found.error() == (has_poses ? vc::errc::ok : vc::errc::no_pose),
+               "a conversion needs each pose on its way");
+        for (std::size_t a = 0; has_poses && a < N; ++a) {
+            expect(std::abs(given[a] - back[a]) <= 16 * size * std::numeric_limits<S>::epsilon(),
+                   "a converted point is the same place");
+        }
     }
 
     std::string any_name() { return pick.any_of({"", "inn", "cellar", "a rather longer name"}); }
@@ -279,6 +348,7 @@ private:
         added.value_set_at = 0;
         added.given_bounds = added.shape.bounds();
         added.offset = {};
+        added.pose.reset();
         expect(map.all.emplace(handle, added).second, "a new handle");
         // A bulk add that throws uses up handles too.
         map.additions = static_cast<int>(vc::detail::region_link::source_of(tree).engine.tree.additions);
@@ -295,8 +365,17 @@ private:
 
     void translate(vc::region_handle top, const point& offset) {
         attempt([&] { return tree.translate(top, offset); }).value();
+        note_moved(top, offset);
+    }
+
+    void note_moved(vc::region_handle top, const point& offset) {
         for (auto& [handle, each] : map.all) {
-            if (!map.is_within(handle, top) || map.system_of(handle) != map.system_of(top)) continue;
+            if (handle == map.root || !map.is_within(handle, top)) continue;
+            if (each.pose && handle != top && map.system_of(each.parent) == map.system_of(top)) {
+                const point was = std::exchange(each.pose->position, tree.pose(handle).value().position);
+                for (std::size_t a = 0; a < N; ++a) expect_moved(was[a], offset[a], each.pose->position[a]);
+            }
+            if (map.system_of(handle) != map.system_of(top)) continue;
             each.shape = tree.shape(handle).with_resource(&memory.other);
             for (std::size_t a = 0; a < N; ++a) {
                 each.offset[a] += offset[a];
@@ -325,6 +404,11 @@ private:
                        tree.is_enabled(handle) == each.is_enabled && tree.is_active(handle) == map.is_active(handle) &&
                        tree.coordinate_system(handle) == map.system_of(handle),
                    "each region");
+            const std::optional<vc::pose<point>> placed = tree.pose(handle);
+            expect(
+                placed.has_value() == each.pose.has_value() &&
+                    (!placed || (placed->position == each.pose->position && placed->turn.axes == each.pose->turn.axes)),
+                "a pose");
         }
     }
 

@@ -29,6 +29,9 @@ class tracker_model {
         std::vector<visit> path{};
         std::optional<point> swept_from{};
         bool is_removed = false;
+        point late_shift{};  // Of its position and of its sweep's start, until an update finds it in the root's
+                             // coordinates.
+        point late_start_shift{};
     };
 
 public:
@@ -43,7 +46,7 @@ public:
     }
 
     void step() {
-        for (std::uint32_t left = pick_.below(30); left != 0; --left) edit_agent();
+        for (std::uint32_t left = pick_.below(30); left != 0; --left) pick_.one_in(40) ? shift_origin() : edit_agent();
         if (pick_.one_in(8)) edit_in_bulk();
         if (pick_.one_in(12)) world_.memory.round_trip(tracker_, pick_, [] {});
         if (pick_.one_in(10) && has_updated_) {
@@ -97,6 +100,26 @@ private:
         if (!saved_alone.empty()) attempt([&] { return vc::load(tracker_, saved_alone); }).value();
         if (!saved_alone.empty() || map_.lineage != seen_map_.lineage) match_regions(!saved_alone.empty());
         if (pick_.one_in(4)) load_together();
+    }
+
+    static point minus(point p, const point& other) {
+        for (std::size_t a = 0; a < N; ++a) p[a] -= other[a];
+        return p;
+    }
+
+    void shift_origin() {
+        const point origin = world_.land.step_from({}, 2);
+        world_.shift_origin(origin);
+        attempt([&] { return tracker_.shift_origin(origin); }).value();
+        for (auto& [handle, each] : agents_) {
+            if (each.system == map_.root) {
+                each.position = minus(each.position, origin);
+                if (each.swept_from) each.swept_from = minus(*each.swept_from, origin);
+            } else if (each.system_birth < 0) {
+                each.late_shift = minus(each.late_shift, minus({}, origin));
+                each.late_start_shift = minus(each.late_start_shift, minus({}, origin));
+            }
+        }
     }
 
     void keep_for_rewind() {
@@ -209,8 +232,10 @@ private:
             const point to = world_.land.step_from(known.position, action == 2 ? 0.5 : 8);
             attempt([&] { return tracker_.sweep(handle, to); }).value();
             known.swept_from = std::exchange(known.position, to);
+            known.late_start_shift = std::exchange(known.late_shift, {});
         } else {
             tracker_.move(handle, known.position = action < 9 ? p : world_.land.step_from(known.position, 0.5)).value();
+            known.late_shift = {};
         }
     }
 
@@ -269,6 +294,11 @@ private:
             map_.all.contains(known.system) && (is_fresh || is_alive(known.system, known.system_birth));
         known.system = has_system ? map_.system_of(known.system) : vc::region_handle{};
         known.system_birth = has_system ? map_.all.at(known.system).birth : 0;
+        if (known.system == map_.root) {
+            known.position = minus(known.position, known.late_shift);
+            if (known.swept_from) known.swept_from = minus(*known.swept_from, known.late_start_shift);
+        }
+        known.late_shift = known.late_start_shift = {};
 
         std::span<const event> events = tracker_.events(handle);
         jump(known, resolve(known, known.swept_from.value_or(known.position), is_fresh), events);
@@ -286,6 +316,7 @@ private:
         }
         if (known.is_removed) return;
         expect(tracker_.radius(handle) == known.radius, "the radius");
+        expect(tracker_.position(handle) == known.position, "the position");
         if (tracker_.region(handle)) {
             expect(resolve(known, safe_corner_of(tracker_, handle, pick_.below(8)), false) == listed,
                    "nothing changes within a safe box");

@@ -129,3 +129,35 @@ TEST_CASE("After reserve, adding agents allocates nothing") {
     while (tracker.size() < 500) tracker.add({0, 0});
     CHECK(memory.allocations == allocations);
 }
+
+TEST_CASE("The update after a shift of the origin takes no room for those whom it leaves as they were") {
+    vc::region_tree<vec2, int, vc::box<vec2>> map;
+    map.add(map.root(), square(0, 1'000), 0);
+    vc::region_tracker<vec2, int> tracker;
+    for (int i = 0; i < 2'000; ++i) tracker.add(ground_place<vec2>(1 + i % 50, 1 + i / 50));
+    tracker.update(map);
+    tracker.update(map);
+    const std::size_t before = tracker.memory_bytes();
+    map.shift_origin({300, 0}).value();
+    tracker.shift_origin({300, 0}).value();
+    CHECK(tracker.update(map).empty());
+    CHECK(tracker.memory_bytes() <= before + before / 8);
+}
+
+TEST_CASE("A herd of regions that passes through many parents takes the memory of one") {
+    vc::region_tree<vec2, int, vc::box<vec2>> map;
+    std::vector<vc::region_handle> pastures;
+    std::vector<vc::region_handle> herd;
+    for (int i = 0; i < 20; ++i) pastures.push_back(*map.add(map.root(), square(0, 99), 0));
+    for (int i = 0; i < 500; ++i) {
+        const vec2 corner = ground_place<vec2>(i % 25, i / 25);
+        herd.push_back(*map.add(map.root(), vc::box{corner, corner + 1.0F}, 0));
+    }
+    std::vector<std::size_t> bytes;
+    for (const vc::region_handle pasture : pastures) {
+        for (const vc::region_handle each : herd) map.reparent(each, pasture).value();
+        herd.pop_back();  // One stays behind.
+        bytes.push_back(map.memory_bytes());
+    }
+    CHECK(bytes.back() <= bytes[2] + bytes[2] / 10);
+}

@@ -120,7 +120,7 @@ inline bool loads_regions_as(const char* name, std::span<const unsigned char> fi
 
 inline int check_stored_regions() {
     const auto sample = deep_samples::map();
-    constexpr std::uint64_t hash = 0x9213CCB15F3D4F39;
+    constexpr std::uint64_t hash = 0x9C7F34BE0539B872;
     return failures_in({loads_regions_as("regions_1", regions_1, sample), saves_as("regions", hash, sample)});
 }
 
@@ -146,7 +146,7 @@ inline bool loads_tracker_as(const char* name, std::span<const unsigned char> fi
 
 inline int check_stored_tracker() {
     const auto sample = flat_samples::tracker();
-    constexpr std::uint64_t hash = 0x69B8A3B18B7C1090;
+    constexpr std::uint64_t hash = 0x0A37A59F67EFD0FD;
     return failures_in({loads_tracker_as("tracker_1", tracker_1), saves_as("tracker", hash, sample)});
 }
 

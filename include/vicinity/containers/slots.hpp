@@ -38,6 +38,12 @@ public:
         records_.reserve(used_ + count);
     }
 
+    /// The same for a large pool that seldom grows: by an eighth, where `reserve_more` would double it.
+    void reserve_a_little_more(std::size_t count) {
+        if (used_ + count > records_.capacity()) records_.reserve_exactly(used_ + greater(count, used_ / 8));
+        reserve_more(count);
+    }
+
     /// The index that the next `add` takes. That `add` cannot fail.
     Index prepare() {
         reserve_more(1);

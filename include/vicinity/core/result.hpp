@@ -40,6 +40,8 @@ enum class errc : std::uint8_t {
     transposed_matrix,
     needs_a_box,
     needs_points,
+    not_a_system,
+    no_pose,
 };
 
 /// The error as a sentence, for a log.
@@ -83,6 +85,8 @@ enum class errc : std::uint8_t {
         case errc::needs_a_box: return "A box in a grid is moved by giving the whole box.";
         case errc::needs_points:
             return "Pairs by a radius for each index need a grid of points, with no spheres or boxes.";
+        case errc::not_a_system: return "Only a coordinate system has a pose.";
+        case errc::no_pose: return "A coordinate system on the way between the two has no pose.";
     }
     return "The error code is unknown.";
 }

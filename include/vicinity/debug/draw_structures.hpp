@@ -3,6 +3,7 @@
 
 #include <vicinity/contact_tracker.hpp>
 #include <vicinity/debug/draw_shapes.hpp>
+#include <vicinity/debug/posed_canvas.hpp>
 #include <vicinity/interest_manager.hpp>
 #include <vicinity/neighbor_grid.hpp>
 #include <vicinity/region_tracker.hpp>
@@ -28,6 +29,8 @@ struct draw_options {
 
     space_id space = 0;                                      ///< The space that is drawn.
     debug_color contacts = debug_color::from_rgb(0x2F9E44);  ///< The lines between entities in contact.
+
+    bool posed = true;  ///< Whether the coordinate systems below `system` are drawn too, where their poses put them.
 };
 
 namespace detail::inline VICINITY_ISA {
@@ -158,7 +161,7 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const interest_manager<P
     });
 }
 
-/// The enabled regions of one coordinate system, parents first, and then their names.
+/// The enabled regions of one coordinate system and of those that are posed in it, parents first, and then their names.
 template <point Point, std::move_constructible Value, shape<Point> Shape>
 VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const region_tree<Point, Value, Shape>& tree,
                            const draw_options& options = {}) {
@@ -167,20 +170,29 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const region_tree<Point,
     const std::size_t first_depth = detail::greater(tree.depth(system), std::size_t{1});
     const auto for_each_shown = [&](const auto& show) {
         const auto consider = [&](region_handle region) {
-            if (region == tree.root() || tree.coordinate_system(region) != system) return;
+            if (region == tree.root() || !tree.is_active(region)) return;
             const debug_color color = options.regions[(tree.depth(region) - first_depth) % options.regions.size()];
-            if (color.alpha == 0 || !canvas.window().overlaps(tree.bounds(region))) return;
-            if (tree.is_active(region)) show(region, color);
+            const auto show_on = [&](debug_canvas<Point>& own) {
+                if (color.alpha != 0 && own.window().overlaps(tree.bounds(region))) show(own, region, color);
+            };
+            if (tree.coordinate_system(region) == system) return show_on(canvas);
+            // A ship's whole interior is often a universe, whose outline would be that of the window.
+            if (!options.posed ||
+                detail::holds(detail::to_aabb(tree.bounds(region)), detail::coordinate_range<Point>()))
+                return;
+            if (detail::posed_canvas own(canvas, tree, region, system); own.is_placed()) show_on(own);
         };
         consider(system);
         tree.for_each_descendant(system, consider);
     };
-    for_each_shown([&](region_handle region, debug_color color) { draw(canvas, tree.shape(region), color); });
+    for_each_shown([&](debug_canvas<Point>& own, region_handle region, debug_color color) {
+        draw(own, tree.shape(region), color);
+    });
     if (!options.names) return;
-    for_each_shown([&](region_handle region, debug_color color) {
+    for_each_shown([&](debug_canvas<Point>& own, region_handle region, debug_color color) {
         if (tree.name(region).empty()) return;
-        canvas.label(detail::name_position(tree.bounds(region), canvas.window(), tree.child_count(region) != 0),
-                     tree.name(region), color);
+        own.label(detail::name_position(tree.bounds(region), own.window(), tree.child_count(region) != 0),
+                  tree.name(region), color);
     });
 }
 
@@ -193,6 +205,18 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const region_tracker<Poi
         if (tracker.coordinate_system(agent) == system) {
             detail::draw_dot(canvas, tracker.position(agent), options.agents);
         }
+    });
+}
+
+/// The same with those of other coordinate systems, such as a ship's passengers, where the tree's poses put them.
+template <point Point, std::copy_constructible Value, shape<Point> Shape>
+VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const region_tracker<Point, Value>& tracker,
+                           const region_tree<Point, Value, Shape>& tree, const draw_options& options = {}) {
+    if (!options.posed) return vicinity::draw(canvas, tracker, options);
+    tracker.for_each_agent([&](agent_handle agent) {
+        const result<Point> place = tree.convert(tracker.position(agent), tracker.coordinate_system(agent),
+                                                 options.system.value_or(root_region));
+        if (place) detail::draw_dot(canvas, *place, options.agents);
     });
 }
 

@@ -63,6 +63,7 @@ public:
           places(options.memory),
           systems(root_region, options.memory),
           radii(0, options.memory),
+          late_shifts({}, options.memory),
           leg_lists({}, options.memory),
           legs(options.memory),
           paths(options.memory),
@@ -74,8 +75,9 @@ public:
 
     static void parts(auto list) {
         using self = tracker_engine;
-        list(&self::agents, &self::places, &self::systems, &self::radii, &self::leg_lists, &self::legs, &self::paths,
-             &self::named_systems, &self::due, &self::matches, &self::edited, &self::workspaces);
+        list(&self::agents, &self::places, &self::systems, &self::radii, &self::late_shifts, &self::leg_lists,
+             &self::legs, &self::paths, &self::named_systems, &self::due, &self::matches, &self::edited,
+             &self::workspaces);
     }
 
     VICINITY_INLINE errc move(agent_handle agent, const position& to) noexcept {
@@ -94,6 +96,9 @@ public:
     /// `how` is `has_start_region`, or zero.
     errc transfer(agent_index agent, region_handle region, const position& to, change_bits how);
     errc set_radius(agent_index agent, S radius);
+
+    /// `range` is where positions may be.
+    errc shift_origin(const position& origin, const aabb<S, N>& range);
     void remove(agent_index agent);
     void clear();
     errc reserve(std::size_t count);
@@ -101,12 +106,25 @@ public:
 
     static auto calls() {
         using self = tracker_engine;
-        return call_list<&self::add, &self::move_all, &self::sweep, &self::transfer, &self::set_radius, &self::remove,
-                         &self::clear, &self::reserve, &self::update>{};
+        return call_list<&self::add, &self::move_all, &self::sweep, &self::transfer, &self::set_radius,
+                         &self::shift_origin, &self::remove, &self::clear, &self::reserve, &self::update>{};
     }
 
     [[nodiscard]] change_bits changes_of(agent_index agent) const noexcept {
         return agents[agent].changes | (places.has_escaped(agent) ? was_moved : change_bits{0});
+    }
+
+    /// What the next update subtracts from its position, if it is then in the root's coordinates. A move gives a
+    /// position from the new origin, and so voids it.
+    [[nodiscard]] position late_shift_of(agent_index agent) const noexcept {
+        return places.has_escaped(agent) ? position{} : late_shifts[agent];
+    }
+
+    /// There must be room in the column.
+    void set_late_shift(agent_index agent, const position& shift) noexcept {
+        late_shifts.set(agent, shift);
+        places.watch_for_any_move(agent);
+        has_late_shifts = true;
     }
 
     /// Whether it has just been loaded, and not together with a tree of this lineage.
@@ -127,6 +145,7 @@ public:
     // Null once it is lost. From an add or a transfer until the next update, it is whatever region the caller gave.
     optional_column<region_handle> systems;
     optional_column<S> radii;
+    optional_column<position> late_shifts;  // See shift_origin.hpp.
     optional_column<leg_list> leg_lists;
     buffer<sweep_leg<S, N>> legs;
     path_table paths;
@@ -137,7 +156,8 @@ public:
     seen_tree seen;
     std::uint64_t companion = 0;  // If `is_loaded`, the lineage of the tree that was loaded with it, if any.
     std::uint64_t update_count = 0;
-    bool has_removals = false;    // Since the last update.
+    bool has_removals = false;  // Since the last update.
+    bool has_late_shifts = false;
     bool is_interrupted = false;  // The last update threw, and may have been for another tree.
     bool is_loaded = false;       // It was loaded, and has not been updated since.
 

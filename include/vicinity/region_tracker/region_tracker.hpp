@@ -59,23 +59,36 @@ public:
         return state_.engine.move(agent, detail::to_vec<Point>(position));
     }
 
-    /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported. It is quickest
-    /// if the handles come in the order of their indices.
-    template <indexable_range Range, projection<Range, Point> Projection = detail::identity>
+    /// `agents[i]` jumps to the position of `range[i]`. Bad ones are skipped and reported. It is quickest if the
+    /// handles come in the order of their indices, and only then does an executor share the work. Its tasks call
+    /// `position_of`.
+    template <indexable_range Range, projection<Range, Point> Projection = detail::identity,
+              executor Executor = serial_executor>
     VICINITY_PER_ISA batch_report move_all(std::span<const agent_handle> agents, Range&& range,
-                                           Projection position_of = {}) {
+                                           Projection position_of = {}, [[maybe_unused]] Executor&& execute = {}) {
         if (agents.size() != detail::size_of(range)) return {.skipped = agents.size(), .error = errc::size_mismatch};
         state_.changes.note();
-        return state_.move_all(agents, [&, first = detail::first_of(range)](std::size_t i) VICINITY_INLINE_LAMBDA {
+        const auto position_at = [&, first = detail::first_of(range)](std::size_t i) VICINITY_INLINE_LAMBDA {
             return detail::coordinates_of<Point>(detail::project(position_of, first[static_cast<std::ptrdiff_t>(i)]));
-        });
+        };
+        if constexpr (detail::is_serial<Executor>) {
+            return state_.move_part(agents, 0, agents.size(), position_at);
+        } else {
+            return state_.move_in_tasks(agents, position_at, execute);
+        }
+    }
+
+    /// The same for a range of positions.
+    template <indexable_range Range, class Executor>
+        requires(!projection<Executor, Range, Point> && executor<Executor>)
+    VICINITY_PER_ISA batch_report move_all(std::span<const agent_handle> agents, Range&& range, Executor&& execute) {
+        return move_all(agents, range, detail::identity{}, execute);
     }
 
     /// The same for handles in a container with a pointer and a count, such as Unreal's `TArray`.
-    template <detail::foreign_array_of<agent_handle> Handles, indexable_range Range,
-              class Projection = detail::identity>
-    VICINITY_INLINE batch_report move_all(const Handles& agents, Range&& range, Projection position_of = {}) {
-        return move_all(detail::span_of<agent_handle>(agents), range, std::move(position_of));
+    template <detail::foreign_array_of<agent_handle> Handles, indexable_range Range, class... Rest>
+    VICINITY_PER_ISA batch_report move_all(const Handles& agents, Range&& range, Rest&&... rest) {
+        return move_all(detail::span_of<agent_handle>(agents), range, std::forward<Rest>(rest)...);
     }
 
     /// A move in a straight line. The next update reports every region on the way, in order,
@@ -101,6 +114,19 @@ public:
     /// Under the policy `all`, the agent is in every region that this ball touches. The others go by its center.
     VICINITY_PER_ISA result<void> set_radius(agent_handle agent, scalar_type radius) {
         return edit<&engine::set_radius>(agent, detail::opaque(radius));
+    }
+
+    /// Subtracts `origin` from the positions and the pending sweeps in the root's coordinates, in linear time. Shift
+    /// the tree too: then the next update has no event for it, but for what rounding takes over a border. If any agent
+    /// would leave the range, it is refused as `out_of_range`.
+    ///
+    /// An agent that has been given a region other than the root since the last update is shifted by the next one,
+    /// which learns its coordinate system. Until then its `position` is as it was given.
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> shift_origin(const Position& origin) {
+        state_.changes.note();
+        return detail::run<&engine::shift_origin>(state_.engine, detail::to_vec<Point>(origin),
+                                                  detail::coordinate_range<Point>());
     }
 
     /// The next update reports a leave for all that it was in.
@@ -193,12 +219,7 @@ public:
         const auto report = [&](std::uint32_t agent) {
             return !agents.is_alive(agent) || !agents[agent].region || out(agents.handle_of(agent));
         };
-        if (region == root_region) {
-            for (std::uint32_t agent = 0; agent < agents.slot_count(); ++agent) {
-                if (!report(agent)) return flow::stop;
-            }
-            return flow::proceed;
-        }
+        if (region == root_region) return detail::flow_of(state_.engine.places.for_each_agent(report));
         // A node may be of an earlier or a later region in the same slot.
         const auto is_right = [&](detail::path_index node) {
             const region_handle own = state_.engine.paths[node].region;
@@ -211,11 +232,8 @@ public:
     template <sink<agent_handle> Sink>
     VICINITY_PER_ISA flow for_each_agent(Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
-        const auto& agents = state_.engine.agents;
-        for (std::uint32_t agent = 0; agent < agents.slot_count(); ++agent) {
-            if (agents.is_alive(agent) && !out(agents.handle_of(agent))) return flow::stop;
-        }
-        return flow::proceed;
+        return detail::flow_of(state_.engine.places.for_each_agent(
+            [&](detail::agent_index agent) { return out(state_.engine.agents.handle_of(agent)); }));
     }
 
     // Access, in constant time. A stale handle is misuse here.

@@ -7,6 +7,7 @@
 #include <vicinity/regions/storage/edited_areas.hpp>
 #include <vicinity/regions/storage/hierarchy.hpp>
 #include <vicinity/regions/storage/name_table.hpp>
+#include <vicinity/regions/storage/pose_table.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -47,6 +48,7 @@ struct region_edit {
 };
 
 enum class generations : std::uint8_t { children, descendants };
+enum class vector_kind : std::uint8_t { point, direction };
 
 /// The shell checks the arguments: regions are alive, and points are in range. An edit does all that can fail first.
 template <scalar S, std::size_t N>
@@ -58,13 +60,14 @@ public:
 
     static constexpr engine_kind kind = engine_kind::regions;
 
-    explicit regions_engine(memory* resource) : tree(resource), names(resource), name_paths(resource), log(resource) {
+    explicit regions_engine(memory* resource)
+        : tree(resource), names(resource), name_paths(resource), poses(resource), log(resource) {
         tree.nodes.add({});
         tree.links.push_back({});
     }
     static void parts(auto list) {
         using self = regions_engine;
-        list(&self::tree, &self::names, &self::name_paths, &self::log);
+        list(&self::tree, &self::names, &self::name_paths, &self::poses, &self::log);
     }
 
     // Edits
@@ -82,6 +85,7 @@ public:
     void reshape(region_index region, const shape_summary<S, N>& shape);
 
     /// Makes room, calls `move_shapes`, and unless that refuses takes the subtree's new bounds from `bounds_of`.
+    /// With the root for `top` it is a shift of the origin, which counts as an edit of no region.
     errc translate(region_index top, function_ref<errc()> move_shapes,
                    function_ref<aabb<S, N>(region_index)> bounds_of);
     void set_priority(region_index region, int priority);
@@ -108,6 +112,8 @@ public:
     [[nodiscard]] result<S> distance_to_boundary(shapes source, region_index region, const position& p) const;
     [[nodiscard]] bool audit(shapes source, function_ref<bool(const audit_finding<std::array<S, N>>&)> report,
                              memory* workspace) const;
+    [[nodiscard]] result<vec<double, N>> convert(const position& given, vector_kind meaning, region_index from,
+                                                 region_index to, memory* workspace) const;
 
     static auto calls() {
         using self = regions_engine;
@@ -116,12 +122,13 @@ public:
                          &self::note_new_value, &self::reserve, &self::best_container, &self::find_in_box,
                          &self::find_in_ball, &self::find_within, &self::nearest_child, &self::list_children,
                          &self::find_by_path, &self::first_named, &self::list_named, &self::nearest_point,
-                         &self::distance_to, &self::distance_to_boundary, &self::audit>{};
+                         &self::distance_to, &self::distance_to_boundary, &self::audit, &self::convert>{};
     }
 
     hierarchy<S, N> tree;
     name_table names;
     name_path_index name_paths;
+    pose_table<S, N> poses;
     history_log<region_edit<S, N>> log;
 
 private:
@@ -131,6 +138,7 @@ private:
     void list_name_path(region_index region) noexcept;
     void unlist_name_path(region_index region) noexcept;
     void renew_name_paths(region_index top) noexcept;
+    void follow_subtree(region_index top, function_ref<aabb<S, N>(region_index)> bounds_of, std::size_t spare_nodes);
     void record(region_index region) noexcept;
     void record_subtree(region_index top) noexcept;
     [[nodiscard]] region_index first_named_under(region_index parent, std::string_view name) const;

@@ -88,12 +88,20 @@ public:
         return error != errc::ok ? error : state_.reshape(detail::index_of(region), shape);
     }
 
-    /// Moves the region and all below it, but for coordinate systems below it. A move that would overflow the
-    /// integers of a built-in shape is refused as `out_of_range`.
+    /// Moves the region and all below it. Of a coordinate system below it, that moves only the pose. No size drifts,
+    /// however many moves there are. One that would take anything out of range is refused as `out_of_range`.
     template <point_like<Point> Position = Point>
     VICINITY_PER_ISA result<void> translate(region_handle region, const Position& offset) {
         const errc error = begin_edit(region);
         return error != errc::ok ? error : state_.translate(detail::index_of(region), detail::to_vec<Point>(offset));
+    }
+
+    /// Subtracts `origin` from all that is in the root's coordinates, poses included, in linear time. It is refused as
+    /// `translate` is. Shift each tracker too, before its next update.
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> shift_origin(const Position& origin) {
+        state_.changes.note();
+        return state_.translate(detail::root_index, detail::vec_of<Point>{} - detail::to_vec<Point>(origin));
     }
 
     /// Among siblings the higher comes first.
@@ -143,6 +151,50 @@ public:
     VICINITY_PER_ISA void shrink_to_fit() {
         state_.changes.note();
         detail::shrink_buffers(state_);
+    }
+
+    // Poses. They serve `convert` and drawing alone: no search goes through one, and trackers take no notice of them.
+
+    /// Says where a coordinate system lies in the one above it, in constant time. Another region is refused as
+    /// `not_a_system`.
+    VICINITY_PER_ISA result<void> set_pose(region_handle system, const vicinity::pose<Point>& placed) {
+        const auto position = detail::to_vec(placed.position);
+        const errc error = detail::first_error(
+            {begin_pose_edit(system), detail::validate_position(position), placed.turn.validate().error()});
+        if (error != errc::ok) return error;
+        state_.engine.poses.set(detail::index_of(system),
+                                {{position}, detail::rotation_as<detail::plain_point_of<Point>>(placed.turn)});
+        return {};
+    }
+
+    /// A coordinate system begins with none, as suits a dungeon that is nowhere in the world.
+    VICINITY_PER_ISA result<void> clear_pose(region_handle system) {
+        const errc error = begin_pose_edit(system);
+        if (error == errc::ok) state_.engine.poses.erase(detail::index_of(system));
+        return error;
+    }
+
+    /// As it was set, and since moved. A stale handle is misuse.
+    [[nodiscard]] VICINITY_PER_ISA std::optional<vicinity::pose<Point>> pose(region_handle system) const {
+        if (!state_.engine.poses.has(slot_of(system))) return std::nullopt;
+        const auto& stored = state_.engine.poses[detail::index_of(system)];
+        return vicinity::pose<Point>{detail::to_point<Point>(stored.position.rounded),
+                                     detail::rotation_as<Point>(stored.turn)};
+    }
+
+    /// A point in the coordinates of `from`, in those of `to`. Any region stands for its coordinate system. It takes a
+    /// step for each system between them, and is refused as `no_pose` if one of those has none.
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA result<Point> convert(const Position& point, region_handle from,
+                                                         region_handle to) const {
+        return convert_as(detail::vector_kind::point, detail::to_vec<Point>(point), from, to);
+    }
+
+    /// The same for a direction or a velocity, which is only turned.
+    template <point_like<Point> Position = Point>
+    [[nodiscard]] VICINITY_PER_ISA result<Point> convert_direction(const Position& direction, region_handle from,
+                                                                   region_handle to) const {
+        return convert_as(detail::vector_kind::direction, detail::to_vec<Point>(direction), from, to);
     }
 
     // Searches by position. They skip disabled regions, and never go into another coordinate system. One with a bad
@@ -391,6 +443,24 @@ private:
         if (region == root()) return errc::is_root;
         state_.changes.note();
         return errc::ok;
+    }
+
+    VICINITY_PER_ISA errc begin_pose_edit(region_handle system) noexcept {
+        const errc error = begin_edit(system);
+        return error == errc::ok && !state_.engine.tree.is_system(detail::index_of(system)) ? errc::not_a_system
+                                                                                            : error;
+    }
+
+    [[nodiscard]] VICINITY_PER_ISA result<Point> convert_as(detail::vector_kind meaning,
+                                                            const detail::vec_of<Point>& given, region_handle from,
+                                                            region_handle to) const {
+        if (!contains(from) || !contains(to)) return errc::stale_handle;
+        if (!detail::is_in_range(given)) return detail::validate_position(given);
+        const auto found = detail::run<&engine::convert>(state_.engine, given, meaning, detail::index_of(from),
+                                                         detail::index_of(to), options().memory);
+        if (!found) return found.error();
+        if (!detail::holds(detail::widened(detail::coordinate_range<Point>()), *found)) return errc::out_of_range;
+        return detail::to_point<Point>(*found);
     }
 
     /// Runs one of the engine's searches, unless its arguments are bad, and passes its hits on to the sink.

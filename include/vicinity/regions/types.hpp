@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/core/handle.hpp>
-#include <vicinity/geometry/point.hpp>
+#include <vicinity/geometry/shapes/rotation.hpp>
 
 namespace vicinity {
 
@@ -20,6 +20,13 @@ struct region_options {
     int priority = 0;                ///< Among siblings the higher comes first, and among equals the older.
     std::string_view name{};         ///< For look-up by path. It is copied.
     bool enabled = true;             ///< A disabled region, and all below it, contains nothing.
+};
+
+/// Where a coordinate system lies in the one above it.
+template <point Point>
+struct pose {
+    Point position = detail::uniform_point<Point>(0);  ///< Of its origin.
+    rotation<Point> turn{};                            ///< Its axes.
 };
 
 /// For the region tree's and the tracker's searches.

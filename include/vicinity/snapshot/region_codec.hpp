@@ -40,6 +40,7 @@ struct snapshot_codec<region_tree<Point, Value, Shape>> {
             write_value(out, map.values[region]);
             out.u64(links.fingerprint);
             write_displacement(out, map.shapes.displacement_of(region));
+            if (tree.is_system(region)) write_pose(out, map.engine.poses, region);
         }
     }
 
@@ -89,23 +90,45 @@ private:
         return {reinterpret_cast<const char*>(letters.data()), letters.size()};
     }
 
+    static void write_offset(byte_writer& out, const displacement<S, N>& offset) {
+        out.position(offset.rounded);
+        out.position(offset.remainder);
+    }
+
+    static displacement<S, N> read_offset(byte_reader& in) {
+        displacement<S, N> offset;
+        for (vec<S, N>* const part : {&offset.rounded, &offset.remainder}) {
+            for (S& each : part->at) {
+                each = in.real<S>();
+                if (!in.require(is_finite(each) && std::abs(each) <= state::shape_store::most_displacement)) each = 0;
+            }
+        }
+        return offset;
+    }
+
+    static void write_pose(byte_writer& out, const pose_table<S, N>& poses, region_index system) {
+        out.flag(poses.has(system));
+        if (!poses.has(system)) return;
+        write_offset(out, poses[system].position);
+        for (const std::array<S, N>& axis : poses[system].turn.axes) out.position(to_vec(axis));
+    }
+
+    static void read_pose(byte_reader& in, pose_table<S, N>& poses, region_index system) {
+        if (!in.flag()) return;
+        stored_pose<S, N> stored{read_offset(in), {}};
+        for (std::array<S, N>& axis : stored.turn.axes) axis = to_point<std::array<S, N>>(in.position<S, N>());
+        if (in.require(is_in_range(stored.position.rounded) && stored.turn.validate())) poses.set(system, stored);
+    }
+
     static void write_displacement(byte_writer& out, const displacement<S, N>& moved) {
         out.flag(moved != displacement<S, N>{});
-        if (moved == displacement<S, N>{}) return;
-        out.position(moved.rounded);
-        out.position(moved.remainder);
+        if (moved != displacement<S, N>{}) write_offset(out, moved);
     }
 
     /// Moves a region from where it was given to where it was saved.
     static void read_displacement(byte_reader& in, state& map, region_index region) {
         if (!in.flag()) return;
-        displacement<S, N> moved;
-        for (vec<S, N>* const part : {&moved.rounded, &moved.remainder}) {
-            for (S& each : part->at) {
-                each = in.real<S>();
-                in.require(is_finite(each) && std::abs(each) <= state::shape_store::most_displacement);
-            }
-        }
+        const displacement<S, N> moved = read_offset(in);
         if constexpr (movable_shape<Shape, Point>) {
             if (!in.require(supports<refinement::move, Point>(map.shapes[region]))) return;
             map.shapes.prepare_to_move(region);
@@ -142,6 +165,7 @@ private:
         if (in.version() >= 2) {
             stored_fingerprint = in.u64();
             read_displacement(in, map, region);
+            if (options.coordinate_system) read_pose(in, map.engine.poses, region);
             if (!in.require(*stored_fingerprint != 0)) return;
             summary.bounds = bounds_of<Point>(map.shapes[region]);
         }

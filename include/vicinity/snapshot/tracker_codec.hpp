@@ -10,6 +10,17 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+template <scalar S, std::size_t N>
+void write_late_shift(byte_writer& out, const vec<S, N>& shift) {
+    out.flag(shift != vec<S, N>{});
+    if (shift != vec<S, N>{}) out.position(shift);
+}
+
+template <scalar S, std::size_t N>
+vec<S, N> read_late_shift(byte_reader& in) noexcept {
+    return in.version() >= 2 && in.flag() ? in.position<S, N>() : vec<S, N>{};
+}
+
 /// An agent as it is now, or as it was when it began a sweep.
 template <scalar S, std::size_t N>
 struct agent_moment {
@@ -21,18 +32,19 @@ struct agent_moment {
     region_handle system;
     S radius;
     vec<S, N> position;
-
-    [[nodiscard]] bool is_placed_anew() const noexcept { return (changes & (was_added | was_transferred)) != 0; }
+    vec<S, N> late_shift;
 
     void write(byte_writer& out) const {
         out.u8(changes & stored_changes);
         out.u64(system.to_bits());
         out.real(radius);
         out.position(position);
+        write_late_shift(out, late_shift);
     }
 
     static agent_moment read(byte_reader& in) noexcept {
-        return {in.bits(stored_changes), region_handle::from_bits(in.u64()), in.distance<S>(), in.position<S, N>()};
+        return {in.bits(stored_changes), region_handle::from_bits(in.u64()), in.distance<S>(), in.position<S, N>(),
+                read_late_shift<S, N>(in)};
     }
 
     void apply_to(tracker_engine<S, N>& tracker, agent_index agent) const {
@@ -41,7 +53,10 @@ struct agent_moment {
         tracker.radii.provide_for(agent, radius, tracker.agents.room());
         tracker.radii.set(agent, radius);
         tracker.places.set_position(agent, position);
-        tracker.agents[agent].changes = changes | was_moved | (is_placed_anew() ? was_given_before_load : 0);
+        tracker.agents[agent].changes = changes | was_moved | (is_placed_anew(changes) ? was_given_before_load : 0);
+        if (late_shift == vec<S, N>{}) return tracker.late_shifts.set(agent, {});
+        tracker.late_shifts.provide_for(agent, late_shift, tracker.agents.room());
+        tracker.set_late_shift(agent, late_shift);
     }
 };
 
@@ -77,11 +92,13 @@ struct snapshot_codec<region_tracker<Point, Value>> {
             out.u32(numbers.of(record.path));
             for (std::uint32_t next = tracker.leg_lists[agent].first; next != none; next = tracker.legs[next].next) {
                 const sweep_leg<S, N>& leg = tracker.legs[next];
-                moment{leg.changes, leg.system, leg.radius, leg.from}.write(out);
+                moment{leg.changes, leg.system, leg.radius, leg.from, leg.from_shift}.write(out);
                 out.flag(true);
                 out.position(leg.to);
+                write_late_shift(out, leg.to_shift);
             }
-            moment{record.changes, tracker.systems[agent], tracker.radii[agent], tracker.places.position_of(agent)}
+            moment{record.changes, tracker.systems[agent], tracker.radii[agent], tracker.places.position_of(agent),
+                   tracker.late_shift_of(agent)}
                 .write(out);
             out.flag(false);
         }
@@ -218,10 +235,13 @@ private:
 
         for (bool is_first = true;; is_first = false) {
             const moment next = moment::read(in);
-            if (!in.require(is_first || next.is_placed_anew() || next.system == tracker.systems[agent])) return false;
+            if (!in.require(is_first || is_placed_anew(next.changes) || next.system == tracker.systems[agent]))
+                return false;
             next.apply_to(tracker, agent);
             if (!in.flag()) return in.is_sound();
-            in.require(run<&engine::sweep>(tracker, agent, in.position<S, N>()) == errc::ok);
+            if (!in.require(run<&engine::sweep>(tracker, agent, in.position<S, N>()) == errc::ok)) return false;
+            tracker.legs.back().to_shift = read_late_shift<S, N>(in);
+            tracker.has_late_shifts = true;
         }
     }
 };

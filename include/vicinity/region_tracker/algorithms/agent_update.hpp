@@ -4,7 +4,7 @@
 
 #include <vicinity/region_tracker/algorithms/along_segment.hpp>
 #include <vicinity/region_tracker/algorithms/at_position.hpp>
-#include <vicinity/region_tracker/engine.hpp>
+#include <vicinity/region_tracker/algorithms/matching.hpp>
 #include <vicinity/regions/algorithms/safe_box.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -24,10 +24,11 @@ public:
 
     VICINITY_NOINLINE void run() {
         const agent_record& record = state_.agents[agent_];
+        const std::size_t first_change = out_.changes.size();
         for (path_index node = record.region ? record.path : empty_path; node != empty_path;
              node = state_.paths[node].outer) {
             const region_handle remembered = state_.paths[node].region;
-            const region_index matched = state_.matches.empty() ? no_region : match_for(remembered);
+            const region_index matched = state_.matches.empty() ? no_region : match_for(state_, remembered);
             out_.entries.push_back({matched != no_region ? matched : index_of(remembered), node});
         }
         std::reverse(out_.entries.begin() + first_, out_.entries.end());
@@ -40,6 +41,7 @@ public:
                                     state_.margin};
         catch_up(state_.systems[agent_], state_.changes_of(agent_), end, 1);
         state_.places.set_safe_box(agent_, safe_box(end));
+        if (out_.changes.size() == first_change && is_as_it_was(record)) return out_.entries.truncate(first_);
         out_.final_systems.push_back({agent_, system_});
         if (system_ && region_ == no_region) out_.entries.push_back({index_of(system_), no_path});
         // The new path is left empty here. The update finds it in the trie afterward, on one thread.
@@ -48,6 +50,22 @@ public:
     }
 
 private:
+    /// Whether the update need do no more. After a shift of the origin that is so of nearly everyone, and outcomes for
+    /// them all would take more memory than the agents do.
+    [[nodiscard]] bool is_as_it_was(const agent_record& record) const noexcept {
+        if (record.changes != 0 || !state_.matches.empty() || region_ == no_region ||
+            map_.handle_of(region_) != record.region || system_ != state_.systems[agent_]) {
+            return false;
+        }
+        path_index outer = empty_path;
+        for (const path_entry& each : path()) {
+            if (each.node == no_path || state_.paths[each.node].outer != std::exchange(outer, each.node)) return false;
+            if (was_tree_edited_ && state_.paths.identity_of(each.node).value_stamp != map_.value_stamp_of(each.region))
+                return false;
+        }
+        return outer == record.path;
+    }
+
     VICINITY_NOINLINE void follow(const sweep_leg<S, N>& leg) {
         catch_up(leg.system, leg.changes, {map_, leg.from, leg.radius, state_.margin}, 0);
         if (!has_active_system() || leg.from == leg.to) return;
@@ -86,8 +104,8 @@ private:
 
     /// Takes in a move that was not swept, and all else that has happened since the path was last updated.
     void catch_up(region_handle system, change_bits changes, const at_position<S, N>& where, double fraction) {
-        if ((changes & (was_added | was_transferred)) != 0) {
-            const region_handle given = (changes & was_given_before_load) != 0 ? shifted(system) : system;
+        if (is_placed_anew(changes)) {
+            const region_handle given = given_region(state_, map_, system, changes);
             system_ = system_of(given);
             start_ = index_of((changes & has_start_region) != 0 ? given : system_);
         } else if (!has_updated_path_) {
@@ -145,33 +163,15 @@ private:
 
     [[nodiscard]] bool has_active_system() const noexcept { return system_ && map_.is_active(index_of(system_)); }
 
-    /// Where the tree has a region that is on one of the tracker's paths, or `no_region`. There must be matches.
-    [[nodiscard]] region_index match_for(region_handle remembered) const noexcept {
-        const region_match& match = state_.matches[index_of(remembered)];
-        return match.remembered == remembered && match.trust != match_trust::no_match ? match.region : no_region;
-    }
-
     /// The agent's coordinate system of the last update, by its handle in this tree. Null if the tree lacks it.
     [[nodiscard]] region_handle carried_over(region_handle system) const noexcept {
         if (system == root_region) return system;
         for (path_index node = state_.agents[agent_].path; node != empty_path; node = state_.paths[node].outer) {
             if (state_.paths[node].region != system) continue;
-            if (!state_.matches.empty()) return map_.handle_of(match_for(system));
+            if (!state_.matches.empty()) return map_.handle_of(match_for(state_, system));
             return map_.still_has(index_of(system), state_.paths.identity_of(node).birth) ? system : region_handle{};
         }
         return system;  // It is null, or all that a snapshot of format 1 has to go by.
-    }
-
-    /// A region that was given before a save, by its handle in this tree. Only a path of names can give it another.
-    [[nodiscard]] VICINITY_COLD region_handle shifted(region_handle given) const noexcept {
-        if (!state_.is_loaded_without(map_.lineage())) return given;
-        const buffer<named_system>& systems = state_.named_systems;
-        const named_system* const system =
-            std::partition_point(systems.begin(), systems.end(),
-                                 [&](const named_system& each) { return each.handle.index() < given.index(); });
-        region_index found = given.index() < state_.matches.size() ? match_for(given) : no_region;
-        if (system != systems.end() && system->handle == given) found = map_.name_paths().unique(system->names);
-        return found != no_region ? map_.handle_of(found) : given;
     }
 
     /// After an add or a transfer, the old path has no say, and no margin keeps the agent anywhere.

@@ -2,4 +2,5 @@
 #pragma once
 
 #include <vicinity/region_tracker/algorithms/edits.hpp>
+#include <vicinity/region_tracker/algorithms/shift_origin.hpp>
 #include <vicinity/region_tracker/algorithms/update.hpp>

@@ -74,8 +74,15 @@ errc tracker_engine<S, N>::sweep(agent_index agent, const position& to) {
     const std::uint32_t leg = narrow(legs.size());
     const leg_list earlier = leg_lists[agent];
     leg_lists.provide_for(agent, {leg, leg}, agents.room());
-    legs.push_back(
-        {places.position_of(agent), to, body_radius_of(agent), systems[agent], changes_of(agent), agent, none});
+    legs.push_back({places.position_of(agent),
+                    to,
+                    body_radius_of(agent),
+                    systems[agent],
+                    changes_of(agent),
+                    agent,
+                    none,
+                    late_shift_of(agent),
+                    {}});
 
     if (earlier.last != none) legs[earlier.last].next = leg;
     leg_lists.set(agent, {earlier.first != none ? earlier.first : leg, leg});
@@ -92,6 +99,7 @@ errc tracker_engine<S, N>::transfer(agent_index agent, region_handle region, con
     if (!is_in_range(to)) return validate_position(to);
     systems.provide_for(agent, region, agents.room());
     systems.set(agent, region);
+    late_shifts.set(agent, {});
     places.set_position(agent, to);
     agents[agent].changes &= static_cast<change_bits>(~(has_start_region | was_given_before_load));
     note(agent, was_transferred | how);
@@ -118,9 +126,10 @@ void tracker_engine<S, N>::remove(agent_index agent) {
 
 template <scalar S, std::size_t N>
 void tracker_engine<S, N>::clear() {
-    for (std::uint32_t slot = 0; slot < agents.slot_count(); ++slot) {
-        if (agents.is_alive(slot)) remove(agent_index{slot});
-    }
+    places.for_each_agent([&](agent_index agent) {
+        remove(agent);
+        return true;
+    });
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -105,4 +105,25 @@ private:
     bool has_mismatch_ = false;
 };
 
+/// Where the tree has a region that is on one of the tracker's paths, or `no_region`. There must be matches.
+template <scalar S, std::size_t N>
+region_index match_for(const tracker_engine<S, N>& tracker, region_handle remembered) noexcept {
+    const region_match& match = tracker.matches[index_of(remembered)];
+    return match.remembered == remembered && match.trust != match_trust::no_match ? match.region : no_region;
+}
+
+/// A region that was given to an add or a transfer, by its handle in this tree. That differs only if the tracker has
+/// been saved since, and only a path of names can give it another.
+template <scalar S, std::size_t N>
+region_handle given_region(const tracker_engine<S, N>& tracker, const region_reader<S, N>& map, region_handle given,
+                           change_bits changes) noexcept {
+    if ((changes & was_given_before_load) == 0 || !tracker.is_loaded_without(map.lineage())) return given;
+    const buffer<named_system>& systems = tracker.named_systems;
+    const named_system* const system = std::partition_point(
+        systems.begin(), systems.end(), [&](const named_system& each) { return each.handle.index() < given.index(); });
+    region_index found = given.index() < tracker.matches.size() ? match_for(tracker, given) : no_region;
+    if (system != systems.end() && system->handle == given) found = map.name_paths().unique(system->names);
+    return found != no_region ? map.handle_of(found) : given;
+}
+
 }  // namespace vicinity::detail::inline VICINITY_ISA

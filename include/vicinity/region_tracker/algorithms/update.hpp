@@ -8,7 +8,7 @@
 #pragma once
 
 #include <vicinity/region_tracker/algorithms/agent_update.hpp>
-#include <vicinity/region_tracker/algorithms/matching.hpp>
+#include <vicinity/region_tracker/algorithms/shift_origin.hpp>
 #include <vicinity/regions/algorithms/batch_walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -37,6 +37,7 @@ public:
 
         state_.due.clear();
         state_.places.collect_due(state_.due);
+        if (std::exchange(state_.has_late_shifts, false)) settle_shifts();
         if (state_.has_removals) put_removed_first();
         const task_split split = split_for(execute, (state_.due.size() + batch_size - 1) / batch_size, 4);
         provide_workspaces(state_.workspaces, split.tasks);
@@ -91,15 +92,24 @@ private:
                      [](const named_system& a, const named_system& b) { return a.handle.index() < b.handle.index(); });
     }
 
+    VICINITY_COLD void settle_shifts() noexcept {
+        const auto is_in_root = [&](region_handle named, change_bits changes) {
+            const region_handle given = given_region(state_, map_, named, changes);
+            return map_.contains(given) && map_.system_of(index_of(given)) == root_index;
+        };
+        for (const agent_index agent : state_.due) settle_late_shifts(state_, agent, is_in_root);
+    }
+
     void forget_legs() noexcept {
         for (const sweep_leg<S, N>& leg : state_.legs) state_.leg_lists.set(leg.agent, {});
         state_.legs.clear();
     }
 
     void list_everyone() noexcept {
-        for (std::uint32_t slot = 0; slot < state_.agents.slot_count(); ++slot) {
-            if (state_.agents.is_alive(slot)) state_.places.list(agent_index{slot});
-        }
+        state_.places.for_each_agent([&](agent_index agent) {
+            state_.places.list(agent);
+            return true;
+        });
     }
 
     /// Events come in the order of `due`. This is a stable partition, in linear time and in our own memory.
@@ -133,9 +143,8 @@ private:
         };
         const bool is_known = map_.find_edits_since(state_.seen.version, state_.margin, areas, list_occupants);
         if (!is_known || areas.empty()) return is_known;
-        for (std::uint32_t slot = 0; slot < state_.agents.slot_count(); ++slot) {
-            if (!stays_clear(agent_index{slot}, areas) && state_.agents.is_alive(slot)) list(agent_index{slot});
-        }
+        state_.places.for_each_agent([&](agent_index agent)
+                                         VICINITY_INLINE_LAMBDA { return stays_clear(agent, areas) || list(agent); });
         for (const sweep_leg<S, N>& leg : state_.legs) {
             const aabb<S, N> way = with_body(hull(hull(leg.from), hull(leg.to)), leg.radius);
             if (!areas.search(leg.system, way, [](const aabb<S, N>& /*area*/) { return false; })) list(leg.agent);

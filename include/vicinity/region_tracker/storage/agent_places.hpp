@@ -14,16 +14,21 @@ class agent_places {
 public:
     using position = vec<S, N>;
 
-    explicit agent_places(memory* resource) noexcept : blocks_(resource), escaped_(resource), listed_(resource) {}
-    static void parts(auto list) { list(&agent_places::blocks_, &agent_places::escaped_, &agent_places::listed_); }
+    explicit agent_places(memory* resource) noexcept
+        : blocks_(resource), alive_(resource), escaped_(resource), listed_(resource) {}
+    static void parts(auto list) {
+        list(&agent_places::blocks_, &agent_places::alive_, &agent_places::escaped_, &agent_places::listed_);
+    }
 
     void reserve(std::size_t count) {
         blocks_.reserve_exactly((count + lane_count - 1) / lane_count);
+        alive_.reserve(count);
         escaped_.reserve(count);
         listed_.reserve(count);
     }
 
     void provide_for(agent_index agent) {
+        alive_.provide_for(agent + std::size_t{1});
         listed_.provide_for(agent + std::size_t{1});
         escaped_.provide_for(agent + std::size_t{1});
         blocks_.extend(agent / lane_count + std::size_t{1}, {});
@@ -32,6 +37,20 @@ public:
     /// A copy of the generation is kept here, so that a move reads nothing else. It is zero for no agent.
     void set_generation(agent_index agent, std::uint32_t generation) noexcept {
         blocks_[agent / lane_count].generations[agent % lane_count] = generation;
+        generation != 0 ? alive_.insert(agent) : alive_.erase(agent);
+    }
+
+    /// Calls `visit(agent)`, which returns whether to go on, in order. The slots of a crowd that has left cost a bit
+    /// each.
+    template <class Visit>
+    VICINITY_INLINE bool for_each_agent(const Visit& visit) const {
+        const slice<const std::uint64_t> words = alive_.words();
+        for (std::uint32_t word = 0; word < words.size(); ++word) {
+            for (std::uint64_t rest = words[word]; rest != 0; rest &= rest - 1) {
+                if (!visit(agent_index{64 * word + static_cast<std::uint32_t>(std::countr_zero(rest))})) return false;
+            }
+        }
+        return true;
     }
 
     [[nodiscard]] VICINITY_INLINE bool contains(agent_handle agent) const noexcept {
@@ -103,6 +122,24 @@ public:
         }
     }
 
+    VICINITY_INLINE void note_escaped(agent_index agent) noexcept {
+        escaped_.insert(agent);
+        if (!has_any_due_) has_any_due_ = true;  // After `expect_moves` it is only read.
+    }
+
+    /// After this, tasks may move agents at the same time, as long as no two have one in the same `group_of`.
+    void expect_moves() noexcept { has_any_due_ = true; }
+    [[nodiscard]] static std::uint32_t group_of(agent_handle agent) noexcept {
+        return agent.index() / bit_set<>::word_bits;
+    }
+
+    /// After this, `has_escaped` says whether a listed agent has been moved at all.
+    void watch_for_any_move(agent_index agent) noexcept {
+        VICINITY_ASSERT(is_listed(agent));
+        set_safe_box(agent, nowhere<S, N>);
+        escaped_.erase(agent);
+    }
+
     /// The next update will test it.
     void list(agent_index agent) noexcept {
         listed_.insert(agent);
@@ -150,12 +187,8 @@ private:
         S uppers[N * lane_count];
     };
 
-    VICINITY_INLINE void note_escaped(agent_index agent) noexcept {
-        escaped_.insert(agent);
-        has_any_due_ = true;
-    }
-
     buffer<block> blocks_;
+    bit_set<> alive_;
     bit_set<> escaped_;  // Those that have left their safe boxes. Bits keep them in order.
     bit_set<> listed_;   // Those that the next update must test for any other reason.
     bool has_any_due_ = false;

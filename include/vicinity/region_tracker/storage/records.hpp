@@ -22,6 +22,11 @@ VICINITY_INLINE constexpr agent_index index_of(agent_handle agent) noexcept {
 /// Goes with `was_added` or `was_transferred`: the region that was given is where the walk starts.
 inline constexpr change_bits has_start_region = 128;
 
+/// Whether the agent has been given a region, of which only the tree knows the coordinate system.
+constexpr bool is_placed_anew(change_bits changes) noexcept {
+    return (changes & (was_added | was_transferred)) != 0;
+}
+
 /// Goes with the same two: the region was given before the tracker was saved, so its handle may have shifted since.
 inline constexpr change_bits was_given_before_load = 1;
 
@@ -64,7 +69,9 @@ struct sweep_leg {
     region_handle system;
     change_bits changes;
     agent_index agent;
-    std::uint32_t next;  // The same agent's next leg.
+    std::uint32_t next;    // The same agent's next leg.
+    vec<S, N> from_shift;  // The late shifts of its ends. See shift_origin.hpp.
+    vec<S, N> to_shift;
 };
 
 struct leg_list {

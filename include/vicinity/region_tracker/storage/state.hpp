@@ -24,19 +24,49 @@ struct tracker_state {
         : options(chosen), engine(chosen), values(chosen.memory), events(chosen.memory) {}
     static void parts(auto list) { list(&tracker_state::engine, &tracker_state::values, &tracker_state::events); }
 
-    /// `position_at(i)` is where the `i`th goes.
+    /// Moves the agents from the `first` to the `last` of the handles. `position_at(i)` is where the `i`th goes.
     template <class PositionAt>
-    VICINITY_INLINE batch_report move_all(slice<const agent_handle> handles, const PositionAt& position_at) {
+    VICINITY_INLINE batch_report move_part(slice<const agent_handle> handles, std::size_t first, std::size_t last,
+                                           const PositionAt& position_at) {
         using move_batch = typename engine_type::move_batch;
         batch_report report;
         move_batch batch{};
-        for (std::size_t first = 0; first < handles.size(); first += move_batch::capacity) {
-            const std::size_t count = lesser(move_batch::capacity, handles.size() - first);
-            for (std::size_t i = 0; i < count; ++i) write_point(batch.to + i * N, 1, position_at(first + i));
-            run<&engine_type::move_all>(engine, handles.subspan(first, count), batch, first, report);
+        for (std::size_t start = first; start < last; start += move_batch::capacity) {
+            const std::size_t count = lesser(move_batch::capacity, last - start);
+            for (std::size_t i = 0; i < count; ++i) write_point(batch.to + i * N, 1, position_at(start + i));
+            run<&engine_type::move_all>(engine, handles.subspan(start, count), batch, start, report);
         }
-        report.accepted = handles.size() - report.skipped;
+        report.accepted = last - first - report.skipped;
         return report;
+    }
+
+    /// Neighboring agents share a word of flags, so no two tasks may move them. If the handles are in order, it is
+    /// enough to cut the input between two such groups. Otherwise one task does all.
+    template <class PositionAt>
+    batch_report move_in_tasks(slice<const agent_handle> handles, const PositionAt& position_at, executor_ref execute) {
+        const auto is_before = [](agent_handle a, agent_handle b) {
+            return agent_places<S, N>::group_of(a) < agent_places<S, N>::group_of(b);
+        };
+        task_split split(handles.size(), 4096);
+        if (handles.size() > count_limit || !std::is_sorted(handles.begin(), handles.end(), is_before)) split.tasks = 1;
+        const auto start_of = [&](std::size_t task) -> std::size_t {
+            if (task == 0 || task == split.tasks) return task == 0 ? 0 : handles.size();
+            return static_cast<std::size_t>(
+                std::lower_bound(handles.begin(), handles.end(), handles[split.start(task)], is_before) -
+                handles.begin());
+        };
+        std::array<batch_report, most_tasks> reports{};
+        engine.places.expect_moves();
+        execute.run(split.tasks, [&](std::size_t task) {
+            reports[task] = move_part(handles, start_of(task), start_of(task + 1), position_at);
+        });
+        batch_report all;
+        for (const batch_report& each : reports) {
+            if (all) all = {all.accepted, 0, each.first_skipped, each.error};
+            all.accepted += each.accepted;
+            all.skipped += each.skipped;
+        }
+        return all;
     }
 
     void update(const region_source<S, N>& tree, const value_store<Value>& tree_values, executor_ref execute) {

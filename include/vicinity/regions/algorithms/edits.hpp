@@ -53,6 +53,7 @@ void regions_engine<S, N>::remove(region_index top, function_ref<void(region_ind
         tree.children.release(tree.nodes[region].children);
         unlist_name_path(region);
         names.erase(region);
+        poses.erase(region);
         forget(region);
         tree.nodes.remove(region);
         if (region == top) return;
@@ -86,40 +87,53 @@ void regions_engine<S, N>::reshape(region_index region, const shape_summary<S, N
     record(region);
 }
 
-/// Below the top, siblings move together, so their parents' R-trees are refitted in place. In the system's R-tree they
-/// are among regions that stay, and are inserted anew. That takes about as many nodes as it frees, but it could take
-/// far more. So there is an allowance of an eighth, and should that run out, the rest are refitted too.
 template <scalar S, std::size_t N>
 errc regions_engine<S, N>::translate(region_index top, function_ref<errc()> move_shapes,
                                      function_ref<aabb<S, N>(region_index)> bounds_of) {
-    std::size_t count = 0;
-    for (region_index region = top; region != no_region; region = tree.next_in_coordinates(top, region)) ++count;
-    r_tree_pool<S, N>& members = tree.member_index;
-    const std::size_t each_takes = members.nodes_per_insertion() + 1;
-    const std::size_t allowance = lesser(count * each_takes, members.node_count() / 8 + 8 * each_takes);
-    const std::size_t most_nodes = members.node_count() + allowance;
-    members.reserve_nodes(allowance);
-    tree.make_room_to_reindex();
+    std::size_t spare_nodes = 0;
+    if (!tree.is_system(top)) {
+        std::size_t count = 0;
+        for (region_index region = top; region != no_region; region = tree.next_in_coordinates(top, region)) ++count;
+        const std::size_t each_takes = tree.member_index.nodes_per_insertion() + 1;
+        spare_nodes = lesser(count * each_takes, tree.member_index.node_count() / 8 + 8 * each_takes);
+        tree.member_index.reserve_nodes(spare_nodes);
+        tree.make_room_to_reindex();
+    }
 
     // If a shape of the user's throws, the indexes still follow those that have moved.
     undo_guard follow_shapes([&] {
-        record_subtree(top);
-        tree.nodes[top].bounds = bounds_of(top);
-        tree.reindex(top);
-        for (region_index region = top; (region = tree.next_in_coordinates(top, region)) != no_region;) {
-            tree.nodes[region].bounds = bounds_of(region);
-            tree.refit_in_parent(region);
-            if (!tree.is_system(top) && members.node_count() + members.nodes_per_insertion() <= most_nodes) {
-                tree.reindex_in_system(region);
-            } else {
-                members.refit(region, tree.nodes[region].bounds);
-            }
+        if (top != root_index) record_subtree(top);
+        if (tree.is_system(top)) {
+            tree.refit_system(top, bounds_of);
+        } else {
+            follow_subtree(top, bounds_of, spare_nodes);
         }
-        record_subtree(top);
+        top != root_index ? record_subtree(top) : log.append({everywhere<S, N>, root_index, no_region});
     });
     const errc error = move_shapes();
     if (error != errc::ok) follow_shapes.dismiss();
     return error;
+}
+
+/// Below the top, siblings move together, so their parents' R-trees are refitted in place. In the system's R-tree they
+/// are among regions that stay, and are inserted anew. That takes about as many nodes as it frees, but it could take
+/// far more. So should the spare nodes run out, the rest are refitted too.
+template <scalar S, std::size_t N>
+void regions_engine<S, N>::follow_subtree(region_index top, function_ref<aabb<S, N>(region_index)> bounds_of,
+                                          std::size_t spare_nodes) {
+    r_tree_pool<S, N>& members = tree.member_index;
+    const std::size_t most_nodes = members.node_count() + spare_nodes;
+    tree.nodes[top].bounds = bounds_of(top);
+    tree.reindex(top);
+    for (region_index region = top; (region = tree.next_in_coordinates(top, region)) != no_region;) {
+        tree.nodes[region].bounds = bounds_of(region);
+        tree.refit_in_parent(region);
+        if (members.node_count() + members.nodes_per_insertion() <= most_nodes) {
+            tree.reindex_in_system(region);
+        } else {
+            members.refit(region, tree.nodes[region].bounds);
+        }
+    }
 }
 
 template <scalar S, std::size_t N>

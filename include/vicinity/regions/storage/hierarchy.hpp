@@ -36,7 +36,7 @@ struct region_links {
     std::uint64_t fingerprint = 0;   // Of the shape and the name that it was added with. It never changes.
     name_path names = no_name_path;  // Without a name of its own, it has its parent's.
     std::uint32_t place_in_parent = 0;
-    std::uint32_t packed_width = 0;    // How many children it had when their index was last packed.
+    std::uint32_t packed_width = 0;    // The fewest children that it has had since their index was last packed.
     std::uint32_t member_tree = none;  // For a system, the root of an R-tree over all its regions.
     region_index jump = root_index;    // An ancestor, chosen so that any other is a logarithmic number of steps away.
     bool is_universe = true;
@@ -160,13 +160,7 @@ public:
     void make_room_under(region_index parent) {
         list_ref& list = nodes[parent].children;
         const std::uint32_t width = list.size + 1;
-        if (width > list.capacity * lane_count) {
-            const std::uint32_t capacity = greater(2 * list.capacity, 1U);
-            const std::uint32_t first = children.take(capacity);
-            copy_elements(children.data() + list.first, list.capacity, &children[first]);
-            children.give_back(list.first, list.capacity);
-            list = {first, capacity, list.size};
-        }
+        if (width > list.capacity * lane_count) relocate(list, greater(2 * list.capacity, 1U));
         if (nodes[parent].is_wide && width > links[parent].packed_width + links[parent].packed_width / 4) {
             repack(parent);
         }
@@ -203,6 +197,8 @@ public:
         packet_at(parent, hole).boxes.set(hole % lane_count, packet_at(parent, last).boxes.at(last % lane_count));
         packet_at(parent, last).boxes.vacate(last % lane_count);
         links[filler].place_in_parent = hole;
+        links[parent].packed_width = lesser(links[parent].packed_width, last);
+        trim(nodes[parent].children);
     }
 
     /// After its bounds, rank or being enabled has changed.
@@ -227,6 +223,19 @@ public:
         child_index.refit(region, nodes[region].bounds);
     }
 
+    /// After all the regions of a coordinate system have moved alike. Its R-trees are as good as they were.
+    void refit_system(region_index system, function_ref<aabb<S, N>(region_index)> bounds_of) {
+        if (system != root_index) nodes[system].bounds = bounds_of(system);
+        for (region_index region = system; (region = next_in_coordinates(system, region)) != no_region;) {
+            nodes[region].bounds = bounds_of(region);
+            show_in_packet(region);
+        }
+        const auto box_of = [&](std::uint32_t region) { return nodes[region].bounds; };
+        for (region_index region = system; region != no_region; region = next_in_coordinates(system, region))
+            child_index.refit_all(nodes[region].child_tree, box_of);
+        member_index.refit_all(links[system].member_tree, box_of);
+    }
+
     /// Finds it a new place in its system's R-tree, for which there must be room.
     void reindex_in_system(region_index region) {
         member_index.remove(links[nodes[region].system].member_tree, region);
@@ -248,6 +257,23 @@ public:
 private:
     child_packet<S, N>& packet_at(region_index parent, std::uint32_t place) noexcept {
         return children[nodes[parent].children.first + place / lane_count];
+    }
+
+    void relocate(list_ref& list, std::uint32_t capacity) {
+        const std::uint32_t first = children.take(capacity);
+        copy_elements(children.data() + list.first, lesser(list.capacity, capacity), &children[first]);
+        children.give_back(list.first, list.capacity);
+        list = {first, capacity, list.size};
+    }
+
+    /// A list that is three quarters empty moves to a smaller block, so that the next parent of a crowd can have this
+    /// one. It takes only a block that is free, since a removal must not allocate.
+    void trim(list_ref& list) noexcept {
+        if (list.capacity < 4 || 4 * list.size > list.capacity * lane_count) return;
+        for (std::uint32_t capacity = list.capacity / 2; capacity != 0 && capacity * lane_count >= list.size;
+             capacity /= 2) {
+            if (children.has_free(capacity)) return relocate(list, capacity);
+        }
     }
 
     void repack(region_index parent) {

@@ -7,8 +7,8 @@
 
 #include <vicinity/containers/slots.hpp>
 #include <vicinity/containers/value_store.hpp>
-#include <vicinity/geometry/algorithms/orientation.hpp>
 #include <vicinity/geometry/algorithms/shape_view.hpp>
+#include <vicinity/regions/storage/displacement.hpp>
 #include <vicinity/regions/types.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -28,10 +28,7 @@ inline constexpr bool is_polygon<polygon<Point>> = true;
 /// Whether the points that define a built-in shape still fit their integers once it is moved.
 template <integer_point Point, class Shape>
 bool fits_when_shifted(const Shape& shape, const vec_of<Point>& offset) {
-    constexpr std::size_t N = dimensions_of<Point>;
-    const auto fits = [&](const Point& point) {
-        return holds({filled<N>(lattice<Point>::lowest), filled<N>(lattice<Point>::highest)}, to_vec(point) + offset);
-    };
+    const auto fits = [&](const Point& point) { return holds(coordinate_range<Point>(), to_vec(point) + offset); };
     if constexpr (is_shape_variant<Shape>) {
         return shape.visit([&](const auto& held) { return fits_when_shifted<Point>(held, offset); });
     } else if constexpr (one_of<Shape, sphere<Point>, oriented_box<Point>, ellipsoid<Point>>) {
@@ -44,26 +41,6 @@ bool fits_when_shifted(const Shape& shape, const vec_of<Point>& offset) {
         return true;
     }
 }
-
-/// A sum of offsets that keeps what rounding takes off, so that many small ones add up to their true total.
-template <scalar S, std::size_t N>
-struct displacement {
-    vec<S, N> rounded{};
-    vec<S, N> remainder{};
-
-    friend bool operator==(const displacement&, const displacement&) = default;
-
-    [[nodiscard]] displacement plus(const vec<S, N>& offset) const noexcept {
-        displacement sum;
-        for (std::size_t a = 0; a < N; ++a) {
-            const with_error first = exact_sum(static_cast<double>(rounded[a]), static_cast<double>(offset[a]));
-            const with_error total = exact_sum(first.value, first.error + static_cast<double>(remainder[a]));
-            sum.rounded[a] = opaque(static_cast<S>(total.value));
-            sum.remainder[a] = static_cast<S>(opaque(total.value - static_cast<double>(sum.rounded[a])) + total.error);
-        }
-        return sum;
-    }
-};
 
 /// The root has no shape here, since `Shape` may be unable to hold a universe.
 template <point Point, class Shape>

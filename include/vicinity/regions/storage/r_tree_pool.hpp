@@ -3,6 +3,7 @@
 #pragma once
 
 #include <vicinity/containers/slots.hpp>
+#include <vicinity/core/function_ref.hpp>
 #include <vicinity/regions/storage/r_tree_node.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -40,7 +41,7 @@ public:
     /// An insertion may split a node on every level, and add a root.
     [[nodiscard]] std::size_t nodes_per_insertion() const noexcept { return tallest_ + 2; }
     [[nodiscard]] std::size_t node_count() const noexcept { return nodes_.size(); }
-    void reserve_nodes(std::size_t count) { nodes_.reserve_more(count); }
+    void reserve_nodes(std::size_t count) { nodes_.reserve_a_little_more(count); }
 
     /// The leaf that has an item, or `none`.
     [[nodiscard]] std::uint32_t leaf_of(std::uint32_t item) const noexcept {
@@ -90,6 +91,15 @@ public:
         nodes_[number].boxes.set(nodes_[number].lane_of(item), box);
         for (std::uint32_t parent = nodes_[number].parent; parent != none; parent = nodes_[number = parent].parent) {
             nodes_[parent].set(nodes_[parent].lane_of(number), nodes_[number].summary(number));
+        }
+    }
+
+    /// The same for all of a tree's items, in linear time.
+    void refit_all(std::uint32_t root, function_ref<aabb<S, N>(std::uint32_t)> box_of) noexcept {
+        for (std::uint32_t lane = 0; root != none && lane < nodes_[root].count; ++lane) {
+            const std::uint32_t child = nodes_[root].children[lane];
+            if (nodes_[root].level != 0) refit_all(child, box_of);
+            nodes_[root].boxes.set(lane, nodes_[root].level == 0 ? box_of(child) : nodes_[child].summary(child).box);
         }
     }
 

@@ -95,26 +95,29 @@ struct region_state {
         }
     }
 
+    /// With the root for `top`, it moves all that is in the root's coordinates.
     errc translate(region_index top, const vec<S, N>& offset) {
         if (const errc error = validate_position(offset); error != errc::ok) return error;
         if constexpr (movable_shape<Shape, Point>) {
-            std::size_t first_moves = 0;
-            for (region_index each = top; each != no_region; each = engine.tree.next_in_coordinates(top, each)) {
-                if (!supports<refinement::move, Point>(shapes[each])) return errc::unsupported_shape;
-                if constexpr (integer_point<Point>) {
-                    if (!fits_when_shifted<Point>(shapes[each], offset)) return errc::out_of_range;
-                }
-                first_moves += shapes.has_moved(each) ? 0U : 1U;
+            const region_index first = top != root_index ? top : engine.tree.next_in_coordinates(top, top);
+            errc error = prepare_to_move(top, first, offset);
+            for_each_pose_under(top, [&](region_index system) {
+                if (!holds(coordinate_range<Point>(), engine.poses[system].position.plus(offset).rounded))
+                    error = errc::out_of_range;
+            });
+            if (error == errc::ok && first != no_region) {
+                error = run<&engine_type::translate>(
+                    engine, top, [&] { return move_shapes(top, first, offset); },
+                    [&](region_index region) { return bounds_of<Point>(shapes[region]); });
             }
-            shapes.reserve_moves(first_moves);
-            for (region_index each = top; first_moves != 0 && each != no_region;
-                 each = engine.tree.next_in_coordinates(top, each))
-                shapes.prepare_to_move(each);
-            return run<&engine_type::translate>(
-                engine, top, [&] { return move_shapes(top, offset); },
-                [&](region_index region) { return bounds_of<Point>(shapes[region]); });
+            if (error != errc::ok) return error;
+            for_each_pose_under(top, [&](region_index system) {
+                engine.poses.set(system, {engine.poses[system].position.plus(offset), engine.poses[system].turn});
+            });
+            return errc::ok;
+        } else {
+            return errc::unsupported_shape;
         }
-        return errc::unsupported_shape;
     }
 
     void set_value(region_index region, Value&& value) {
@@ -141,13 +144,42 @@ private:
         return shape_viewer::of<Point>((*static_cast<const shape_store*>(all))[region]);
     }
 
+    /// Visits the coordinate systems whose poses are in the coordinates of `top`, and that are below it.
+    template <class Visit>
+    void for_each_pose_under(region_index top, const Visit& visit) const {
+        if (engine.poses.empty()) return;
+        const hierarchy<S, N>& tree = engine.tree;
+        for (region_index each = tree.next_in_subtree(top, top); each != no_region;
+             each = tree.next_in_subtree(top, each, !tree.is_system(each))) {
+            if (engine.poses.has(each)) visit(each);
+        }
+    }
+
+    // In these two, `first` is the first region of the subtree that has a shape.
+
+    errc prepare_to_move(region_index top, region_index first, const vec<S, N>& offset) {
+        const auto next = [&](region_index each) { return engine.tree.next_in_coordinates(top, each); };
+        std::size_t first_moves = 0;
+        for (region_index each = first; each != no_region; each = next(each)) {
+            if (!supports<refinement::move, Point>(shapes[each])) return errc::unsupported_shape;
+            if constexpr (integer_point<Point>) {
+                if (!fits_when_shifted<Point>(shapes[each], offset)) return errc::out_of_range;
+            }
+            first_moves += shapes.has_moved(each) ? 0U : 1U;
+        }
+        shapes.reserve_moves(first_moves);
+        for (region_index each = first; first_moves != 0 && each != no_region; each = next(each))
+            shapes.prepare_to_move(each);
+        return errc::ok;
+    }
+
     /// Moves all of a subtree's shapes or none. Only a shape that has moved can tell whether it is still valid.
-    errc move_shapes(region_index top, const vec<S, N>& offset) {
+    errc move_shapes(region_index top, region_index first, const vec<S, N>& offset) {
         const auto next = [&](region_index each) { return engine.tree.next_in_coordinates(top, each); };
         const auto goal_of = [&](region_index each) { return shapes.displacement_of(each).plus(offset); };
-        region_index end = top;  // Of those that have moved.
+        region_index end = first;  // Of those that have moved.
         undo_guard commit([&] {
-            for (region_index each = top; each != end; each = next(each)) shapes.commit(each, goal_of(each));
+            for (region_index each = first; each != end; each = next(each)) shapes.commit(each, goal_of(each));
         });
         while (end != no_region && shapes.try_at(end, goal_of(end)) &&
                !has_left_range(engine.tree.nodes[end].bounds, bounds_of<Point>(shapes[end]))) {
@@ -156,7 +188,8 @@ private:
         if (end == no_region) return errc::ok;
         commit.dismiss();
         end = next(end);
-        for (region_index each = top; each != end; each = next(each)) shapes.try_at(each, shapes.displacement_of(each));
+        for (region_index each = first; each != end; each = next(each))
+            shapes.try_at(each, shapes.displacement_of(each));
         return errc::out_of_range;
     }
 
