@@ -11,7 +11,7 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-enum class shift_time : std::uint8_t { never, now, at_update };
+enum class shift_time : std::uint8_t { not_at_all, now, at_update };
 
 /// Calls `visit(time, leg)` for each of an agent's pending sweeps, and returns the time for its present position.
 template <scalar S, std::size_t N, class Visit>
@@ -20,7 +20,7 @@ shift_time for_each_leg_to_shift(tracker_engine<S, N>& tracker, agent_index agen
     const auto time_for = [&](region_handle system, change_bits changes) {
         is_undecided = is_undecided || is_placed_anew(changes);
         if (system == root_region) return shift_time::now;
-        return is_undecided ? shift_time::at_update : shift_time::never;
+        return is_undecided ? shift_time::at_update : shift_time::not_at_all;
     };
     for (std::uint32_t next = tracker.leg_lists[agent].first; next != none; next = tracker.legs[next].next)
         visit(time_for(tracker.legs[next].system, tracker.legs[next].changes), tracker.legs[next]);
@@ -46,7 +46,7 @@ errc tracker_engine<S, N>::shift_origin(const position& origin, const aabb<S, N>
     bool fits = true;
     const auto check = [&](shift_time time, const position& p, const position& late_shift) {
         const position total = late_shift + origin;
-        fits = fits && (time == shift_time::never || (is_in_range(total) && holds(range, p - total)));
+        fits = fits && (time == shift_time::not_at_all || (is_in_range(total) && holds(range, p - total)));
     };
     for_each_agent([&](agent_index agent) {
         const shift_time time = for_each_leg_to_shift(*this, agent, [&](shift_time own, const sweep_leg<S, N>& leg) {
