@@ -86,8 +86,10 @@ contest contest_between(const World& start, std::size_t items) {
              {.name = "hand-made", .run = [theirs](int /*frame*/) { return theirs->play_frame(); }}}};
 }
 
-contest survivors_scene(std::size_t enemies);
-contest battle_scene(std::size_t units);
+enum class structure : std::uint8_t { grid, tree };
+
+contest survivors_scene(std::size_t horde, structure kind);
+contest battle_scene(std::size_t units, structure kind);
 contest fluid_scene(std::size_t particles);
 contest zone_server_scene(std::size_t entities);
 

@@ -1,4 +1,4 @@
-// Survivors on Vicinity: one quadtree of circles and walls on layers, and a contact tracker for the auras.
+// Survivors on one quadtree of circles and walls on layers, and a contact tracker for the auras.
 #pragma once
 
 #include <vicinity/contact_tracker.hpp>
@@ -6,13 +6,13 @@
 
 #include <span>
 
-#include "world.hpp"
+#include "on_vicinity.hpp"
 
 namespace bench::survivors {
 
-class with_vicinity {
+class with_tree {
 public:
-    explicit with_vicinity(const world& state) : world_(state), tree_({.bounds = box_of(state.bounds)}) {
+    explicit with_tree(const world& state) : world_(state), tree_({.bounds = box_of(state.bounds)}) {
         for (id i = 0; i < state.enemies.size(); ++i) enemy_handles_.push_back(insert(i));
         for (const wall& each : state.walls)
             tree_.insert(box_of(each), static_cast<id>(tree_.size()), {.layers = walls});
@@ -55,21 +55,11 @@ public:
                                    {.first = turrets_against(prey), .second = prey, .to_center = true});
     }
 
-    /// For each bullet, the first enemy or wall on its next step. The tree's own distances would do for a game, but
-    /// they are rounded differently from the other back end's. So the game's test has the last word.
+    /// For each bullet, the first enemy or wall on its next step.
     void find_hits(std::span<impact> hits) const {
         std::fill(hits.begin(), hits.end(), impact{bullet_step});
-        const auto path_of = [](const bullet& shot) {
-            return vicinity::swept_sphere{shot.position, shot.after(bullet_step + skin), skin};
-        };
         const auto test = [&](std::size_t i, entry found, float /*distance*/) {
-            const id which = found.value();
-            if (which < world_.enemies.size()) {
-                cast(world_.bullets[i], world_.enemies[which].body, which, hits[i]);
-            } else {
-                cast(world_.bullets[i], world_.walls[which - world_.enemies.size()], which, hits[i]);
-            }
-            return hits[i].which == which ? std::optional(hits[i].measure) : std::nullopt;
+            return confirm(world_, i, found.value(), hits[i]);
         };
         tree_.for_each_first_hit(
             world_.bullets, path_of, [](std::size_t /*i*/, auto /*hit*/) {}, {.layers = enemies | walls}, test);
@@ -92,13 +82,8 @@ public:
 private:
     using tree = vicinity::quadtree<vec2, id>;
     using entry = tree::entry;
-    static constexpr vicinity::layer_mask enemies = walkers | flyers, walls = 4, auras = 8;
+    static constexpr vicinity::layer_mask auras = 8;
     static vicinity::layer_mask turrets_against(vicinity::layer_mask prey) { return prey << 4U; }
-
-    static vicinity::box<vec2> box_of(const rectangle<float>& area) {
-        return {{area.left, area.bottom}, {area.right, area.top}};
-    }
-    static vicinity::sphere<vec2> sphere_of(const circle& body) { return {body.position, body.radius}; }
 
     vicinity::entity_handle insert(id which) {
         const enemy& own = world_.enemies[which];

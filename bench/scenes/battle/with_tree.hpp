@@ -1,25 +1,15 @@
-// The battle on Vicinity: one quadtree, with a layer for each army.
+// The battle on one quadtree, with a layer for each army.
 #pragma once
 
 #include <vicinity/quadtree.hpp>
 
-#include "world.hpp"
-
-template <>
-struct vicinity::point_traits<bench::battle::fixed2> {
-    using scalar_type = double;
-    using integer_type = bench::battle::fixed;
-    static constexpr int fraction_bits = 16;
-    static constexpr std::size_t dimensions = 2;
-    static integer_type get(const bench::battle::fixed2& p, std::size_t axis) { return axis == 0 ? p.x : p.y; }
-    static bench::battle::fixed2 make(integer_type x, integer_type y) { return {x, y}; }
-};
+#include "on_vicinity.hpp"
 
 namespace bench::battle {
 
-class with_vicinity {
+class with_tree {
 public:
-    explicit with_vicinity(const world& state) : world_(state), tree_({.bounds = box_of(state.bounds)}) {
+    explicit with_tree(const world& state) : world_(state), tree_({.bounds = box_of(state.bounds)}) {
         for (id i = 0; i < state.units.size(); ++i)
             handles_.push_back(
                 *tree_.insert(state.units[i].position, i, {.layers = i < state.first_of(1) ? red : blue}));
@@ -55,12 +45,6 @@ public:
 private:
     using tree = vicinity::quadtree<fixed2, id>;
     using entry = tree::entry;
-    static constexpr vicinity::layer_mask red = 1, blue = 2;
-
-    static double in_units(fixed distance) { return static_cast<double>(distance) / one; }
-    static vicinity::box<fixed2> box_of(const rectangle<fixed>& area) {
-        return {{area.left, area.bottom}, {area.right, area.top}};
-    }
 
     const world& world_;
     tree tree_;
