@@ -151,10 +151,9 @@ template <point Point, class Sink>
 auto pair_visitor_for(const outlet<Sink>& out, Sink& /*sink*/) {
     return [&out](const grid_pair_batch<scalar_of<Point>>& batch) {
         const outlet<Sink> visit = out;
-        const std::uint32_t* const firsts = batch.firsts;
-        const std::uint32_t* const seconds = batch.seconds;
-        for (std::size_t i = 0, count = batch.count; i < count; ++i) {
-            if (!visit(firsts[i], seconds[i])) return false;
+        const indexed_pairs all = batch;
+        for (std::size_t i = 0; i < all.count; ++i) {
+            if (!visit(all.first_indices[all.firsts[i]], all.second_indices[all.seconds[i]])) return false;
         }
         return true;
     };
@@ -176,11 +175,12 @@ VICINITY_INLINE bool visit_with_offsets(const grid_pair_batch<scalar_of<Point>> 
     bool goes_on = true;
     for (std::size_t i = 0; goes_on && i < all.count; ++i, at += padded_width) {
         const Point offset = traits::make(at[Axes]...);
+        const std::uint32_t first = all.first_indices[all.firsts[i]];
+        const std::uint32_t second = all.second_indices[all.seconds[i]];
         if constexpr (detail_wanted_by<Visitor, Point> == pair_detail::offsets) {
-            goes_on = proceeds(visit, all.firsts[i], all.seconds[i], offset, all.distances_squared[i]);
+            goes_on = proceeds(visit, first, second, offset, all.distances_squared[i]);
         } else {
-            goes_on =
-                proceeds(visit, all.firsts[i], all.seconds[i], offset, all.distances_squared[i], all.distances[i]);
+            goes_on = proceeds(visit, first, second, offset, all.distances_squared[i], all.distances[i]);
         }
         watch.require_unchanged();
     }
@@ -211,9 +211,9 @@ auto pair_visitor_for(const outlet<Sink>& /*out*/, Sink& sink) {
         const auto before = sink.size();
         sink.resize(before + static_cast<decltype(sink.size())>(batch.count));
         element* const out = sink.data() + before;
-        const std::uint32_t* const firsts = batch.firsts;
-        const std::uint32_t* const seconds = batch.seconds;
-        for (std::size_t i = 0, count = batch.count; i < count; ++i) out[i] = element{firsts[i], seconds[i]};
+        const indexed_pairs all = batch;
+        for (std::size_t i = 0; i < all.count; ++i)
+            out[i] = element{all.first_indices[all.firsts[i]], all.second_indices[all.seconds[i]]};
         return true;
     };
 }

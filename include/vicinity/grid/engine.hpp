@@ -16,7 +16,7 @@ template <scalar S, std::size_t N>
 struct grid_input {
     std::uint32_t count;
     body_form form;
-    body_reader<S, N> read;
+    function_ref<void(slot_range numbers, const body_arrays<S, N>& out)> read;  // To the start of `out`.
 };
 
 /// Some bodies, each with a list of indices that runs from `begins[i]` to `ends[i]`.
@@ -57,11 +57,21 @@ using neighbor_batch_sink = function_ref<bool(const neighbor_batch<S, N>&)>;
 /// How much a visitor wants to know of each pair. Each includes the one before it.
 enum class pair_detail : std::uint8_t { indices, offsets, distances };
 
-template <scalar S>
-struct grid_pair_batch {
+/// Pairs by their slots. The visitor's own loop looks up their indices, which spares a pass over them.
+struct indexed_pairs {
     const std::uint32_t* firsts;
     const std::uint32_t* seconds;
     std::size_t count;
+    const std::uint32_t* first_indices;
+    const std::uint32_t* second_indices;
+
+    [[nodiscard]] VICINITY_INLINE indexed_pairs part(std::size_t begin, std::size_t most) const noexcept {
+        return {firsts + begin, seconds + begin, lesser(most, count - begin), first_indices, second_indices};
+    }
+};
+
+template <scalar S>
+struct grid_pair_batch : indexed_pairs {
     const S* offsets = nullptr;  // These three only if they were asked for. Each offset is a `padded_point`.
     const S* distances_squared = nullptr;
     const S* distances = nullptr;

@@ -41,8 +41,7 @@ public:
     // Filling
 
     /// Replaces all bodies, in linear time. `place_of` gives each element's point, sphere or box, and `layers_of` its
-    /// layers, which are otherwise all. Bad bodies are skipped and reported. The projections are called twice for each
-    /// element, and must answer alike; with an executor, its tasks call them.
+    /// layers, which are otherwise all. Bad bodies are skipped and reported. An executor's tasks call the projections.
     template <walkable_range Range, class PlaceOf, projection<Range, layer_mask> LayersOf,
               executor Executor = serial_executor>
         requires place_projection<PlaceOf, Range, Point>

@@ -48,8 +48,7 @@ public:
     /// three on an axis. A reach that would span many rows is more likely a poor guess, and is ignored.
     void suit(S reach) noexcept {
         const double height = product(static_cast<double>(reach), 1.001);
-        if (product(height, 1.2) > row_height_ && height < product(row_height_, N == 2 ? 4.0 : 2.5))
-            row_height_ = height;
+        if (height > row_height_ && height < product(row_height_, N == 2 ? 4.0 : 2.5)) row_height_ = height;
     }
 
     /// No more cells than bodies.

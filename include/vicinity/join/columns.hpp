@@ -2,7 +2,6 @@
 #pragma once
 
 #include <vicinity/containers/whole_value.hpp>
-#include <vicinity/core/function_ref.hpp>
 #include <vicinity/core/layers.hpp>
 #include <vicinity/geometry/body.hpp>
 
@@ -141,9 +140,10 @@ VICINITY_INLINE void for_each_column(const body_arrays<To, N>& to, const body_ar
     if (to.layers != nullptr) visit(to.layers, from.layers);
 }
 
-/// Writes some of a source's bodies to the start of `out`.
-template <scalar S, std::size_t N>
-using body_reader = function_ref<void(slot_range numbers, const body_arrays<S, N>& out)>;
+/// Writes `first`, `first + 1` and so on, and up to seven more than `count`.
+inline void write_numbers(std::uint32_t* out, std::uint32_t first, std::uint32_t count) noexcept {
+    for (std::uint32_t i = 0; i < count; i += lane_count) write_positions(out + i, first_lanes(lane_count), first + i);
+}
 
 /// Room for a few bodies on the stack.
 template <scalar S, std::size_t N, std::size_t Capacity>
@@ -197,6 +197,8 @@ public:
             if (is_used) reserve_tightly(each, count + lane_count);
         });
     }
+
+    void reserve_ids(std::size_t count) { reserve_tightly(ids_, count); }
 
     /// New slots are not initialized. In a new column, the old slots are as points on all layers.
     VICINITY_NOINLINE void resize(std::size_t count, body_form form) {

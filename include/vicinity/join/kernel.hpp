@@ -16,10 +16,11 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// Some slots that a probe is to be tested against.
 struct probe_run {
     std::uint32_t probe;
     std::uint32_t begin;
-    std::uint32_t end;
+    std::uint32_t length;
 };
 
 /// Two arrays that go in step. A sink may overwrite them.
@@ -71,9 +72,19 @@ public:
         aimed_count_ += lanes_in(wanted);
     }
 
+    /// For probes that are slots of the table, and are to be given only the slots after their own. Their windows begin
+    /// in their own planes, and there they skip the rows before their own.
+    VICINITY_INLINE void aim_at_later_slots(std::uint32_t place, const aabb<lanes<S>, N>& cores,
+                                            aabb<lanes<S>, N> windows, lane_mask wanted) noexcept {
+        windows.lower[N - 1] = cores.lower[N - 1];
+        aim(place, windows, wanted);
+        finder_.find(1, cores.lower[1], own_rows_ + place);
+        lists_later_slots_ = true;
+    }
+
     /// Hands on the runs of the windows that it has taken, none of them empty. A probe's number is `first_probe` and
-    /// its place. With `only_later` the probes are slots of the table, and each is given only the slots after its own.
-    VICINITY_NOINLINE bool list(std::uint32_t first_probe, bool only_later, probe_run_sink sink) {
+    /// its place.
+    VICINITY_NOINLINE bool list(std::uint32_t first_probe, probe_run_sink sink) {
         struct rows_of_window {
             std::uint32_t probe;
             std::uint32_t cell;
@@ -87,21 +98,23 @@ public:
         const std::uint32_t* const starts = starts_;
         const std::uint32_t row_length = sides_[0];
         const std::uint32_t rows_a_plane = sides_[1];
-        const std::uint32_t later_mask = only_later ? none : 0;
-        const auto take_row = [&](const rows_of_window each) VICINITY_INLINE_LAMBDA {
-            const std::uint32_t run_begin = greater(starts[each.cell], (each.probe + 1) & later_mask);
-            const std::uint32_t run_end = starts[each.cell + each.width];
-            *end = {each.probe, run_begin, run_end};
-            end += static_cast<std::ptrdiff_t>(run_begin < run_end);
+        const auto take_row = [&](const rows_of_window each, std::uint32_t begin) VICINITY_INLINE_LAMBDA {
+            const std::uint32_t length = starts[each.cell + each.width] - begin;
+            *end = {each.probe, begin, length};
+            end += static_cast<std::ptrdiff_t>(length != 0);
             *again = {each.probe, each.cell + row_length, each.width, each.more - 1};
             again += static_cast<std::ptrdiff_t>(each.more != 0);
         };
 
         for (std::uint32_t plane = 0, count = std::exchange(aimed_count_, 0); count != 0; ++plane) {
+            const bool is_own_plane = lists_later_slots_ && plane == 0;
+            const std::uint32_t* const first_rows = is_own_plane ? own_rows_ : lower_[1];
             for (const std::uint32_t place : slice(aimed_, std::exchange(count, 0))) {
                 const std::uint32_t z = N == 3 ? lower_[N - 1][place] + plane : 0;
-                take_row({first_probe + place, (z * rows_a_plane + lower_[1][place]) * row_length + lower_[0][place],
-                          upper_[0][place] + 1 - lower_[0][place], upper_[1][place] - lower_[1][place]});
+                const std::uint32_t y = first_rows[place];
+                const std::uint32_t cell = (z * rows_a_plane + y) * row_length + lower_[0][place];
+                take_row({first_probe + place, cell, upper_[0][place] + 1 - lower_[0][place], upper_[1][place] - y},
+                         is_own_plane ? first_probe + place + 1 : starts[cell]);
                 if constexpr (N == 3) {
                     aimed_[count] = place;
                     count += static_cast<std::uint32_t>(z != upper_[2][place]);
@@ -110,7 +123,8 @@ public:
             for (;;) {
                 if (end > runs + most_probes && !sink({runs, std::exchange(end, runs)})) return false;
                 if (again == waiting) break;
-                for (const rows_of_window& each : slice(waiting, std::exchange(again, waiting))) take_row(each);
+                for (const rows_of_window& each : slice(waiting, std::exchange(again, waiting)))
+                    take_row(each, starts[each.cell]);
             }
         }
         return end == runs || sink({runs, end});
@@ -121,10 +135,12 @@ private:
     aabb<lanes<S>, N> cores_;
     const std::uint32_t* starts_;
     vec<std::uint32_t, N> sides_;
+    bool lists_later_slots_ = false;
     std::uint32_t aimed_count_ = 0;
     std::uint32_t aimed_[most_probes];  // The places of the probes that have rows left.
     std::uint32_t lower_[N][most_probes];
     std::uint32_t upper_[N][most_probes];
+    std::uint32_t own_rows_[most_probes];
 };
 
 /// Pairs each probe with the slots of its runs that are in reach of it. Its lanes decide just as `are_within` does,
@@ -137,14 +153,14 @@ public:
               const vec<S, N>& shift, slot_pair_sink sink) noexcept
         : probes_(probes), bodies_(bodies), rule_(rule), distance_(distance), shift_(shift), sink_(sink) {}
 
-    /// `test_any` could serve all. The others leave out what their bodies do not need.
     bool test(slice<probe_run> runs) {
-        const bool may_underflow = rule_ == reach_rule::overlapping;
-        if (shift_ != vec<S, N>{}) return test_any(runs);
-        if (may_underflow && probes_.radii == nullptr && bodies_.radii == nullptr) return test_overlaps(runs);
-        if (probes_.has_boxes() || bodies_.has_boxes()) return test_any(runs);
-        if (bodies_.radii != nullptr || may_underflow) return test_spheres(runs);
-        return probes_.radii != nullptr ? test_points<true>(runs) : test_points<false>(runs);
+        VICINITY_ASSERT(runs.size() <= most_runs);
+        std::uint8_t masks[most_runs];
+        while (!runs.empty()) {
+            find_masks(runs, masks);
+            if (!list_pairs(runs, masks)) return false;
+        }
+        return true;
     }
 
     /// Hands on the pairs that are still waiting for their batch to fill.
@@ -155,75 +171,84 @@ public:
 private:
     using wide = lanes<S>;
 
-    template <bool HasRadii>
-    VICINITY_NOINLINE bool test_points(slice<probe_run> runs) {
-        const wide common = wide::all(radius_squared(distance_));
-        return test_by(runs, [&, probes = probes_, bodies = bodies_, distance = distance_](
-                                 std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-            const wide limit = HasRadii ? wide::all(radius_squared(probes.radii[probe] + distance)) : common;
-            return at_most(distance_squared(broadcast(probes.lower_at(probe)), bodies.lower_in(slot)), limit);
-        });
-    }
+    static constexpr std::size_t most_runs = 2 * run_lister<S, N>::most_probes;
 
-    VICINITY_NOINLINE bool test_overlaps(slice<probe_run> runs) {
-        return test_by(
-            runs, [probes = probes_, bodies = bodies_](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-                return touches(broadcast(probes.core_at(probe)), bodies.cores_in(slot));
-            });
-    }
-
-    VICINITY_NOINLINE bool test_spheres(slice<probe_run> runs) {
-        const wide distance = wide::all(distance_);
-        return test_by(runs, [&, probes = probes_, bodies = bodies_, rule = rule_](
-                                 std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-            const vec<wide, N> centers = bodies.lower_in(slot);
-            const vec<wide, N> own = broadcast(probes.lower_at(probe));
-            const S radius = probes.radius_at(probe);
-            if (rule == reach_rule::overlapping && radius == 0)
-                return overlapping<wide, N>({own, own}, {centers, centers}, bodies.radii_in(slot));
-            return at_most(distance_squared(own, centers),
-                           limit_for(rule, wide::all(radius), bodies.radii_in(slot), distance));
-        });
-    }
-
-    VICINITY_NOINLINE bool test_any(slice<probe_run> runs) {
-        const wide distance = wide::all(distance_);
-        return test_by(runs, [&, probes = probes_, bodies = bodies_, rule = rule_, shift = shift_](
-                                 std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
+    /// Tests the first eight slots of each run. The last test could serve all. The others leave out what their bodies
+    /// do not need.
+    VICINITY_NOINLINE void find_masks(slice<const probe_run> runs, std::uint8_t* masks) const noexcept {
+        const auto test_each = [=](const auto& test) VICINITY_INLINE_LAMBDA {
+            std::uint8_t* next = masks;
+            for (const probe_run& each : runs) *next++ = static_cast<std::uint8_t>(test(each.probe, each.begin));
+        };
+        const body_view<S, N> probes = probes_;
+        const body_view<S, N> bodies = bodies_;
+        const reach_rule rule = rule_;
+        const S gap = distance_;
+        const wide distance = wide::all(gap);
+        const wide limit = wide::all(farthest<S>);
+        const vec<S, N> shift = shift_;
+        const bool is_unshifted = shift == vec<S, N>{};
+        const bool are_round = is_unshifted && !probes.has_boxes() && !bodies.has_boxes();
+        const auto between_centers = [&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
+            return distance_squared(broadcast(probes.lower_at(probe)), bodies.lower_in(slot));
+        };
+        const auto test_any = [&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
             const aabb<S, N> core = probes.core_at(probe);
             const aabb<wide, N> own = broadcast(aabb<S, N>{core.lower + shift, core.upper + shift});
             const S radius = probes.radius_at(probe);
             if (rule == reach_rule::overlapping && radius == 0)
                 return overlapping(own, bodies.cores_in(slot), bodies.radii_in(slot));
-            return at_most(distance_squared(own, bodies.cores_in(slot)),
-                           limit_for(rule, wide::all(radius), bodies.radii_in(slot), distance));
-        });
+            const wide reach = rule == reach_rule::larger_radius
+                                   ? square(greater(wide::all(radius), bodies.radii_in(slot)))
+                                   : reach_squared(wide::all(radius), bodies.radii_in(slot), distance, limit);
+            return at_most(distance_squared(own, bodies.cores_in(slot)), reach);
+        };
+
+        if (is_unshifted && rule == reach_rule::overlapping && probes.radii == nullptr && bodies.radii == nullptr) {
+            test_each([&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
+                return touches(broadcast(probes.core_at(probe)), bodies.cores_in(slot));
+            });
+        } else if (are_round && probes.radii == nullptr && bodies.radii == nullptr) {
+            const wide reach = wide::all(radius_squared(gap));
+            test_each([&](std::size_t probe, std::size_t slot)
+                          VICINITY_INLINE_LAMBDA { return at_most(between_centers(probe, slot), reach); });
+        } else if (are_round && rule == reach_rule::within_distance && bodies.radii == nullptr) {
+            test_each([&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
+                return at_most(between_centers(probe, slot), wide::all(radius_squared(probes.radii[probe] + gap)));
+            });
+        } else if (are_round && rule != reach_rule::larger_radius && bodies.radii != nullptr) {
+            test_each([&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
+                const S radius = probes.radius_at(probe);
+                const wide radii = wide::load(bodies.radii + slot);
+                const lane_mask hits =
+                    at_most(between_centers(probe, slot), reach_squared(wide::all(radius), radii, distance, limit));
+                if (radius > 0 || rule != reach_rule::overlapping) [[likely]]
+                    return hits;
+                return (hits & ~at_most(radii, wide{})) |
+                       touches(broadcast(probes.core_at(probe)), bodies.cores_in(slot));
+            });
+        } else {
+            test_each(test_any);
+        }
     }
 
-    VICINITY_INLINE static wide limit_for(reach_rule rule, const wide& own, const wide& others,
-                                          const wide& distance) noexcept {
-        if (rule == reach_rule::larger_radius) return square(greater(own, others));
-        return reach_squared(own, others, distance, wide::all(farthest<S>));
-    }
-
-    template <class Test>
-    VICINITY_INLINE bool test_by(slice<probe_run> runs, const Test test) {
+    /// Turns the masks into pairs, and leaves what is left of the runs.
+    VICINITY_NOINLINE bool list_pairs(slice<probe_run>& runs, const std::uint8_t* masks) {
         std::size_t count = count_;
-        for (probe_run* again = runs.end(); again != runs.begin();) {
-            for (const probe_run each : slice(runs.begin(), std::exchange(again, runs.begin()))) {
-                const std::uint32_t length = each.end - each.begin;
-                const lane_mask hits = test(each.probe, each.begin) & first_lanes(length);
-                *again = {each.probe, each.begin + lane_count, each.end};
-                again += static_cast<std::ptrdiff_t>(length > lane_count);
-                write_positions(firsts_ + count, 0, each.probe);  // With no lane chosen, this is eight times the probe.
-                write_positions(seconds_ + count, hits, each.begin);
-                count += lanes_in(hits);
-                if (count > most_pairs - lane_count) [[unlikely]] {
-                    if (!sink_({firsts_, seconds_, std::exchange(count, 0)})) return false;
-                }
+        probe_run* again = runs.begin();
+        for (const probe_run each : slice(runs)) {
+            const lane_mask hits = *masks++ & first_lanes(each.length);
+            *again = {each.probe, each.begin + lane_count, each.length - lane_count};
+            again += static_cast<std::ptrdiff_t>(each.length > lane_count);
+            write_positions(firsts_ + count, 0, each.probe);  // With no lane chosen, this is eight times the probe.
+            write_positions(seconds_ + count, hits, each.begin);
+            count += lanes_in(hits);
+            if (count > most_pairs - lane_count) [[unlikely]] {
+                if (!sink_({firsts_, seconds_, std::exchange(count, 0)})) return false;
             }
         }
         count_ = count;
+        runs = {runs.begin(), again};
         return true;
     }
 

@@ -68,7 +68,9 @@ public:
             lanes<S>::all(radius_squared(rule_.max_distance)).store(cutoffs_ + first);
             write_positions(nearest_ids_ + first, 0, none);
             write_positions(sizes_ + first, 0, 0);
+            write_positions(ranked_sizes_ + first, 0, 0);
         }
+        for (std::uint32_t unused = count; unused % lane_count != 0; ++unused) cutoffs_[unused] = 0;
         if (k_ == 0) return;
         const aabb<S, N> bounds = body<S, N>::rounded_outward(inflated(hull_of_lanes(cores), greatest_lane(radii)));
         rule_.world.for_each_image([&](const turns<N>& image) {
@@ -108,16 +110,25 @@ private:
     static constexpr S refused = unlimited<S>;
 
     void search_image(const aabb<S, N>& bounds) {
-        // A glance at each table among the probes finishes most of them. Without it, the probes of a thin crowd would
-        // each scan all of a dense one that is far from them.
-        for (const bool is_glance : {true, false}) {
+        const auto for_each_table_among_probes = [&](const auto& visit) {
             set_.for_each_table(bounds, 0, rule_.among, [&](const table_type& table) {
-                if (distance_squared(bounds, table.bounds()) != 0) return true;
-                is_glance ? glance_at(table) : search_table(table, square(first_radius(table)));
+                if (distance_squared(bounds, table.bounds()) == 0) visit(table);
                 return true;
             });
-        }
-        if (set_.tables.size() == 1 && touches(bounds, set_.tables[0].bounds()) != 0) return;
+        };
+        // A glance at each of several tables finishes most probes. Without it, the probes of a thin crowd would each
+        // search a dense one that is far from them.
+        const table_type* first = nullptr;
+        std::uint32_t table_count = 0;
+        for_each_table_among_probes([&](const table_type& table) {
+            if (++table_count == 2) glance_at(*first);
+            table_count == 1 ? void(first = &table) : glance_at(table);
+        });
+        if (table_count == 1) search_table(*first, -1);
+        if (table_count > 1)
+            for_each_table_among_probes(
+                [&](const table_type& table) { search_table(table, square(first_radius(table))); });
+        if (table_count == set_.tables.size()) return;
         for (ranked_body<S> last{0, none};;) {
             const S cutoff = greatest_cutoff();
             ranked_body<S> next{refused, none};
@@ -133,12 +144,17 @@ private:
         }
     }
 
-    [[nodiscard]] S greatest_cutoff() const noexcept { return *std::max_element(cutoffs_, cutoffs_ + count_); }
+    [[nodiscard]] S greatest_cutoff() const noexcept {
+        wide greatest = wide::load(cutoffs_);
+        for (std::uint32_t first = lane_count; first < count_; first += lane_count)
+            greatest = greater(greatest, wide::load(cutoffs_ + first));
+        return greatest_lane(greatest);
+    }
 
     /// Among evenly spread bodies, nine searches in ten find k within it.
     [[nodiscard]] S first_radius(const table_type& table) const noexcept {
         if (table.spacing <= padded(S{0})) return diagonal_of(table);
-        const double expected = k_ + product(1.3, square_root(static_cast<double>(k_)));
+        const double expected = k_ + product(1.1, square_root(static_cast<double>(k_)));
         const double spacings = rough_exp2(rough_log2(expected / (N == 2 ? 3.1 : 4.2)) / N);
         return lesser(product(table.spacing, static_cast<S>(spacings)), farthest<S>);
     }
@@ -187,7 +203,9 @@ private:
                 return square(greater(greater(all.lower[a] - cores.upper[a], cores.lower[a] - all.upper[a]), zero));
             });
             const wide gap = N == 2 ? gaps[0] + gaps[1] : gaps[0] + gaps[1] + gaps[N - 1];
-            const wide radius = product(square_root(gap), wide::all(share_of_gap)) + wide::all(step);
+            const bool are_inside = at_most(gap, zero) == first_lanes(lane_count);
+            const wide radius =
+                (are_inside ? zero : product(square_root(gap), wide::all(share_of_gap))) + wide::all(step);
             const wide now = lesser(square(radius), cutoff);
             before.store(searched_before_ + first);
             greater(before, now).store(searched_ + first);
@@ -197,12 +215,17 @@ private:
             const wide reach = product(lesser(square_root(now) + sizes, wide::all(farthest<S>)), wide::all(1 + doubt)) +
                                wide::all(padded(S{0}));
             reach.store(reaches_ + first);
-            // From outside the table, only a cap of the ball can hold anything.
-            const wide room = product(square(reach), wide::all(1 + doubt)) - gap;
-            const vec<wide, N> sides = per_axis<N>(
-                [&](std::size_t a) VICINITY_INLINE_LAMBDA { return square_root(greater(room + gaps[a], zero)); });
-            lister.aim(first, table_type::window(cores, sides, longest),
-                       waiting & ~at_most(now, before) & at_most(zero, room));
+            vec<wide, N> sides = filled<N>(reach);
+            lane_mask asking = waiting & ~at_most(now, before);
+            if (!are_inside) {
+                // From outside the table, only a cap of the ball can hold anything.
+                const wide room = product(square(reach), wide::all(1 + doubt)) - gap;
+                asking &= at_most(zero, room);
+                if (asking == 0) continue;
+                sides = per_axis<N>([&](std::size_t a)
+                                        VICINITY_INLINE_LAMBDA { return square_root(greater(room + gaps[a], zero)); });
+            }
+            lister.aim(first, table_type::window(cores, sides, longest), asking);
         }
 
         const auto offer_all = [&](const slot_pairs& found) { return offer(table, found); };
@@ -210,10 +233,10 @@ private:
         targets.radii = nullptr;
         near_test<S, N> test({probes.lower, probes.upper, reaches_, nullptr, nullptr}, targets,
                              reach_rule::within_distance, 0, shift_, offer_all);
-        lister.list(0, false, [&](slice<probe_run> runs) { return test.test(runs); });
+        lister.list(0, [&](slice<probe_run> runs) { return test.test(runs); });
         test.finish();
         for (std::uint32_t probe = 0; probe < count_ && k_ != 1; ++probe) {
-            if (sizes_[probe] != 0 && (sizes_[probe] & unranked) != 0) keep_best(probe);
+            if (sizes_[probe] != ranked_sizes_[probe]) keep_best(probe);
         }
         return goes_on != 0;
     }
@@ -276,12 +299,15 @@ private:
     }
 
     void add_to_lists(const slot_pairs found, const S* ranks) noexcept {
+        const std::uint32_t* const ids = bodies_.ids;
+        ranked_body<S>* const lists = lists_;
+        const std::size_t room = room_;
         for (std::size_t i = 0; i < found.count; ++i) {
             const std::uint32_t probe = found.firsts[i];
-            const std::uint32_t size = sizes_[probe] & ~unranked;
-            lists_[probe * room_ + size] = {ranks[i], bodies_.ids[found.seconds[i]]};
-            sizes_[probe] = (size + is_of_this_round(probe, ranks[i])) | unranked;
-            if (size + 1 == room_) [[unlikely]]
+            const std::uint32_t size = sizes_[probe];
+            sizes_[probe] = size + is_of_this_round(probe, ranks[i]);
+            lists[probe * room + size] = {ranks[i], ids[found.seconds[i]]};
+            if (size + 1 == room) [[unlikely]]
                 keep_best(probe);
         }
     }
@@ -289,8 +315,8 @@ private:
     /// Puts a probe's list in order, and cuts it to k.
     VICINITY_NOINLINE void keep_best(std::uint32_t probe) noexcept {
         ranked_body<S>* const list = lists_ + probe * room_;
-        const std::uint32_t size = sizes_[probe] & ~unranked;
-        const std::uint32_t kept = sizes_[probe] = lesser(size, k_);
+        const std::uint32_t size = sizes_[probe];
+        const std::uint32_t kept = sizes_[probe] = ranked_sizes_[probe] = lesser(size, k_);
         if (size == 0) return;
         S ranks[most_to_rank + lane_count];
         std::uint32_t ids[most_to_rank];
@@ -306,9 +332,6 @@ private:
         }
         if (kept == k_) cutoffs_[probe] = list[kept - 1].distance_squared;
     }
-
-    /// Set in the size of a list that has been added to since it was put in order.
-    static constexpr std::uint32_t unranked = 1U << 31U;
 
     const row_set<S, N>& set_;
     const nearest_rule<S, N>& rule_;
@@ -329,7 +352,8 @@ private:
     S searched_before_[most_probes];  // and had been before it.
     S reaches_[most_probes];          // How far the cores of this round's bodies can be from its own.
     std::uint32_t sizes_[most_probes];
-    std::uint32_t nearest_ids_[most_probes];  // With k at one, this and the cutoff are its list.
+    std::uint32_t ranked_sizes_[most_probes];  // When its list was last put in order.
+    std::uint32_t nearest_ids_[most_probes];   // With k at one, this and the cutoff are its list.
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -122,11 +122,12 @@ public:
                 const wide radii = product(probes.radii_in(first + place), wide::all(1 + 16 * epsilon<S>));
                 const wide reach = lesser(rule == reach_rule::larger_radius ? greater(radii, common) : radii + common,
                                           wide::all(padded(farthest<S>)));
-                aabb<wide, N> windows = row_table<S, N>::window(shifted(cores, shift), filled<N>(reach), longest);
-                if (only_later) windows.lower[N - 1] = cores.lower[N - 1];
-                lister.aim(place, windows, first_lanes(count - place));
+                const aabb<wide, N> windows = row_table<S, N>::window(shifted(cores, shift), filled<N>(reach), longest);
+                const lane_mask wanted = first_lanes(count - place);
+                only_later ? lister.aim_at_later_slots(place, cores, windows, wanted)
+                           : lister.aim(place, windows, wanted);
             }
-            if (!lister.list(first, only_later, [&](slice<probe_run> runs) { return test.test(runs); })) return false;
+            if (!lister.list(first, [&](slice<probe_run> runs) { return test.test(runs); })) return false;
         }
         return test.finish();
     }

@@ -2,6 +2,7 @@
 // other layers, are much larger, or lie in a cluster of their own.
 #pragma once
 
+#include <vicinity/core/function_ref.hpp>
 #include <vicinity/join/row_table.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

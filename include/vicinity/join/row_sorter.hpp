@@ -7,27 +7,14 @@
 // - by size, since every search of a table is widened by its largest body;
 // - by place, if the count shows that most bodies share their cells with many others. They are then in clusters, and
 //   each cluster gets a table whose cells suit it. What lies between the clusters stays together.
-//
-// The bodies are read twice: once to give each a slot, and once to put it there. That spares a second copy of them.
 #pragma once
 
 #include <vicinity/containers/compact_sort.hpp>
-#include <vicinity/core/executor.hpp>
 #include <vicinity/join/cell_shape.hpp>
 #include <vicinity/join/row_set.hpp>
 #include <vicinity/simd/gather.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-template <scalar S, std::size_t N>
-struct body_source {
-    std::uint32_t count;
-    body_form form;
-    body_reader<S, N> read;              // Without an executor it is asked in order, from the start, twice.
-    const std::uint32_t* ids = nullptr;  // If null, a body's id is its number.
-    S usual_reach = 0;                   // The distance that most searches will ask for, if it is known.
-    bool may_be_bad = false;             // If so, bad bodies are left out and reported.
-};
 
 template <scalar S, std::size_t N>
 class row_sorter {
@@ -37,32 +24,65 @@ public:
         set.reserve(std::size_t{kept} + count, set.table_of(kept) + most_tables(count, form), form);
     }
 
-    /// Replaces all but the first `kept` slots, which end a table. `slots` gets each body's, or `none` for a bad one.
-    /// If the reader or the executor throws, the set must be cleared.
-    VICINITY_NOINLINE static batch_report sort(row_set<S, N>& set, std::uint32_t kept, const body_source<S, N>& source,
-                                               std::uint32_t* slots, executor_ref execute = {}) {
-        reserve(set, kept, source.count, source.form);
-        if (kept == 0) set.clear();
-        set.tables.truncate(set.table_of(kept));
-        set.bodies.resize(std::size_t{kept} + source.count, source.form);
-        row_sorter sorter(set, kept, source, slots);
-        const batch_report report = sorter.read_all(execute);
-        sorter.make_tables(kept + narrow(report.accepted));
-        sorter.fill_slots(report.skipped != 0);
-        set.bodies.resize(kept + report.accepted, source.form);
-        return report;
+    /// The same for `sort_in_place`.
+    static void reserve_in_place(row_set<S, N>& set, std::uint32_t count, body_form form) {
+        reserve(set, 0, count, form);
+        if (has_wide_spare(form)) set.bodies.reserve_ids((count + std::size_t{1}) * sizeof(S) / sizeof(std::uint32_t));
     }
 
-    /// The same for valid bodies that are at hand in columns, with their ids.
+    /// Replaces all but the first `kept` slots, which end a table, with some valid bodies. `slots` gets each one's.
     VICINITY_NOINLINE static void sort(row_set<S, N>& set, std::uint32_t kept, const body_view<S, N>& bodies,
                                        std::uint32_t count, S usual_reach, column<std::uint32_t>& slots) {
-        const auto read = [&](slot_range numbers, const body_arrays<S, N>& out) {
-            for_each_column(out, bodies,
-                            [&](auto* to, auto* from) { copy_elements(from + numbers.begin, numbers.size(), to); });
-        };
         reserve_tightly(slots, count);
+        reserve(set, kept, count, bodies.form());
         slots.resize(count);
-        sort(set, kept, {count, bodies.form(), read, bodies.ids, usual_reach}, slots.data());
+        if (kept == 0) set.clear();
+        set.tables.truncate(set.table_of(kept));
+        set.bodies.resize(std::size_t{kept} + count, bodies.form());
+        const body_arrays<S, N> sorted = set.bodies.arrays();
+        write_numbers(sorted.ids + kept, 0, count);
+        row_sorter(set, bodies, slots.data(), usual_reach).make_tables({kept, kept + count});
+        const auto scatter = [count, places = slots.data()](auto* to, const auto* from) {
+            for (std::uint32_t i = 0; i < count; ++i) to[places[i]] = from[i];
+        };
+        for_each_column(sorted, bodies, scatter);
+        scatter(sorted.ids, bodies.ids);
+        std::fill_n(sorted.ids + kept + count, lane_count, none);
+    }
+
+    /// The same with no second copy, for a set that has reserved its room, and has bodies but no tables. Its first
+    /// `count` ids are the rising numbers of the bodies to keep. Those become their ids. The others' `slots` are
+    /// `none`.
+    VICINITY_NOINLINE static void sort_in_place(row_set<S, N>& set, std::uint32_t count, S usual_reach,
+                                                std::uint32_t* slots) {
+        const body_arrays<S, N> all = set.bodies.arrays();
+        const std::uint32_t total = set.size();
+        row_sorter(set, all.as_const(), slots, usual_reach).make_tables({0, count});
+
+        // The ids are not needed until the end, so each column is sorted by way of theirs. Where that is too small for
+        // doubles, they go in two halves. What is left out goes to the slot after the last.
+        const auto sort_words = [=]<class Word, class T>(Word /*size*/, T* values) {
+            auto* const spare = reinterpret_cast<std::byte*>(all.ids);
+            for (std::size_t offset = 0; offset < sizeof(T); offset += sizeof(Word)) {
+                std::byte* const words = reinterpret_cast<std::byte*>(values) + offset;
+                for (std::size_t i = 0; i < total; ++i)
+                    std::memcpy(spare + lesser(slots[i], count) * sizeof(Word), words + i * sizeof(T), sizeof(Word));
+                if constexpr (sizeof(T) == sizeof(Word)) {
+                    std::memcpy(words, spare, count * sizeof(Word));
+                } else {
+                    for (std::size_t i = 0; i < count; ++i)
+                        std::memcpy(words + i * sizeof(T), spare + i * sizeof(Word), sizeof(Word));
+                }
+            }
+        };
+        for_each_column(all, all, [&]<class T>(T* values, const T* /*same*/) {
+            if constexpr (sizeof(T) > sizeof *all.ids) {
+                if (!has_wide_spare(all.form())) return sort_words(std::uint32_t{}, values);
+            }
+            sort_words(T{}, values);
+        });
+        for (std::uint32_t i = 0; i < total; ++i) all.ids[lesser(slots[i], count)] = i;
+        set.bodies.resize(count, set.bodies.form());
     }
 
 private:
@@ -73,7 +93,10 @@ private:
     static constexpr std::uint32_t most_layer_parts = 16;
 
     /// A table for fewer bodies would cost a search more to find than it saves.
-    static constexpr std::uint32_t smallest_cluster = 128;
+    static constexpr std::uint32_t smallest_cluster = 32;
+
+    static constexpr std::uint32_t smallest_sampled = 128;
+    static constexpr std::uint32_t most_in_sample = 128;
 
     /// How many others may share a typical body's cell. A packet's worth costs a search little.
     static constexpr std::uint32_t most_cell_mates = 8;
@@ -82,74 +105,29 @@ private:
     static constexpr std::uint64_t most_tries_a_body = 16;
 
     /// The logarithm of a row's height in spacings. These measured best from 1 to 30 neighbors.
-    static constexpr double tallness = N == 2 ? 1.15 : 0.7;
+    static constexpr double tallness = N == 2 ? 1.45 : 1;
+
+    /// Plain points are the ones that come by the million, so they go without.
+    static bool has_wide_spare(body_form form) noexcept { return form != body_form{}; }
 
     static std::size_t most_tables(std::uint32_t count, body_form form) noexcept {
-        return 1 + count / smallest_cluster + (form == body_form{} ? lesser(count / 64, 16U) : lesser(count, 48U));
+        return 1 + count / 128 + lesser(count / smallest_cluster, 128U) +
+               (form == body_form{} ? 0 : lesser(count, 48U));
     }
 
-    row_sorter(row_set<S, N>& set, std::uint32_t kept, const body_source<S, N>& source, std::uint32_t* keys) noexcept
-        : set_(set),
-          source_(source),
-          all_(set.bodies.arrays()),
-          input_(all_.from(kept).as_const()),
-          keys_(keys),
-          kept_(kept),
-          table_limit_(set.tables.size() + most_tables(source.count, source.form)) {}
+    row_sorter(row_set<S, N>& set, const body_view<S, N>& input, std::uint32_t* keys, S usual_reach) noexcept
+        : set_(set), input_(input), numbers_(set.bodies.arrays().ids), keys_(keys), usual_reach_(usual_reach) {}
 
-    /// Reads the bodies in their own order, and lists the numbers of the good ones.
-    batch_report read_all(executor_ref execute) {
-        const task_split split = split_for(execute, source_.count, 4096);
-        execute.run(split.tasks, [&](std::size_t task) {
-            source_.read({split.start(task), split.start(task + 1)}, all_.from(kept_ + split.start(task)));
-        });
-        batch_report report;
-        std::uint32_t* next = all_.ids + kept_;
-        for (std::uint32_t first = 0; first < source_.count; first += chunk_size) {
-            const std::uint32_t end = lesser(first + chunk_size, source_.count);
-            if (!source_.may_be_bad || (end - first == chunk_size && is_chunk_valid(first))) {
-                for (std::uint32_t i = first; i < end; i += lane_count)
-                    next = append_positions(next, first_lanes(end - i), i);
-                continue;
-            }
-            for (std::uint32_t i = first; i < end; ++i) {
-                const errc error = validate_body(input_.unchecked_at(i));
-                if (error == errc::ok) {
-                    *next++ = i;
-                } else {
-                    keys_[i] = none;
-                    note_skipped(report, i, error);
-                }
-            }
-        }
-        report.accepted = source_.count - report.skipped;
-        return report;
-    }
-
-    [[nodiscard]] bool is_chunk_valid(std::uint32_t first) const noexcept {
-        const body_arrays<S, N> chunk = all_.from(kept_ + first);
-        const auto are_valid = [](S* values) { return are_in_range(*reinterpret_cast<S(*)[chunk_size]>(values)); };
-        for (std::size_t a = 0; a < N; ++a) {
-            if (!are_valid(chunk.lower[a]) || (chunk.has_boxes() && !are_valid(chunk.upper[a]))) return false;
-        }
-        if (!source_.form.has_sizes()) return true;
-        if (chunk.radii != nullptr && !are_valid(chunk.radii)) return false;
-        lane_mask are_sound = first_lanes(lane_count);
-        for (std::uint32_t i = 0; i < chunk_size; i += lane_count) {
-            const aabb<lanes<S>, N> cores = chunk.cores_in(i);
-            are_sound &= all_at_most(cores.lower, cores.upper) & at_most(lanes<S>::all(S{0}), chunk.radii_in(i));
-        }
-        return are_sound == first_lanes(lane_count);
-    }
-
-    /// Until the last step, a table's slots of `all_.ids` hold the numbers of its bodies, in rising order.
-    void make_tables(std::uint32_t end) {
+    /// Leaves each body's slot in its key.
+    void make_tables(slot_range slots) {
         const std::size_t first = set_.tables.size();
-        set_.starts.resize(end + std::size_t{1});
-        set_.starts[kept_] = kept_;
-        if (end != kept_) set_.tables.push_back({.slots = {kept_, end}, .layers = all_layers});
-        if (end != kept_ && input_.layers != nullptr) divide_by_layers(first);
-        tries_left_ = most_tries_a_body * (end - kept_);
+        table_limit_ = first + most_tables(slots.size(), input_.form());
+        tries_left_ = most_tries_a_body * slots.size();
+        set_.starts.resize(slots.end + std::size_t{1});
+        set_.starts[slots.begin] = slots.begin;
+        if (slots.size() != 0) set_.tables.push_back({.slots = slots, .layers = all_layers});
+        for (std::size_t next = first; next < set_.tables.size() && input_.layers != nullptr;)
+            next += divide_by_layers(next, set_.tables.size() - first < most_layer_parts) ? 0U : 1U;
         for (std::size_t next = first; next < set_.tables.size();) next += try_to_sort(next) ? 1U : 0U;
         compact_sort(set_.tables.begin() + first, set_.tables.end(),
                      [](const table_type& a, const table_type& b) { return a.slots.begin < b.slots.begin; });
@@ -168,10 +146,10 @@ private:
         const S largest = largest_magnitude(table.longest) + 2 * table.largest_radius;
         if (may_divide && largest > table.spacing && divide_by_size(number, largest)) return false;
 
-        shape.suit(source_.usual_reach > largest ? source_.usual_reach : largest);
+        shape.suit(greater(usual_reach_, largest));
         table.grid = shape.grid();
         const std::uint64_t cell_mates = count_by_cell(table);
-        const bool is_clustered = size >= 2 * smallest_cluster && cell_mates > std::uint64_t{most_cell_mates} * size;
+        const bool is_clustered = size >= 4 * smallest_cluster && cell_mates > std::uint64_t{most_cell_mates} * size;
         if (may_divide && is_clustered && divide_by_place(number)) return false;
         hand_out_slots(table);
         return true;
@@ -181,7 +159,7 @@ private:
     template <class Visit>
     VICINITY_INLINE void for_each_chunk(const table_type& table, const Visit& visit) const {
         for (std::uint32_t first = table.slots.begin; first < table.slots.end; first += chunk_size)
-            visit(all_.ids + first, lesser(chunk_size, table.slots.end - first));
+            visit(numbers_ + first, lesser(chunk_size, table.slots.end - first));
     }
 
     /// A column's values for a chunk, in whole packets. They are copied to `room` unless they follow each other.
@@ -230,18 +208,29 @@ private:
     /// The number of the `i`th body of a sample. Steps of the golden ratio fall into no rhythm that the input may have.
     [[nodiscard]] std::uint32_t sampled(const table_type& table, std::uint32_t i) const noexcept {
         const std::uint32_t share = (i + 1) * 0x9E37'79B9U;
-        return all_.ids[table.slots.begin + (std::uint64_t{share} * table.slots.size() >> 32U)];
+        return numbers_[table.slots.begin + (std::uint64_t{share} * table.slots.size() >> 32U)];
     }
 
-    /// Where nearly all of a table's bodies are: a little more than a sample covers. The rest will fall into the
-    /// outermost cells, so neither a stray nor a thin fringe makes all cells coarse.
+    /// Where most of a table's bodies are, by a sample. The rest will fall into the outermost cells, so neither a stray
+    /// nor a thin fringe makes all cells coarse. Evenly spread bodies lie within two mean deviations of their mean.
     [[nodiscard]] aabb<S, N> busy_region(const table_type& table) const noexcept {
-        if (table.slots.size() < smallest_cluster) return table.cores;
-        aabb<S, N> region = nowhere<S, N>;
-        for (std::uint32_t i = lesser(24 + table.slots.size() / 128, 256U); i-- != 0;)
-            region = hull(region, hull(input_.lower_at(sampled(table, i))));
-        const vec<S, N> margin = (region.upper - region.lower) * S{0.125};
-        return intersection({region.lower - margin, region.upper + margin}, table.cores);
+        if (table.slots.size() < smallest_sampled) return table.cores;
+        const std::uint32_t count = lesser(24 + table.slots.size() / 128, most_in_sample);
+        vec<S, N> sample[most_in_sample];
+        vec<S, N> sum{};
+        for (std::uint32_t i = 0; i < count; ++i) sum = sum + (sample[i] = input_.lower_at(sampled(table, i)));
+        const vec<S, N> mean = sum * (1 / static_cast<S>(count));
+        aabb<S, N> covered = nowhere<S, N>;
+        vec<S, N> deviations{};
+        for (const vec<S, N>& each : slice(sample, count)) {
+            covered = hull(covered, hull(each));
+            for (std::size_t a = 0; a < N; ++a) deviations[a] += std::abs(each[a] - mean[a]);
+        }
+        const vec<S, N> reach = deviations * (S{2.375} / static_cast<S>(count));
+        const vec<S, N> margin = (covered.upper - covered.lower) * S{0.125};
+        const aabb<S, N> region = intersection(intersection({mean - reach, mean + reach}, table.cores),
+                                               {covered.lower - margin, covered.upper + margin});
+        return all_at_most(region.lower, region.upper) != 0 ? region : covered;
     }
 
     /// Calls `visit(number, cell)` for each of a table's bodies.
@@ -294,7 +283,7 @@ private:
     }
 
     [[nodiscard]] slice<std::uint32_t> numbers_of(const table_type& table) const noexcept {
-        return {all_.ids + table.slots.begin, table.slots.size()};
+        return {numbers_ + table.slots.begin, table.slots.size()};
     }
 
     /// Each body's key is its part. The first part that has any takes the table's place, and the others go last.
@@ -308,37 +297,51 @@ private:
             slot += std::exchange(size, slot);
         }
         const slice<std::uint32_t> numbers(counts_of(whole), whole.slots.size());
-        copy_elements(all_.ids + whole.slots.begin, numbers.size(), numbers.data());
-        std::uint32_t* const sorted = all_.ids;
+        copy_elements(numbers_ + whole.slots.begin, numbers.size(), numbers.data());
+        std::uint32_t* const sorted = numbers_;
         const std::uint32_t* const keys = keys_;
         for (const std::uint32_t each : numbers) sorted[part_sizes[keys[each]]++] = each;
     }
 
-    /// The first masks to turn up get a part each, and all the others share the last.
-    void divide_by_layers(std::size_t number) const {
-        layer_mask masks[most_layer_parts];
-        std::uint32_t sizes[most_layer_parts] = {};
-        std::uint8_t guesses[256] = {};  // By a hash of the mask.
-        std::uint32_t count = 1;
+    /// The same into two parts, with no counts. False, with nothing changed, if either would be empty.
+    template <class Test>
+    VICINITY_INLINE bool divide_in_two(std::size_t number, const Test& is_of_second) const {
+        table_type second = set_.tables[number];
+        std::uint32_t* const set_aside = counts_of(second);
+        std::uint32_t* kept_end = numbers_ + second.slots.begin;
+        std::uint32_t count = 0;
+        for (const std::uint32_t each : numbers_of(second)) {
+            const std::uint32_t goes = is_of_second(each) ? 1 : 0;
+            *kept_end = set_aside[count] = each;
+            kept_end += 1 - goes;
+            count += goes;
+        }
+        copy_elements(set_aside, count, kept_end);
+        if (count == 0 || count == second.slots.size()) return false;
+        second.slots.begin = set_.tables[number].slots.end -= count;
+        set_.tables.push_back(second);
+        return true;
+    }
+
+    /// Finds a table's layers. If its bodies differ in some, it divides them by half of those, or else by one.
+    bool divide_by_layers(std::size_t number, bool may_divide) const {
+        table_type& table = set_.tables[number];
         const layer_mask* const layers = input_.layers;
-        masks[0] = layers[numbers_of(set_.tables[number])[0]];
-        layer_mask of_the_others = 0;
-        for (const std::uint32_t each : numbers_of(set_.tables[number])) {
-            std::uint8_t& guess = guesses[layers[each] * 0x9E37'79B9U >> 24U];
-            std::uint32_t part = guess;
-            if (masks[part] != layers[each]) [[unlikely]] {
-                part = static_cast<std::uint32_t>(std::find(masks, masks + count, layers[each]) - masks);
-                if (part == count && count + 1 < most_layer_parts) masks[count++] = layers[each];
-                if (part != count) guess = static_cast<std::uint8_t>(part);
-                if (part == count) of_the_others |= layers[each];
-            }
-            ++sizes[keys_[each] = part];
+        layer_mask of_any = 0;
+        layer_mask of_all = all_layers;
+        for (const std::uint32_t each : numbers_of(table)) {
+            of_any |= layers[each];
+            of_all &= layers[each];
         }
-        if (count > 1) divide(number, {sizes, most_layer_parts});
-        for (std::uint32_t part = 0; number + part < set_.tables.size(); ++part) {
-            set_.tables[number + part].layers = part < count ? masks[part] : of_the_others;
-            set_.tables[number + part].is_mixed = part == count;
+        table.layers = of_any;
+        table.is_mixed = of_any != of_all;
+        if (!table.is_mixed || !may_divide) return false;
+        layer_mask upper_half = of_any ^ of_all;
+        for (int left = std::popcount(upper_half) / 2; left != 0; --left) upper_half &= upper_half - 1;
+        for (const layer_mask bits : {upper_half, std::bit_floor(upper_half)}) {
+            if (divide_in_two(number, [=](std::uint32_t each) { return (layers[each] & bits) != 0; })) return true;
         }
+        return false;
     }
 
     /// Sets apart the bodies that are twice as large as most, and larger than the spacing. False if there are none.
@@ -355,14 +358,7 @@ private:
         for (std::uint32_t i = 0; i < sample_size; ++i) sample[i] = size_of_body(sampled(table, i));
         compact_sort(sample, sample + sample_size, is_less{});
         const S limit = greater(2 * sample[sample_size * 3 / 4 - 1], table.spacing);
-        if (largest <= limit) return false;
-
-        std::uint32_t large = 0;
-        for (const std::uint32_t each : numbers_of(table)) large += keys_[each] = size_of_body(each) > limit ? 1 : 0;
-        if (large == 0) return false;
-        std::uint32_t sizes[]{table.slots.size() - large, large};
-        divide(number, {sizes, std::size(sizes)});
-        return true;
+        return largest > limit && divide_in_two(number, [&](std::uint32_t each) { return size_of_body(each) > limit; });
     }
 
     /// Counts the bodies into a coarse grid, and sets apart those of each coarse cell that holds a cluster. It follows
@@ -395,38 +391,12 @@ private:
         return true;
     }
 
-    /// Reads the bodies again, each into its slot.
-    void fill_slots(bool has_bad_bodies) const {
-        constexpr std::uint32_t at_a_time = 4 * chunk_size;
-        local_bodies<S, N, at_a_time> room;
-        const body_arrays<S, N> read = room.arrays(source_.form);
-        for (std::uint32_t first = 0; first < source_.count; first += at_a_time) {
-            const std::uint32_t count = lesser(at_a_time, source_.count - first);
-            source_.read({first, first + count}, read);
-            const std::uint32_t* slots = keys_ + first;
-            std::uint32_t or_spare[at_a_time];
-            if (has_bad_bodies) {
-                // They all go to the last slot, which is then cut off.
-                for (std::uint32_t i = 0; i < count; ++i) or_spare[i] = lesser(slots[i], kept_ + source_.count - 1);
-                slots = or_spare;
-            }
-            const auto scatter = [slots, count](auto* to, const auto* from) {
-                for (std::uint32_t i = 0; i < count; ++i) to[slots[i]] = from[i];
-            };
-            for_each_column(all_, read, scatter);
-            for (std::uint32_t i = 0; i < count && source_.ids == nullptr; i += lane_count)
-                write_positions(read.ids + i, first_lanes(lane_count), first + i);
-            scatter(all_.ids, source_.ids != nullptr ? source_.ids + first : read.ids);
-        }
-    }
-
     row_set<S, N>& set_;
-    const body_source<S, N>& source_;
-    body_arrays<S, N> all_;
-    body_view<S, N> input_;  // The bodies by their numbers, until they are read again.
-    std::uint32_t* keys_;    // For each body its part, then its cell, and then its slot.
-    std::uint32_t kept_;
-    std::size_t table_limit_;
+    body_view<S, N> input_;   // The bodies by their numbers.
+    std::uint32_t* numbers_;  // For each table's slots, the numbers of its bodies, in rising order.
+    std::uint32_t* keys_;     // For each body its part, then its cell, and then its slot.
+    S usual_reach_;           // The distance that most searches will ask for, or zero.
+    std::size_t table_limit_ = 0;
     std::uint64_t tries_left_ = 0;
 };
 

@@ -18,7 +18,9 @@ VICINITY_INLINE lane_mask at_most(S a, S b) {
 
 /// The first `count` lanes; all of them from eight on.
 VICINITY_INLINE lane_mask first_lanes(std::uint32_t count) {
-    return (1U << lesser(count, lane_count)) - 1;
+    // On x86, a shift by a variable takes longer than a load.
+    static constexpr std::uint8_t masks[lane_count + 1]{0, 1, 3, 7, 15, 31, 63, 127, 255};
+    return masks[lesser(count, lane_count)];
 }
 
 VICINITY_INLINE std::uint32_t lowest_bit(std::uint32_t bits) {

@@ -8,3 +8,4 @@
 #include <vicinity/grid/algorithms/neighborhoods.hpp>
 #include <vicinity/grid/algorithms/pairs.hpp>
 #include <vicinity/grid/algorithms/queries.hpp>
+#include <vicinity/grid/algorithms/rebuild.hpp>

@@ -11,6 +11,8 @@ slice<const std::uint32_t> grid_engine<S, N>::cell_order() {
     if (order_.is_fresh) return order_.indices;
     order_.indices.resize(store_.size);
     order_.spare.resize(store_.size);
+    order_.digits.resize(store_.slots.size());
+    std::uint16_t* const digits = order_.digits.data();
     std::uint32_t count = 0;
     for (std::uint32_t index = 0; count < store_.size; ++index) {
         if (store_.contains(index)) order_.indices[count++] = index;
@@ -18,22 +20,21 @@ slice<const std::uint32_t> grid_engine<S, N>::cell_order() {
     const body_view<S, N> bodies = store_.set.bodies.view();
     constexpr std::uint32_t digit_bits = 10;
     for (std::size_t a = 0; a < N && count > 1; ++a) {
-        const auto cell_of = [&](std::uint32_t index) {
-            const std::uint32_t slot = store_.slots[index];
-            return cell_number(midway(bodies.lower[a][slot], bodies.upper[a][slot]), store_.cell_size);
-        };
         const aabb<S, N> bounds = store_.set.bounds();
         const std::int64_t lowest = cell_number(bounds.lower[a], store_.cell_size);
         const std::int64_t range = cell_number(bounds.upper[a], store_.cell_size) - lowest;
         for (std::uint32_t shift = 0; shift < 64 && range >> shift != 0; shift += digit_bits) {
-            const auto digit_of = [&](std::uint32_t index) {
-                return static_cast<std::size_t>((cell_of(index) - lowest) >> shift & ((1 << digit_bits) - 1));
-            };
             std::uint32_t next[1U << digit_bits] = {};
-            for (const std::uint32_t index : order_.indices) ++next[digit_of(index)];
+            for (std::uint32_t slot = 0; slot < store_.set.size(); ++slot) {
+                if (bodies.ids[slot] == none) continue;
+                const std::int64_t cell =
+                    cell_number(midway(bodies.lower[a][slot], bodies.upper[a][slot]), store_.cell_size);
+                ++next[digits[bodies.ids[slot]] =
+                           static_cast<std::uint16_t>((cell - lowest) >> shift & ((1 << digit_bits) - 1))];
+            }
             std::uint32_t start = 0;
             for (std::uint32_t& each : next) start += std::exchange(each, start);
-            for (const std::uint32_t index : order_.indices) order_.spare[next[digit_of(index)]++] = index;
+            for (const std::uint32_t index : order_.indices) order_.spare[next[digits[index]]++] = index;
             order_.indices.swap(order_.spare);
         }
     }

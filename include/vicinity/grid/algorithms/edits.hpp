@@ -1,4 +1,4 @@
-// The calls that change a grid's bodies. storage/store.hpp explains the levels and the tail.
+// The calls that change some of a grid's bodies. storage/store.hpp explains the levels and the tail.
 #pragma once
 
 #include <vicinity/grid/storage/workspace.hpp>
@@ -58,37 +58,6 @@ VICINITY_NOINLINE void grid_engine<S, N>::merge(bool takes_all) {
     const grid_loan<S, N> room(workspace_, store_.resource(), store_.resource());
     room->staged.resize(0, store_.set.bodies.form());
     merge_levels(store_, *room, 0, takes_all);
-}
-
-/// Folds the valid ones of some bodies into a wrapping world.
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE void fold_all(const wrapping<S, N>& world, const body_arrays<S, N>& bodies,
-                                std::uint32_t count) noexcept {
-    for (std::uint32_t i = 0; i < count; ++i) {
-        const body<S, N> given = bodies.unchecked_at(i);
-        if (given.validate() == errc::ok) bodies.set(i, world.folded(given), bodies.layers_at(i));
-    }
-}
-
-template <scalar S, std::size_t N>
-batch_report grid_engine<S, N>::rebuild(const grid_input<S, N>& input, executor_ref execute) {
-    row_sorter<S, N>::reserve(store_.set, 0, input.count, input.form);
-    reserve_tightly(store_.slots, input.count);
-
-    // Only the reader and the executor can throw from here on. The caller still has the bodies, so start empty.
-    undo_guard guard([&] { store_.clear(); });
-    forget_caches();
-    store_.slots.resize(input.count);
-    const auto read_folded = [&](slot_range numbers, const body_arrays<S, N>& out) {
-        input.read(numbers, out);
-        if (store_.world.wraps()) fold_all(store_.world, out, numbers.size());
-    };
-    const body_source<S, N> source{input.count, input.form, read_folded, nullptr, store_.cell_size, true};
-    const batch_report report = row_sorter<S, N>::sort(store_.set, 0, source, store_.slots.data(), execute);
-    store_.size = store_.level_starts[1] = store_.set.size();
-    store_.level_count = 1;
-    if (store_.size != 0) guard.dismiss();
-    return report;
 }
 
 template <scalar S, std::size_t N>
@@ -212,7 +181,7 @@ errc grid_engine<S, N>::remove(std::size_t index) {
 
 template <scalar S, std::size_t N>
 void grid_engine<S, N>::reserve(std::size_t count) {
-    row_sorter<S, N>::reserve(store_.set, 0, narrow(count), store_.set.bodies.form());
+    row_sorter<S, N>::reserve_in_place(store_.set, narrow(count), store_.set.bodies.form());
     reserve_tightly(store_.slots, count);
 }
 

@@ -26,9 +26,7 @@ errc grid_engine<S, N>::nearest_lists(const grid_engine& other, const grid_neare
                                       list_batch_sink sink, executor_ref execute) const {
     const std::optional<S> limit = distance_limit(request.max_distance);
     if (!limit) return validate_distance(request.max_distance);
-    const nearest_rule<S, N> rule{
-        request.k, *limit,      layer_choice::of_side(request.sides.second), request.sides.to_center, &other == this,
-        {},        store_.world};
+    const layer_choice among = layer_choice::of_side(request.sides.second);
     const layer_choice askers = layer_choice::of_side(request.sides.first);
     const row_set<S, N>& set = store_.set;
     const grid_loan<S, N> room(workspace_, store_.resource(), store_.resource());
@@ -36,6 +34,11 @@ errc grid_engine<S, N>::nearest_lists(const grid_engine& other, const grid_neare
     room->provide_for(split.tasks, execute);
     stop_signal stop;
     execute.run(split.tasks, [&](std::size_t task) {
+        nearest_rule<S, N> rule{.k = request.k,
+                                .max_distance = *limit,
+                                .among = among,
+                                .to_center = request.sides.to_center,
+                                .world = store_.world};
         nearest_join<S, N> join(other.store_.set, rule);
         local_bodies<S, N, nearest_join<S, N>::most_probes> local;
         for (std::uint32_t slot = split.start(task), end = split.start(task + 1); slot < end && !stop.is_raised();) {
@@ -46,7 +49,8 @@ errc grid_engine<S, N>::nearest_lists(const grid_engine& other, const grid_neare
             }
             const slot_range some{slot, lesser(lesser(end, table.slots.end), slot + join.probes_at_a_time())};
             slot = some.end;
-            body_view<S, N> bodies = set.view_for(table);
+            rule.skips_own_id = &other == this && among.takes(table.layers);
+            const body_view<S, N> bodies = set.view_for(table);
             const body_arrays<S, N> probes = local.arrays({bodies.radii != nullptr, bodies.has_boxes(), false});
             const std::uint32_t count =
                 copy_live_bodies(bodies, some, probes, table.is_mixed ? askers : layer_choice{});

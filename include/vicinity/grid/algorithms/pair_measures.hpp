@@ -23,7 +23,7 @@ public:
         lanes<S, 4>::all(0).store(squared_ + count);
     }
 
-    /// The same between points of one array. The lists must have valid indices up to the next multiple of four.
+    /// The same between points of one array. The lists must have valid places up to the next multiple of four.
     VICINITY_INLINE void measure_between(const padded_point<S>* points, const std::uint32_t* firsts,
                                          const std::uint32_t* seconds, std::size_t count) noexcept {
         using four = lanes<S, 4>;
@@ -41,13 +41,12 @@ public:
         }
     }
 
-    /// What has been measured, with the indices of its pairs.
-    VICINITY_INLINE grid_pair_batch<S> as_batch(pair_detail detail, const std::uint32_t* firsts,
-                                                const std::uint32_t* seconds, std::size_t count) noexcept {
-        for (std::size_t i = 0; detail == pair_detail::distances && i < count; i += 4) {
+    /// The pairs, with what has been measured of them.
+    VICINITY_INLINE grid_pair_batch<S> as_batch(pair_detail detail, const indexed_pairs& pairs) noexcept {
+        for (std::size_t i = 0; detail == pair_detail::distances && i < pairs.count; i += 4) {
             square_root(lanes<S, 4>::load(squared_ + i)).store(distances_ + i);
         }
-        return {firsts, seconds, count, offsets_, squared_, distances_};
+        return {pairs, offsets_, squared_, distances_};
     }
 
 private:

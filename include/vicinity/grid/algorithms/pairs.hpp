@@ -6,28 +6,19 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// Turns the slots of some pairs into indices.
-inline void look_up_ids(const slot_pairs& found, const std::uint32_t* first_ids, const std::uint32_t* second_ids,
-                        std::uint32_t* firsts, std::uint32_t* seconds) noexcept {
-    for (std::size_t i = 0, count = found.count; i < count; ++i) {
-        firsts[i] = first_ids[found.firsts[i]];
-        seconds[i] = second_ids[found.seconds[i]];
-    }
-}
-
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE bool visit_with_offsets(const pair_join<S, N>& join, const wrapping<S, N>& world,
-                                          const slot_pairs& found, pair_detail detail, grid_pair_batch_sink<S> sink) {
+                                          const indexed_pairs& found, pair_detail detail,
+                                          grid_pair_batch_sink<S> sink) {
     const body_view<S, N> firsts = join.firsts().bodies.view();
     const body_view<S, N> seconds = join.seconds().bodies.view();
     pair_measures<S, N> measures;
     for (std::size_t done = 0; done < found.count; done += measures.capacity) {
-        const slot_pairs some{found.firsts + done, found.seconds + done, lesser(measures.capacity, found.count - done)};
+        const indexed_pairs some = found.part(done, measures.capacity);
         measures.measure_singly(some.count, [&](std::size_t i) VICINITY_INLINE_LAMBDA {
             return world.offset(firsts.center_at(some.firsts[i]), seconds.center_at(some.seconds[i]));
         });
-        look_up_ids(some, firsts.ids, seconds.ids, some.firsts, some.seconds);
-        if (!sink(measures.as_batch(detail, some.firsts, some.seconds, some.count))) return false;
+        if (!sink(measures.as_batch(detail, some))) return false;
     }
     return true;
 }
@@ -40,9 +31,9 @@ VICINITY_NOINLINE bool visit_pairs(const pair_join<S, N>& join, const wrapping<S
     stop_signal stop;
     const auto visit = [&](const slot_pairs& found) {
         if (stop.is_raised()) return false;
-        if (detail != pair_detail::indices) return visit_with_offsets(join, world, found, detail, sink);
-        look_up_ids(found, join.firsts().bodies.ids(), join.seconds().bodies.ids(), found.firsts, found.seconds);
-        return sink({found.firsts, found.seconds, found.count});
+        const indexed_pairs pairs{found.firsts, found.seconds, found.count, join.firsts().bodies.ids(),
+                                  join.seconds().bodies.ids()};
+        return detail == pair_detail::indices ? sink({pairs}) : visit_with_offsets(join, world, pairs, detail, sink);
     };
     for (std::uint32_t phase = 0; phase < schedule.phase_count; ++phase) {
         if (schedule.task_count(phase) == 0) continue;
@@ -61,23 +52,23 @@ VICINITY_NOINLINE bool replay(const pair_cache<S>& cache, const wrapping<S, N>& 
     stop_signal stop;
     const auto replay_segment = [&](const pair_list& list, typename pair_cache<S>::segment part) {
         pair_measures<S, N> measures;
+        const indexed_pairs all{list.firsts.data(), list.seconds.data(), part.end, cache.indices.data(),
+                                cache.indices.data()};
         for (std::size_t done = part.begin; done < part.end && !stop.is_raised(); done += measures.capacity) {
-            const std::uint32_t* const firsts = list.firsts.data() + done;
-            const std::uint32_t* const seconds = list.seconds.data() + done;
-            const std::size_t count = lesser(measures.capacity, part.end - done);
-            // The next batch's indices arrive while the visitor works.
-            const std::size_t coming = lesser(measures.capacity, part.end - done - count);
-            prefetch_bytes(firsts + count, coming * sizeof *firsts);
-            prefetch_bytes(seconds + count, coming * sizeof *seconds);
+            const indexed_pairs some = all.part(done, measures.capacity);
+            // The next batch arrives while the visitor works.
+            const indexed_pairs coming = all.part(done + some.count, measures.capacity);
+            prefetch_bytes(coming.firsts, coming.count * sizeof *coming.firsts);
+            prefetch_bytes(coming.seconds, coming.count * sizeof *coming.seconds);
             if (detail != pair_detail::indices && world.wraps()) {
-                measures.measure_singly(count, [&](std::size_t i) {
-                    return world.offset(read_point<N>(cache.centers[firsts[i]].at, 1),
-                                        read_point<N>(cache.centers[seconds[i]].at, 1));
+                measures.measure_singly(some.count, [&](std::size_t i) {
+                    return world.offset(read_point<N>(cache.centers[some.firsts[i]].at, 1),
+                                        read_point<N>(cache.centers[some.seconds[i]].at, 1));
                 });
             } else if (detail != pair_detail::indices) {
-                measures.measure_between(cache.centers.data(), firsts, seconds, count);
+                measures.measure_between(cache.centers.data(), some.firsts, some.seconds, some.count);
             }
-            if (!sink(measures.as_batch(detail, firsts, seconds, count))) stop.raise();
+            if (!sink(measures.as_batch(detail, some))) stop.raise();
         }
     };
     const auto* segments = cache.segments.data();
@@ -160,7 +151,8 @@ errc grid_engine<S, N>::cache_pairs(S radius, executor_ref execute) {
             const auto keep = [&](const slot_pairs& found) {
                 const std::size_t before = list.size;
                 list.resize(before + found.count);
-                look_up_ids(found, set.bodies.ids(), set.bodies.ids(), &list.firsts[before], &list.seconds[before]);
+                copy_elements(found.firsts, found.count, &list.firsts[before]);
+                copy_elements(found.seconds, found.count, &list.seconds[before]);
                 return true;
             };
             for (const pair_job<S, N>& job : schedule.jobs_of(phase, task)) join.run(job, keep);
@@ -168,11 +160,12 @@ errc grid_engine<S, N>::cache_pairs(S radius, executor_ref execute) {
         });
     }
 
-    pairs_.centers.resize(store_.slots.size());
+    pairs_.centers.resize(set.size());
+    pairs_.indices.resize(set.size());
     const body_view<S, N> bodies = set.bodies.view();
-    for (std::uint32_t slot = 0; slot < set.size(); ++slot) {
-        if (bodies.ids[slot] != none) pairs_.centers[bodies.ids[slot]] = padded_point<S>::of(bodies.center_at(slot));
-    }
+    for (std::uint32_t slot = 0; slot < set.size(); ++slot)
+        pairs_.centers[slot] = padded_point<S>::of(bodies.center_at(slot));
+    copy_elements(bodies.ids, set.size(), pairs_.indices.data());
     for (pair_list& each : pairs_.lists) each.pad();
     pairs_.radius = radius;
     pairs_.is_fresh = true;

@@ -68,10 +68,11 @@ struct pair_cache : freshness {
     };
 
     explicit pair_cache(memory* resource) noexcept
-        : lists(resource), segments(resource), task_counts(resource), centers(resource) {}
+        : lists(resource), segments(resource), task_counts(resource), centers(resource), indices(resource) {}
 
     static void parts(auto list) {
-        list(&pair_cache::lists, &pair_cache::segments, &pair_cache::task_counts, &pair_cache::centers);
+        list(&pair_cache::lists, &pair_cache::segments, &pair_cache::task_counts, &pair_cache::centers,
+             &pair_cache::indices);
     }
 
     /// It goes by the bits, so that no build takes NaN for the radius.
@@ -82,18 +83,22 @@ struct pair_cache : freshness {
     scratch<pair_list> lists;
     scratch<segment> segments;
     scratch<std::size_t> task_counts;  // For each phase.
-    scratch<padded_point<S>> centers;  // By index.
+    scratch<padded_point<S>> centers;  // These two by slot.
+    scratch<std::uint32_t> indices;
     S radius = 0;
 };
 
 /// The indices, sorted by cell.
 struct cell_order_cache : freshness {
-    explicit cell_order_cache(memory* resource) noexcept : indices(resource), spare(resource) {}
+    explicit cell_order_cache(memory* resource) noexcept : indices(resource), spare(resource), digits(resource) {}
 
-    static void parts(auto list) { list(&cell_order_cache::indices, &cell_order_cache::spare); }
+    static void parts(auto list) {
+        list(&cell_order_cache::indices, &cell_order_cache::spare, &cell_order_cache::digits);
+    }
 
     scratch<std::uint32_t> indices;
     scratch<std::uint32_t> spare;
+    scratch<std::uint16_t> digits;  // By index, for one pass of the sort.
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA
