@@ -72,13 +72,10 @@ public:
         aimed_count_ += lanes_in(wanted);
     }
 
-    /// For probes that are slots of the table, and are to be given only the slots after their own. Their windows begin
-    /// in their own planes, and there they skip the rows before their own.
-    VICINITY_INLINE void aim_at_later_slots(std::uint32_t place, const aabb<lanes<S>, N>& cores,
-                                            aabb<lanes<S>, N> windows, lane_mask wanted) noexcept {
-        windows.lower[N - 1] = cores.lower[N - 1];
-        aim(place, windows, wanted);
-        finder_.find(1, cores.lower[1], own_rows_ + place);
+    /// For probes that are slots of the table, and are to be given only the slots after their own. Their windows must
+    /// begin in their own planes, or in 2D their own rows.
+    VICINITY_INLINE void skip_earlier_slots(std::uint32_t place, [[maybe_unused]] const lanes<S>& own_y) noexcept {
+        if constexpr (N == 3) finder_.find(1, own_y, own_rows_ + place);
         lists_later_slots_ = true;
     }
 
@@ -108,7 +105,7 @@ public:
 
         for (std::uint32_t plane = 0, count = std::exchange(aimed_count_, 0); count != 0; ++plane) {
             const bool is_own_plane = lists_later_slots_ && plane == 0;
-            const std::uint32_t* const first_rows = is_own_plane ? own_rows_ : lower_[1];
+            const std::uint32_t* const first_rows = N == 3 && is_own_plane ? own_rows_ : lower_[1];
             for (const std::uint32_t place : slice(aimed_, std::exchange(count, 0))) {
                 const std::uint32_t z = N == 3 ? lower_[N - 1][place] + plane : 0;
                 const std::uint32_t y = first_rows[place];

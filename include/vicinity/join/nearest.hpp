@@ -246,19 +246,31 @@ private:
         S ranks[near_test<S, N>::most_pairs];
         const body_view<S, N> probes = probes_;
         const body_view<S, N> bodies = set_.view_for(table);
-        const bool has_radii = !rule_.to_center && (probes.radii != nullptr || bodies.radii != nullptr);
-        const bool is_plain = !has_radii && !probes.has_boxes() && !bodies.has_boxes() && !rule_.world.wraps() &&
-                              !rule_.accepts && !table.is_mixed_for(rule_.among);
-        for (std::size_t i = 0; i < found.count && is_plain; ++i)
-            ranks[i] = distance_squared(probes.lower_at(found.firsts[i]), bodies.lower_at(found.seconds[i]));
-        for (std::size_t i = 0; i < found.count && !is_plain; ++i)
-            ranks[i] = rank_of(found.firsts[i], found.seconds[i]);
+        // `rank_of` could serve all, but it takes three times as long.
+        const bool has_boxes = probes.has_boxes() || bodies.has_boxes();
+        if (rule_.world.wraps() || rule_.accepts || table.is_mixed_for(rule_.among) || (has_boxes && rule_.to_center)) {
+            for (std::size_t i = 0; i < found.count; ++i) ranks[i] = rank_of(found.firsts[i], found.seconds[i]);
+        } else {
+            for (std::size_t i = 0; i < found.count; ++i) {
+                ranks[i] = has_boxes
+                               ? distance_squared(probes.core_at(found.firsts[i]), bodies.core_at(found.seconds[i]))
+                               : distance_squared(probes.lower_at(found.firsts[i]), bodies.lower_at(found.seconds[i]));
+            }
+            const bool has_radii = !rule_.to_center && (probes.radii != nullptr || bodies.radii != nullptr);
+            for (std::size_t i = 0; i < found.count && has_radii; ++i)
+                ranks[i] =
+                    between_surfaces(ranks[i], probes.radius_at(found.firsts[i]) + bodies.radius_at(found.seconds[i]));
+        }
         for (std::size_t i = 0; i < found.count && rule_.skips_own_id; ++i) {
             constexpr S floors[]{0, refused};
             ranks[i] = greater(ranks[i], floors[probes.ids[found.firsts[i]] == bodies.ids[found.seconds[i]] ? 1 : 0]);
         }
         k_ == 1 ? keep_nearest(found, ranks) : add_to_lists(found, ranks);
         return true;
+    }
+
+    [[nodiscard]] VICINITY_INLINE static S between_surfaces(S cores_squared, S radii) noexcept {
+        return radii > 0 ? gap_squared(cores_squared, radii, S{0}) : cores_squared;
     }
 
     [[nodiscard]] S rank_of(std::uint32_t probe, std::uint32_t slot) const {
@@ -269,13 +281,9 @@ private:
             from = body_of(from.center());
             to = body_of(to.center());
         }
-        S rank = distance_squared(from, to);
-        if (rule_.world.wraps()) {
-            const separation<S, N> apart = rule_.world.between(from.core, to.core);
-            if (apart.image != image_) return refused;
-            const S radii = from.radius + to.radius;
-            rank = radii > 0 ? gap_squared(length_squared(apart.gaps), radii, S{0}) : length_squared(apart.gaps);
-        }
+        const separation<S, N> apart = rule_.world.between(from.core, to.core);
+        if (apart.image != image_) return refused;
+        const S rank = between_surfaces(length_squared(apart.gaps), from.radius + to.radius);
         return !rule_.accepts || (is_of_this_round(probe, rank) != 0 && rule_.accepts(bodies_.ids[slot])) ? rank
                                                                                                           : refused;
     }

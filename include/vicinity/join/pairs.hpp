@@ -5,7 +5,7 @@
 // image of a table that is near, and a pair counts only in the job that has its nearest images.
 #pragma once
 
-#include <vicinity/join/kernel.hpp>
+#include <vicinity/join/probe.hpp>
 #include <vicinity/join/wrapping.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -105,31 +105,9 @@ public:
             if (!work.probes_come_first) std::swap(found.firsts, found.seconds);
             return sink(found);
         };
-        const S distance = distance_of(work);
-        const reach_rule rule = work.image == turns<N>{} ? rule_.reach : reach_rule::within_distance;
-        near_test<S, N> test(probes, set_of_table(work).view_for(*work.table), rule, distance, shift_of(work), hand_on);
-
-        using wide = lanes<S>;
-        const wide common = wide::all(padded(work.table->largest_radius + distance));
-        const vec<wide, N> longest = broadcast(work.table->padded_longest());
-        const vec<wide, N> shift = broadcast(shift_of(work));
-        const bool only_later = is_within_table(work);
-        run_lister<S, N> lister(set_of_table(work), *work.table);
-        for (std::uint32_t first = work.probes.begin; first < work.probes.end; first += lister.most_probes) {
-            const std::uint32_t count = lesser(lister.most_probes, work.probes.end - first);
-            for (std::uint32_t place = 0; place < count; place += lane_count) {
-                const aabb<wide, N> cores = probes.cores_in(first + place);
-                const wide radii = product(probes.radii_in(first + place), wide::all(1 + 16 * epsilon<S>));
-                const wide reach = lesser(rule == reach_rule::larger_radius ? greater(radii, common) : radii + common,
-                                          wide::all(padded(farthest<S>)));
-                const aabb<wide, N> windows = row_table<S, N>::window(shifted(cores, shift), filled<N>(reach), longest);
-                const lane_mask wanted = first_lanes(count - place);
-                only_later ? lister.aim_at_later_slots(place, cores, windows, wanted)
-                           : lister.aim(place, windows, wanted);
-            }
-            if (!lister.list(first, [&](slice<probe_run> runs) { return test.test(runs); })) return false;
-        }
-        return test.finish();
+        const reach_rule reach = work.image == turns<N>{} ? rule_.reach : reach_rule::within_distance;
+        return probe_table<S, N>(set_of_table(work), *work.table, probes, work.probes,
+                                 {reach, distance_of(work), shift_of(work), is_within_table(work)}, hand_on);
     }
 
 private:

@@ -38,8 +38,8 @@ void cast_swarm(const tree_engine<S, N>& engine, const tree_view<S, N>& tree, co
     room.others.pad();
     const body_view<S, N> bodies = room.others.view();
     const S rounding = product(largest_magnitude(room.others.bounds()), 64 * epsilon<S>);
-    probe_table<S, N>(batch.short_paths(), swarm, bodies, room.others.size(), reach_rule::within_distance, rounding,
-                      [&](const slot_pairs& found) {
+    probe_table<S, N>(batch.short_paths(), swarm, bodies, {0, room.others.size()},
+                      {reach_rule::within_distance, rounding}, [&](const slot_pairs& found) {
                           const std::size_t kept = batch.sift(bodies, {found.seconds, found.firsts, found.count});
                           for (std::size_t i = 0; i < kept; ++i) decide(found.seconds[i], bodies.ids[found.firsts[i]]);
                           return true;

@@ -116,7 +116,7 @@ private:
         const body_view<S, N> probes = visitors.view();
         const auto keep_found = [&](const slot_pairs& found) { return keep(probes.ids, set.bodies.ids(), found); };
         return set.for_each_table(visitors.bounds(), distance_, {}, [&](const row_table<S, N>& table) {
-            return probe_table<S, N>(set, table, probes, visitors.size(), rule_, distance_, keep_found);
+            return probe_table<S, N>(set, table, probes, {0, visitors.size()}, {rule_, distance_}, keep_found);
         });
     }
 
@@ -130,8 +130,10 @@ private:
         for (std::uint32_t probe = 0, count = probes.size() - (only_later ? 1 : 0); probe < count;) {
             probe_run runs[most_unsorted];
             probe_run* end = runs;
-            for (; probe < count && end != runs + most_unsorted; ++probe)
-                *end++ = {probe, only_later ? probe + 1 : 0, room_.own.size()};
+            for (; probe < count && end != runs + most_unsorted; ++probe) {
+                const std::uint32_t begin = only_later ? probe + 1 : 0;
+                *end++ = {probe, begin, room_.own.size() - begin};
+            }
             if (!test.test({runs, end})) return false;
         }
         return test.finish();

@@ -153,28 +153,6 @@ VICINITY_NOINLINE void copy_bodies(const tree_view<S, N>& view, slice<const std:
     out.lengthen(count);
 }
 
-/// Pairs some bodies, which need not be sorted, with those of a table. The sink gets their numbers first.
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE bool probe_table(const row_set<S, N>& set, const row_table<S, N>& table, const body_view<S, N> probes,
-                                   std::uint32_t total, reach_rule rule, S distance, slot_pair_sink sink) {
-    using wide = lanes<S>;
-    near_test<S, N> test(probes, set.view_for(table), rule, distance, {}, sink);
-    const wide common = wide::all(padded(table.largest_radius + distance));
-    const vec<wide, N> longest = broadcast(table.padded_longest());
-    run_lister<S, N> lister(set, table);
-    for (std::uint32_t first = 0; first < total; first += lister.most_probes) {
-        const std::uint32_t count = lesser(lister.most_probes, total - first);
-        for (std::uint32_t place = 0; place < count; place += lane_count) {
-            const wide radii = product(probes.radii_in(first + place), wide::all(1 + 16 * epsilon<S>));
-            const wide reach = lesser(radii + common, wide::all(padded(farthest<S>)));
-            lister.aim(place, row_table<S, N>::window(probes.cores_in(first + place), filled<N>(reach), longest),
-                       first_lanes(count - place));
-        }
-        if (!lister.list(first, false, [&](slice<probe_run> runs) { return test.test(runs); })) return false;
-    }
-    return test.finish();
-}
-
 /// Where to look for what is within a distance of a box. No vacant slot touches it.
 template <scalar S, std::size_t N>
 aabb<S, N> area_around(const aabb<S, N>& box, S distance) noexcept {
