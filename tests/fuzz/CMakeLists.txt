@@ -1,6 +1,6 @@
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
-foreach(model IN ITEMS grid tree interest contact region tracker)
+foreach(model IN ITEMS shape grid tree interest contact region tracker)
     vicinity_program(vicinity_fuzz_${model} fuzz_model.cpp)
     target_include_directories(vicinity_fuzz_${model} PRIVATE ..)
     target_compile_definitions(vicinity_fuzz_${model} PRIVATE VICINITY_ASSERTIONS=1

@@ -46,6 +46,9 @@ TEST_CASE("Every shape encloses only boxes that it contains, and nearly all of t
     CHECK(share_recognized<vec2>(vc::sphere{vec2{0, 0}, 5}) == 1);
     CHECK(share_recognized<vec2>(vc::oriented_box{vec2{0, 0}, vec2{7, 4}, turn}) == 1);
     CHECK(share_recognized<vec2>(vc::convex<vec2>{{{1, 1}, 4}, {{-1, 2}, 3}}) == 1);
+    CHECK(share_recognized<vec2>(vc::triangle{vec2{-8, -7}, vec2{8, -5}, vec2{0, 8}}) == 1);
+    CHECK(share_recognized<vec2>(vc::cone{vec2{-6, 0}, vec2{3, 1}, 0.7F, 14}) > 0.95);
+    CHECK(share_recognized<vec2>(vc::cone{vec2{0, 0}, vec2{3, 1}, 2.3F, 8}) > 0.85);
     CHECK(share_recognized<vec2>(vc::ellipsoid{vec2{0, 0}, vec2{8, 4}, turn}) > 0.95);
     CHECK(share_recognized<vec2>(vc::capsule{vec2{-4, -3}, vec2{4, 3}, 4}) > 0.95);
     CHECK(share_recognized<vec2>(vc::polygon<vec2>(courtyard)) > 0.8);

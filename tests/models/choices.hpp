@@ -157,7 +157,7 @@ public:
     /// Any valid built-in shape.
     vc::any_shape<point> shape() {
         const auto sizes = [&] { return filled([&] { return 0.5 + static_cast<double>(length(6)); }); };
-        switch (pick_.below(10)) {
+        switch (pick_.below(12)) {
             case 0: return vc::sphere<point>{inside(), length(7)};
             case 1: return vc::oriented_box<point>{inside(), sizes(), turn()};
             case 2: return vc::ellipsoid<point>{inside(), sizes(), turn()};
@@ -166,6 +166,8 @@ public:
             case 5:
             case 6: return or_box(outline());
             case 7: return pick_.one_in(3) ? vc::any_shape<point>(vc::universe{}) : vc::any_shape<point>(box(size));
+            case 8: return vc::triangle<point>{inside(), inside(), inside()};
+            case 9: return or_box(cone());
             default: return box();
         }
     }
@@ -181,6 +183,11 @@ private:
     template <class Shape>
     vc::any_shape<point> or_box(const Shape& candidate) {
         return candidate.validate() ? vc::any_shape<point>(candidate) : vc::any_shape<point>(box());
+    }
+
+    vc::cone<point> cone() {
+        const double angle = pick_.one_in(2) ? pick_.between(0, 3.14) : pick_.below(5) * 0.7853981633974483;
+        return {inside(), step_from({}, 2), static_cast<S>(angle), length(12)};
     }
 
     vc::convex<point> convex() {

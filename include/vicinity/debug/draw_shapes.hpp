@@ -51,24 +51,47 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const sphere<Point>& sha
     detail::draw_rings(canvas, detail::to_wide(shape.center), detail::per_axis<N>(spoke), color);
 }
 
-/// In 3D, two outlines along it and a ring at each end.
+/// In 3D, two outlines along it and a ring at each end. With no radius, a line.
 template <point Point>
 VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const capsule<Point>& shape, debug_color color) {
     if (!detail::is_drawable(canvas, shape, color)) return;
     const auto from = detail::to_wide(shape.from);
     const auto to = detail::to_wide(shape.to);
     if (from == to) return vicinity::draw(canvas, sphere<Point>{shape.from, shape.radius}, color);
+    if (shape.radius == 0) return canvas.line(shape.from, shape.to, color);
     const auto radius = static_cast<double>(shape.radius);
     const auto along = detail::normalized(to - from);
     if constexpr (point_2d<Point>) {
-        detail::draw_oval(canvas, to, from, along * radius, detail::vec<double, 2>{{-along[1], along[0]}} * radius,
-                          color);
+        detail::draw_oval(canvas, to, from, along * radius, detail::perpendicular_to(along) * radius, color);
     } else {
-        const auto other = detail::unit_axis<3>(std::abs(along[0]) <= std::abs(along[1]) ? 0 : 1);
-        const auto side = detail::normalized(detail::cross(along, other)) * radius;
+        const auto side = detail::perpendicular_to(along) * radius;
         const auto up = detail::cross(along, side);
         for (const auto& across : {side, up}) detail::draw_oval(canvas, to, from, along * radius, across, color);
         for (const auto& end : {from, to}) detail::draw_oval(canvas, end, end, side, up, color);
+    }
+}
+
+/// Its edges.
+template <point Point>
+VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const triangle<Point>& shape, debug_color color) {
+    if (detail::is_drawable(canvas, shape, color))
+        detail::draw_loop<Point>(canvas, std::array{shape.a, shape.b, shape.c}, color);
+}
+
+/// In 3D, two sectors along it and a ring at its rim.
+template <point Point>
+VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const cone<Point>& shape, debug_color color) {
+    if (!detail::is_drawable(canvas, shape, color)) return;
+    const auto solid = detail::plain_form<cone<Point>>::of(shape).solid;
+    const auto half_angle = static_cast<double>(shape.half_angle);
+    const auto ahead = solid.axis * solid.range;
+    const auto aside = detail::perpendicular_to(solid.axis) * solid.range;
+    detail::draw_sector(canvas, solid.apex, ahead, aside, half_angle, color);
+    if constexpr (point_3d<Point>) {
+        const auto up = detail::cross(solid.axis, aside);
+        const auto middle = solid.apex + ahead * solid.side[0];
+        detail::draw_sector(canvas, solid.apex, ahead, up, half_angle, color);
+        detail::draw_oval(canvas, middle, middle, aside * solid.side[1], up * solid.side[1], color);
     }
 }
 

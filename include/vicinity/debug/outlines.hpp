@@ -51,6 +51,20 @@ void draw_oval(debug_canvas<Point>& canvas, const wide_vec_of<Point>& front, con
     draw_loop<Point>(canvas, {corners.data(), 2 * each_half}, color);
 }
 
+/// `ahead` and `aside` are radii at a right angle.
+template <point Point>
+void draw_sector(debug_canvas<Point>& canvas, const wide_vec_of<Point>& apex, const wide_vec_of<Point>& ahead,
+                 const wide_vec_of<Point>& aside, double half_angle, debug_color color) {
+    constexpr std::size_t steps = circle_steps / 2;
+    const auto corner_at = [&](std::size_t i) {
+        const double angle = half_angle * (2 * static_cast<double>(i) / steps - 1);
+        return to_point<Point>(apex + ahead * std::cos(angle) + aside * std::sin(angle));
+    };
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+        draw_loop<Point>(canvas, std::array{to_point<Point>(apex), corner_at(Index)...}, color);
+    }(std::make_index_sequence<steps + 1>{});
+}
+
 /// An ellipse for each two of the half axes.
 template <point Point>
 void draw_rings(debug_canvas<Point>& canvas, const wide_vec_of<Point>& center,

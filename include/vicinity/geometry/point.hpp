@@ -235,6 +235,10 @@ concept integer_point = point<T> && detail::has_integer_type<T>;
 /// Names an axis, such as the one that is up.
 enum class axis : std::uint8_t { x, y, z };
 
+/// The type of a unit vector: `Point`, unless that is made of integers. Then it is a `std::array` of doubles.
+template <point Point>
+using direction_of = std::conditional_t<integer_point<Point>, std::array<double, dimensions_of<Point>>, Point>;
+
 namespace detail::inline VICINITY_ISA {
 
 /// A point that may be unable to hold a coordinate that the library has worked out. What a user's `make` does is not

@@ -303,6 +303,16 @@ double squared_cross(const vec<double, N>& a, const vec<double, N>& b) {
     }
 }
 
+/// Some direction that is square to one of unit length. In 2D it is a quarter turn counterclockwise.
+template <std::size_t N>
+vec<double, N> perpendicular_to(const vec<double, N>& unit) {
+    if constexpr (N == 2) {
+        return {{0 - unit[1], unit[0]}};
+    } else {
+        return normalized(cross(unit, unit_axis<3>(std::abs(unit[0]) <= std::abs(unit[1]) ? 0 : 1)));
+    }
+}
+
 template <point Point, class Offset>
 void shift(Point& point, const Offset& offset) {
     point = to_point<Point>(to_vec(point) + to_vec<Point>(offset));

@@ -35,31 +35,66 @@ VICINITY_INLINE bool report_hit(const outlet<Sink>& out, [[maybe_unused]] Sink& 
     }
 }
 
+/// The paths of a batch. Those of `swept` shapes refer to storage, so they are cast a few at a time.
+template <point Point, class Path>
+struct path_reader {
+    static constexpr std::size_t capacity = SIZE_MAX;
+
+    VICINITY_INLINE static plain_path_for<Point> read(std::size_t /*slot*/, const Path& path) {
+        return plain_path_of(path);
+    }
+};
+
+template <point Point, class Shape>
+struct path_reader<Point, swept<Shape>> {
+    static constexpr std::size_t capacity = 32;
+
+    plain_path_for<Point> read(std::size_t slot, const swept<Shape>& path) {
+        return plain_path_of(primitive_of(path.shape), signed_offset(path.offset), shapes[slot]);
+    }
+
+    swept_primitive<scalar_of<Point>, dimensions_of<Point>> shapes[capacity];
+};
+
 /// `cast(request, sink)` is the engine's call. `confirm` is empty if there is no exact test. `report(i, found)` is
 /// given each hit, and returns whether to go on.
 template <point Point, class Range, class PathOf, class Cast, class Report>
 VICINITY_INLINE cast_report cast_each(cast_goal goal, Range& range, PathOf& path_of,
-                                      batch_hit_test<scalar_of<Point>> confirm, const Cast& cast,
-                                      const Report& report) {
+                                      batch_hit_test<scalar_of<Point>> confirm, const Cast& cast, const Report& report,
+                                      bool skips_resting = false) {
     using S = scalar_of<Point>;
-    const auto read_paths = [&](std::size_t first, slice<plain_path_for<Point>> paths) {
-        for (auto& path : paths) path = plain_path_of(project(path_of, element_at(range, first++)));
+    path_reader<Point, std::remove_cvref_t<decltype(project(path_of, element_at(range, 0)))>> reader;
+    std::size_t start = 0;  // The engine counts paths from here.
+    const auto read_paths = [&](std::size_t slot, slice<plain_path_for<Point>> paths) {
+        for (auto& path : paths) {
+            path = reader.read(slot, project(path_of, element_at(range, start + slot)));
+            path.skips_resting = skips_resting;
+            ++slot;
+        }
+    };
+    const auto confirm_slot = [&](std::size_t slot, std::uint32_t id, S distance) {
+        return confirm(start + slot, id, distance);
     };
     cast_report outcome;
     std::size_t served = size_of(range);
     const auto report_all = [&](slice<const path_hit<S>> hits) {
         for (const path_hit<S>& each : hits) {
             if (each.error != errc::ok) [[unlikely]] {
-                note_skipped(outcome, each.path, each.error);
-            } else if (!report(each.path, each.found)) {
-                served = each.path + 1;
+                note_skipped(outcome, start + each.path, each.error);
+            } else if (!report(start + each.path, each.found)) {
+                served = start + each.path + 1;
                 return false;
             }
         }
         return true;
     };
-    const cast_batch_request<S, dimensions_of<Point>> request{size_of(range), read_paths, confirm, goal};
-    outcome.ending = flow_of(cast(request, path_hit_sink<S>(report_all)));
+    do {
+        const cast_batch_request<S, dimensions_of<Point>> request{
+            lesser(served - start, reader.capacity), read_paths,
+            confirm && start != 0 ? batch_hit_test<S>(confirm_slot) : confirm, goal};
+        outcome.ending = flow_of(cast(request, path_hit_sink<S>(report_all)));
+        start += lesser(served - start, reader.capacity);
+    } while (start < served && outcome.ending == flow::proceed);
     outcome.accepted = served - outcome.skipped;
     return outcome;
 }

@@ -29,6 +29,10 @@ inline constexpr std::uint8_t built_in_tag<polygon<Point>> = 8;
 template <class Point, class Footprint>
 inline constexpr std::uint8_t built_in_tag<prism<Point, Footprint>> =
     std::same_as<Footprint, any_footprint<scalar_of<Point>>> ? 9 : 0;
+template <class Point>
+inline constexpr std::uint8_t built_in_tag<triangle<Point>> = 10;
+template <class Point>
+inline constexpr std::uint8_t built_in_tag<cone<Point>> = 11;
 
 /// The user's shapes are numbered from 128, in the order of their list. So more may be added at its end, and a later
 /// release may add built-in ones.
@@ -130,6 +134,12 @@ struct built_in_snapshot_traits<ellipsoid<P>>
 template <class P>
 struct built_in_snapshot_traits<capsule<P>>
     : shape_of_members<capsule<P>, &capsule<P>::from, &capsule<P>::to, &capsule<P>::radius> {};
+template <class P>
+struct built_in_snapshot_traits<triangle<P>>
+    : shape_of_members<triangle<P>, &triangle<P>::a, &triangle<P>::b, &triangle<P>::c> {};
+template <class P>
+struct built_in_snapshot_traits<cone<P>>
+    : shape_of_members<cone<P>, &cone<P>::apex, &cone<P>::direction, &cone<P>::half_angle, &cone<P>::range> {};
 
 // The others
 

@@ -1,8 +1,8 @@
 // The stretches of a move along which a ball touches a shape.
 //
-// Along a line, the distance to a convex shape falls and then rises, so a ball touches one for a single stretch. Every
-// built-in shape is convex, or is a polygon: its edges, which are convex, and what they enclose. Of the user's own
-// shape only distances are known, so the move is followed in steps.
+// Along a line, the distance to a convex shape falls and then rises, so a ball touches one for a single stretch. Most
+// built-in shapes are convex, and a polygon is its edges, which are convex, and what they enclose. Of the user's own
+// shape, or a wide cone in 3D, only distances are known, so the move is followed in steps.
 #pragma once
 
 #include <vicinity/geometry/algorithms/view_queries.hpp>
@@ -52,10 +52,6 @@ inline sign_change narrowed(function_ref<double(double)> slack_at, sign_change s
     return step;
 }
 
-/// A convex solid, as the function that gives its nearest point: the point itself if that is inside.
-template <std::size_t N>
-using convex_piece = function_ref<vec<double, N>(const vec<double, N>&)>;
-
 /// The first fraction at which a ball touches a convex piece, or a negative number. The plane through the nearest
 /// point has the whole piece behind it, so the ball can go until it meets that plane. This is Newton's method.
 template <std::size_t N>
@@ -75,54 +71,6 @@ double first_touch_of(convex_piece<N> nearest_to, const line<N>& path, double ra
     return fraction;
 }
 
-/// Calls `visit(piece)` for the convex pieces of a shape that pass `may_matter(bounds)`. For a polygon those are its
-/// edges. Returns false if the shape is the user's own.
-template <scalar S, std::size_t N, class MayMatter>
-bool for_each_convex_piece(const shape_view<S, N>& shape, const MayMatter& may_matter,
-                           std::type_identity_t<function_ref<void(convex_piece<N>)>> visit) {
-    using point = std::array<S, N>;
-    using wide = vec<double, N>;
-    const auto visit_rounded = [&](const wide& from, const wide& to, S radius) {
-        visit([&](const wide& p) {
-            const wide center = nearest_on_segment(from, to, p);
-            const double distance = length(p - center);
-            return distance <= static_cast<double>(radius)
-                       ? p
-                       : center + (p - center) * (static_cast<double>(radius) / distance);
-        });
-        return true;
-    };
-    return shape.visit([&]<class Held>(const Held& held) {
-        if constexpr (std::same_as<Held, box<point>>) {
-            visit([&](const wide& p) { return nearest_in(widened(to_aabb(held)), p); });
-        } else if constexpr (std::same_as<Held, sphere<point>>) {
-            visit_rounded(to_wide(held.center), to_wide(held.center), held.radius);
-        } else if constexpr (std::same_as<Held, capsule<point>>) {
-            visit_rounded(to_wide(held.from), to_wide(held.to), held.radius);
-        } else if constexpr (std::same_as<Held, oriented_box<point>>) {
-            const frame<N> own = frame_of(held.center, held.turn);
-            const aabb<double, N> solid{wide{} - to_wide(held.half_size), to_wide(held.half_size)};
-            visit([&](const wide& p) { return own.to_world(nearest_in(solid, own.to_local(p))); });
-        } else if constexpr (std::same_as<Held, ellipsoid<point>>) {
-            const frame<N> own = frame_of(held.center, held.turn);
-            const wide radii = to_wide(held.radii);
-            visit([&](const wide& p) {
-                const wide local = own.to_local(p);
-                return is_in_ellipsoid(radii, local) ? p : own.to_world(nearest_on_ellipsoid(radii, local));
-            });
-        } else if constexpr (std::same_as<Held, convex_view<S, N>>) {
-            visit([&](const wide& p) {
-                return held.solid->contains(p) ? p : held.solid->nearest_boundary_point(p).value_or(p);
-            });
-        } else if constexpr (std::same_as<Held, polygon_view<S>>) {
-            held.edges->for_each_edge(may_matter, [&](const wide& a, const wide& b) { return visit_rounded(a, b, 0); });
-        } else if constexpr (std::same_as<Held, universe>) {
-            visit([](const wide& p) { return p; });
-        }
-        return !std::same_as<Held, custom_view<S, N>>;
-    });
-}
-
 /// Collects stretches in no order, and then joins those that overlap.
 template <scalar S, std::size_t N>
 class ball_clipper {
@@ -138,7 +86,7 @@ public:
 
     /// Calls `visit(enter, leave)` for each stretch, in order.
     void clip(const shape_view<S, N>& shape, function_ref<void(double, double)> visit) {
-        if (!add_built_in(shape)) add_by_steps(shape);
+        if (!add_pieces(shape)) add_by_steps(shape);
         compact_sort(found_.begin(), found_.end(),
                      [](const interval& a, const interval& b) { return a.enter < b.enter; });
         for (const interval* next = found_.begin(); next != found_.end();) {
@@ -160,59 +108,54 @@ private:
         add({enter, from_end < 0 ? enter : greater(enter, 1 - from_end)});
     }
 
-    /// Whether the ball may come near some bounds, on a path with as many dimensions.
-    template <std::size_t M>
-    [[nodiscard]] auto passes_near(const line<M>& path) const {
-        const double reach = radius_ + product(largest_magnitude(path.origin) + largest_magnitude(path.step) + radius_,
-                                               rounding_allowance);
-        return [path, reach](const aabb<S, M>& bounds) {
-            return !while_in_box({}, path, inflated(widened(bounds), reach)).empty();
-        };
+    /// Returns false if the shape's pieces are not known.
+    bool add_pieces(const shape_view<S, N>& shape) {
+        if (const auto* const drawn = shape.polygon_or_prism()) add_inside(*drawn);
+        const double reach =
+            radius_ +
+            product(largest_magnitude(path_.origin) + largest_magnitude(path_.step) + radius_, rounding_allowance);
+        return convex_pieces<shape_view<S, N>>::for_each(
+            shape,
+            {[&](const aabb<double, N>& bounds) { return !while_in_box({}, path_, inflated(bounds, reach)).empty(); },
+             [&](convex_piece<N> piece) { add_piece(piece); }});
     }
 
-    bool add_built_in(const shape_view<S, N>& shape) {
-        if (const auto* const drawn = shape.polygon_or_prism()) {
-            if constexpr (N == 3) {
-                return add_prism(*drawn);
-            } else {
-                const auto add_inside = [&](double enter, double leave) { add({enter, leave}); };
-                clip_by_polygon(*drawn->edges, converted<double>(from_), converted<double>(to_), add_inside);
-            }
-        }
-        return for_each_convex_piece(shape, passes_near(path_), [&](convex_piece<N> piece) { add_piece(piece); });
+    void add_inside(const polygon_view<S>& shape)
+        requires(N == 2)
+    {
+        const auto add_stretch = [&](double enter, double leave) { add({enter, leave}); };
+        clip_by_polygon(*shape.edges, converted<double>(from_), converted<double>(to_), add_stretch);
     }
 
-    /// Each piece of the footprint is raised to a wall or a solid. Over a polygon's inside, only the height counts.
-    bool add_prism(const prism_view<S>& shape) {
+    /// Over a polygon's inside, only the height counts.
+    void add_inside(const prism_view<S>& shape)
+        requires(N == 3)
+    {
+        const polygon_view<S>* const flat = shape.footprint().polygon_or_prism();
+        if (flat == nullptr) return;
         const prism_axes axes(shape.up());
-        const auto bottom = static_cast<double>(shape.bottom());
-        const auto top = static_cast<double>(shape.top());
-        const line<2> ground{axes.ground(path_.origin), axes.ground(path_.step)};
-        if (const polygon_view<S>* const drawn = shape.footprint().polygon_or_prism()) {
-            const auto add_inside = [&](double enter, double leave) {
-                add(while_between({enter, leave}, path_.origin[axes.up], path_.step[axes.up], bottom - radius_,
-                                  top + radius_));
-            };
-            clip_by_polygon(*drawn->edges, ground.origin, converted<double>(axes.ground(to_)), add_inside);
-        }
-        return for_each_convex_piece(shape.footprint(), passes_near(ground), [&](convex_piece<2> flat) {
-            add_piece([&](const vec<double, 3>& p) {
-                return axes.raised(flat(axes.ground(p)), clamped(p[axes.up], bottom, top));
-            });
-        });
+        const auto add_stretch = [&](double enter, double leave) {
+            add(while_between({enter, leave}, path_.origin[axes.up], path_.step[axes.up],
+                              static_cast<double>(shape.bottom()) - radius_,
+                              static_cast<double>(shape.top()) + radius_));
+        };
+        clip_by_polygon(*flat->edges, axes.ground(path_.origin), converted<double>(axes.ground(to_)), add_stretch);
     }
 
     /// What the center itself passes through is always found, however thin.
     void add_by_steps(const shape_view<S, N>& shape) {
-        const auto add_inside = [&](double enter, double leave) { add({enter, leave}); };
+        const auto add_center_in = [&](const auto& solid) {
+            solid.clip(to_point<point>(from_), to_point<point>(to_),
+                       [&](double enter, double leave) { add({enter, leave}); });
+        };
         if constexpr (N == 3) {
             if (const prism_view<S>* const raised = shape.polygon_or_prism()) {
-                const prism<point, custom_view<S, 2>> solid(*raised->footprint().custom(),
-                                                            {raised->up(), raised->bottom(), raised->top()});
-                solid.clip(to_point<point>(from_), to_point<point>(to_), add_inside);
+                add_center_in(prism<point, custom_view<S, 2>>(*raised->footprint().custom(),
+                                                              {raised->up(), raised->bottom(), raised->top()}));
             }
+            if (const auto* const wide_cone = shape.template get_if<cone_view<S, N>>()) add_center_in(*wide_cone);
         }
-        if (shape.custom() != nullptr) shape.custom()->clip(to_point<point>(from_), to_point<point>(to_), add_inside);
+        if (shape.custom() != nullptr) add_center_in(*shape.custom());
 
         const auto depth_at = [&](double fraction) {
             const vec<S, N> p = converted<S>(path_.at(fraction));

@@ -99,34 +99,6 @@ inline interval joined(interval a, interval b) {
     return {lesser(a.enter, b.enter), greater(a.leave, b.leave)};
 }
 
-/// The part of `range` within `radius` of a box. It lies within the inflated box's, whatever the rounding.
-template <std::size_t N>
-interval while_near_box(interval range, const line<N>& path, const aabb<double, N>& box, double radius) {
-    range = while_in_box(range, path, inflated(box, radius));
-    if (range.empty() || radius == 0) return range;
-
-    // Between two crossings of the box's planes, the nearest feature stays the same: a face, an edge or a corner.
-    interval found = never;
-    for (double start = range.enter;;) {
-        double end = range.leave;
-        for (std::size_t a = 0; a < N; ++a) {
-            if (path.step[a] == 0) continue;
-            for (const double plane : {box.lower[a], box.upper[a]}) {
-                const double crossing = (plane - path.origin[a]) / path.step[a];
-                if (crossing > start) end = lesser(end, crossing);
-            }
-        }
-        const vec<double, N> middle = path.at(midway(start, end));
-        const vec<double, N> feature = nearest_in(box, middle);
-        const line<N> gap{
-            per_axis<N>([&](std::size_t a) { return feature[a] == middle[a] ? 0 : path.origin[a] - feature[a]; }),
-            per_axis<N>([&](std::size_t a) { return feature[a] == middle[a] ? 0 : path.step[a]; })};
-        found = joined(found, while_in_ball({start, end}, gap, radius, 0));
-        if (end >= range.leave) return found;
-        start = end;
-    }
-}
-
 template <std::size_t N>
 vec<double, N> nearest_on_segment(const vec<double, N>& from, const vec<double, N>& to, const vec<double, N>& point) {
     const vec<double, N> step = to - from;

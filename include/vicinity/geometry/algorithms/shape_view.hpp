@@ -93,8 +93,9 @@ public:
     [[nodiscard]] std::optional<point> nearest_boundary_point(const point& p) const;
 
 private:
-    using forms = plain_union<polygon_or_prism_view, sphere<point>, box<point>, oriented_box<point>, ellipsoid<point>,
-                              capsule<point>, convex_view<S, N>, universe, custom_view<S, N>>;
+    using forms =
+        plain_union<polygon_or_prism_view, sphere<point>, box<point>, oriented_box<point>, ellipsoid<point>,
+                    capsule<point>, convex_view<S, N>, triangle<point>, cone_view<S, N>, universe, custom_view<S, N>>;
 
     forms held_;
 };

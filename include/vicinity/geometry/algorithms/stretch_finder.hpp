@@ -75,6 +75,21 @@ struct stretch_finder {
                                  [&](const stretch& inside) { visit(inside, faces{}); });
     }
 
+    /// As exact as a polygon, so that a mesh of them is watertight.
+    template <point_2d Point, class Visit>
+    void find(const triangle<Point>& shape, const Point& from, const Point& to, const Visit& visit) const {
+        const flat_vec corners[] = {to_wide(shape.a), to_wide(shape.b), to_wide(shape.c), to_wide(shape.a)};
+        const int inward = orientation(corners[0], corners[1], corners[2]);
+        if (inward == 0) return find_by_members(shape, from, to, visit);
+        stretch inside;
+        for (std::size_t i = 0; i < 3; ++i) {
+            const line_crossing edge{corners[i], corners[i + 1], to_wide(from), to_wide(to)};
+            const auto holds_end = [&](const flat_vec& p) { return orientation(edge.a, edge.b, p) != -inward; };
+            if (!inside.cut(holds_end(edge.from), holds_end(edge.to), [&] { return edge_crossing(edge); })) return;
+        }
+        visit(inside, faces{});
+    }
+
     template <point Point, class Visit>
     void find(const oriented_box<Point>& shape, const Point& from, const Point& to, const Visit& visit) const {
         const auto own = frame_of(shape.center, shape.turn);
@@ -136,8 +151,7 @@ struct stretch_finder {
     /// squarely.
     template <class Shape, point Point, class Visit>
     void find(const Shape& shape, const Point& from, const Point& to, const Visit& visit) const {
-        const auto clip = [&](function_ref<void(double, double)> report) { shape.clip(from, to, report); };
-        find_by_clip(clip, shape.contains(from), shape.contains(to), from, to, visit);
+        find_by_members(shape, from, to, visit);
     }
 
     template <scalar S, std::size_t N>
@@ -158,6 +172,12 @@ struct stretch_finder {
     }
 
 private:
+    template <class Shape, point Point>
+    static void find_by_members(const Shape& shape, const Point& from, const Point& to, visitor visit) {
+        const auto clip = [&](function_ref<void(double, double)> report) { shape.clip(from, to, report); };
+        find_by_clip(clip, shape.contains(from), shape.contains(to), from, to, visit);
+    }
+
     /// A border that is written in numbers of this size is off by a few of their last digits. Working out where the
     /// move crosses it adds an error that goes by the size of the move's own numbers.
     template <point Point>

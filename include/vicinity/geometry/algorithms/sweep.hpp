@@ -1,13 +1,17 @@
-// The exact decision of a cast: whether one path touches one point, box or sphere, and how far along.
+// The exact decision of a cast: whether one path touches one body, and how far along.
+//
+// A ray, a segment or a swept sphere meets a point, a box or a sphere by a closed form, which agrees with the lane
+// tests of queries to the last bit. Every other pair goes to `convex_sweep`.
 #pragma once
 
 #include <vicinity/geometry/algorithms/line.hpp>
 #include <vicinity/geometry/algorithms/orientation.hpp>
+#include <vicinity/geometry/algorithms/ray_facet.hpp>
 #include <vicinity/geometry/shapes/paths.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// A ray, a segment or a swept sphere. At its two ends it touches just what a query finds there. In between it works in
+/// At its two ends it touches just what a query finds there. In between it works in
 /// double and gives rounding the benefit of the doubt, so an exact touch is never lost.
 template <scalar S, std::size_t N>
 class sweep {
@@ -17,9 +21,14 @@ class sweep {
 public:
     /// The path is valid. A ray hits whatever it would report within its limit.
     explicit sweep(const plain_path<S, N>& path)
-        : from_(path.from), radius_(path.radius()), reach_(radius_ == 0 ? 0 : static_cast<double>(padded(radius_))) {
+        : from_(path.from),
+          radius_(path.radius()),
+          reach_(radius_ == 0 ? 0 : static_cast<double>(padded(radius_))),
+          shape_(path.shape),
+          skips_resting_(path.skips_resting) {
         const wide from = converted<double>(path.from);
-        const wide step = path.is_ray ? converted<double>(path.toward) : converted<double>(path.toward) - from;
+        wide step = path.is_ray ? converted<double>(path.toward) : converted<double>(path.toward) - from;
+        if (shape_ != nullptr) step = converted<double>(shape_->offset);
         // A step that came in doubles is scaled to about one, so that no product overflows.
         const double scale = is_float ? 1 : power_of_two_below(largest_magnitude(step));
         path_ = {from, is_float ? step : step / scale};
@@ -37,12 +46,22 @@ public:
     /// No hit is farther than this.
     [[nodiscard]] S length() const noexcept { return length_; }
 
-    /// How far it gets before it touches a box, or a sphere. Zero only if it touches it from the start.
+    /// How far it gets before it touches a box, a sphere or any primitive. Zero only if it touches it from the start.
     [[nodiscard]] VICINITY_INLINE std::optional<S> first_touch(const aabb<S, N>& box) const {
-        return unless_missed(distance_to(box));
+        return unless_missed(shape_ != nullptr || skips_resting_ ? distance_with_options(box, 0) : distance_to(box));
     }
     [[nodiscard]] VICINITY_INLINE std::optional<S> first_touch(const vec<S, N>& center, S radius) const {
-        return unless_missed(distance_to(center, radius));
+        return unless_missed(shape_ != nullptr || skips_resting_ ? distance_with_options(hull(center), radius)
+                                                                 : distance_to(center, radius));
+    }
+    [[nodiscard]] VICINITY_INLINE std::optional<S> first_touch(const primitive<S, N>& target) const {
+        return unless_missed(distance_to(target));
+    }
+
+    /// For a target that it hits at this distance.
+    [[nodiscard]] VICINITY_NOINLINE contact_point<N> contact_with(const primitive<S, N>& target, S distance) const {
+        const double time = speed_ == 0 ? 0 : static_cast<double>(distance) / speed_;
+        return with_mover([&](const convex_sweep<N>& mover) { return mover.contact_with(target.proxy(), time); });
     }
 
 private:
@@ -50,6 +69,39 @@ private:
     static constexpr S missed = -1;
     [[nodiscard]] VICINITY_INLINE static std::optional<S> unless_missed(S distance) noexcept {
         return distance < 0 ? std::nullopt : std::optional(distance);
+    }
+
+    template <class Use>
+    [[nodiscard]] auto with_mover(const Use& use) const {
+        if (shape_ != nullptr)
+            return use({shape_->proxy, {path_.origin - converted<double>(shape_->start), path_.step}, end_});
+        return use({shape_proxy<N>::around({path_.origin}, static_cast<double>(radius_)), {{}, path_.step}, end_});
+    }
+
+    [[nodiscard]] VICINITY_NOINLINE bool only_rests_on(const shape_proxy<N>& target) const {
+        return with_mover(
+            [&](const convex_sweep<N>& mover) { return mover.only_rests_on(target, static_cast<double>(epsilon<S>)); });
+    }
+
+    [[nodiscard]] VICINITY_NOINLINE S distance_to(const shape_proxy<N>& target) const {
+        const double time = with_mover([&](const convex_sweep<N>& mover) { return mover.first_touch(target); });
+        if (time < 0 || (skips_resting_ && only_rests_on(target))) return missed;
+        return time == 0 ? 0 : reported({time});
+    }
+
+    [[nodiscard]] VICINITY_NOINLINE S distance_with_options(const aabb<S, N>& core, S radius) const {
+        if (shape_ != nullptr) return distance_to(proxy_of(core, radius));
+        const S distance = radius == 0 ? distance_to(core) : distance_to(core.lower, radius);
+        return distance < 0 || only_rests_on(proxy_of(core, radius)) ? missed : distance;
+    }
+
+    [[nodiscard]] VICINITY_NOINLINE S distance_to(const primitive<S, N>& target) const {
+        constexpr primitive_kind facet = N == 2 ? primitive_kind::capsule : primitive_kind::triangle;
+        if (target.kind == facet && target.radius == 0 && radius_ == 0 && shape_ == nullptr) {
+            if (const std::optional<double> time = facet_crossing(path_, end_, target.parts))
+                return *time < 0 || (skips_resting_ && only_rests_on(target.proxy())) ? missed : reported({*time});
+        }
+        return distance_to(target.proxy());
     }
 
     [[nodiscard]] VICINITY_NOINLINE S distance_to(const aabb<S, N>& box) const {
@@ -207,10 +259,20 @@ private:
     std::optional<vec<S, N>> to_;  // A ray has none.
     S radius_;
     S length_ = 0;
-    double reach_;  // The radius, and what a query's rounding may add to it.
+    double reach_;                        // The radius, and what a query's rounding may add to it.
+    const swept_primitive<S, N>* shape_;  // If there is one, the members above are only those of a sphere around it.
+    bool skips_resting_;
     line<N> path_{};
     double speed_ = 0;
     double end_ = 0;  // The time at which the path ends.
 };
+
+/// The path is valid, and hits the target at this distance.
+template <point Point>
+cast_impact<Point> impact_of(const plain_path_for<Point>& path, const primitive_for<Point>& target,
+                             scalar_of<Point> distance) {
+    const auto met = sweep<scalar_of<Point>, dimensions_of<Point>>(path).contact_with(target, distance);
+    return {to_point<Point>(met.point), to_point<direction_of<Point>>(met.normal)};
+}
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

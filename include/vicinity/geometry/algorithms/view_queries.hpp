@@ -28,27 +28,11 @@ struct boundary_distance<shape_view<S, N>> {
     }
 };
 
-/// Which axes of space are a prism's ground, and which is its height.
-struct prism_axes {
-    explicit prism_axes(axis vertical) noexcept
-        : up(static_cast<std::size_t>(vertical)), first(up == 0 ? 1 : 0), second(up == 2 ? 1 : 2) {}
-
-    template <scalar S>
-    [[nodiscard]] vec<S, 2> ground(const vec<S, 3>& p) const noexcept {
-        return {{p[first], p[second]}};
+template <scalar S, std::size_t N>
+struct convex_pieces<shape_view<S, N>> {
+    static bool for_each(const shape_view<S, N>& shape, const piece_visitor<N>& visitor) {
+        return shape.visit([&]<class Held>(const Held& held) { return convex_pieces<Held>::for_each(held, visitor); });
     }
-
-    template <scalar S>
-    [[nodiscard]] vec<S, 3> raised(const vec<S, 2>& below, S height) const noexcept {
-        vec<S, 3> p = filled<3>(height);
-        p[first] = below[0];
-        p[second] = below[1];
-        return p;
-    }
-
-    std::size_t up;
-    std::size_t first;
-    std::size_t second;
 };
 
 template <scalar S, std::size_t N>

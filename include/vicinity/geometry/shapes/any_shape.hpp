@@ -15,7 +15,7 @@ struct built_in_shapes {
 template <point_3d P, class... Extra>
 struct built_in_shapes<P, Extra...> {
     using type = shape_variant<P, box<P>, sphere<P>, oriented_box<P>, ellipsoid<P>, capsule<P>, convex<P>, prism<P>,
-                               universe, Extra...>;
+                               triangle<P>, cone<P>, universe, Extra...>;
 };
 
 }  // namespace detail::inline VICINITY_ISA

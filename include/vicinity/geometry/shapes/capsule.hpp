@@ -28,10 +28,7 @@ struct capsule {
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        const double reach = wide_radius() + rounding();
-        return !detail::while_near_box({}, detail::line_through(from, to), detail::widened(detail::to_aabb(other)),
-                                       reach)
-                    .empty();
+        return detail::proxy_overlaps(detail::proxy_of(*this), detail::to_aabb(bounds()), detail::to_aabb(other));
     }
 
     /// It says no to a box that is within rounding of the boundary.
@@ -146,6 +143,23 @@ struct boundary_distance<capsule<Point>> {
     static double squared(const capsule<Point>& shape, const Point& point) {
         return beyond_radius(distance_squared_to_segment(to_wide(shape.from), to_wide(shape.to), to_wide(point)),
                              static_cast<double>(shape.radius));
+    }
+};
+
+template <point Point>
+struct proxy_form<capsule<Point>> {
+    static shape_proxy<dimensions_of<Point>> of(const capsule<Point>& shape) {
+        return shape_proxy<dimensions_of<Point>>::around({to_wide(shape.from), to_wide(shape.to)},
+                                                         static_cast<double>(shape.radius));
+    }
+};
+
+template <point Point>
+struct convex_pieces<capsule<Point>> : solid_pieces {
+    template <std::size_t N>
+    static bool for_each(const capsule<Point>& shape, const piece_visitor<N>& visitor) {
+        visitor.visit_capsule(to_wide(shape.from), to_wide(shape.to), static_cast<double>(shape.radius));
+        return true;
     }
 };
 

@@ -248,5 +248,18 @@ struct boundary_distance<convex<Point>> {
     }
 };
 
+template <scalar S, std::size_t N>
+struct convex_pieces<convex_view<S, N>> : solid_pieces {
+    static bool for_each(const convex_view<S, N>& shape, const piece_visitor<N>& visitor) {
+        visitor.visit([&](const vec<double, N>& p) {
+            return shape.solid->contains(p) ? p : shape.solid->nearest_boundary_point(p).value_or(p);
+        });
+        return true;
+    }
+};
+
+template <point Point>
+struct convex_pieces<convex<Point>> : pieces_of_plain_form<convex<Point>> {};
+
 }  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

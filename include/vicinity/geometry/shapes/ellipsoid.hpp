@@ -81,20 +81,19 @@ struct ellipsoid {
         return r[0] > 0 && r[1] > 0 && r[dimensions - 1] > 0 ? errc::ok : errc::invalid_shape;
     }
 
-    /// Where the ellipsoid is the unit ball the box is a set of half-spaces, whose nearest point decides.
+    /// Where the ellipsoid is the unit ball, the box is a sheared one.
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        if (!bounds().overlaps(other)) return false;
-        const auto back = own_frame().inverse_turn();
-        const auto corners = detail::widened(detail::to_aabb(other));
-        const detail::aabb<double, dimensions> relative{corners.lower - detail::to_wide(center),
-                                                        corners.upper - detail::to_wide(center)};
-        const auto side = [&](std::size_t i) -> detail::half_space<dimensions> {
-            const wide normal = times_radii(back.axes[i / 2]) * (i % 2 == 0 ? 1.0 : -1.0);
-            const wide unit = detail::normalized(normal);
-            return {unit, detail::face_of(relative, i).offset / detail::dot(normal, unit)};
+        using proxy = detail::shape_proxy<dimensions>;
+        const auto cut = detail::widened(detail::intersection(detail::to_aabb(bounds()), detail::to_aabb(other)));
+        if (detail::all_at_most(cut.lower, cut.upper) == 0) return false;
+        const auto frame = own_frame();
+        // A needle's bounds are more radii wide than a number can hold.
+        const wide reach = detail::filled<dimensions>(coordinate_limit<double>);
+        const auto corner_at = [&](std::uint32_t corner) {
+            return detail::nearest_in({wide{} - reach, reach},
+                                      in_radii(frame.to_local(detail::corner_of(cut, corner))));
         };
-        wide nearest{};
-        return detail::move_inside(nearest, side, 2 * dimensions, 1e-12) && detail::length_squared(nearest) <= 1 + 1e-9;
+        return detail::proxies_touch(proxy::of_box(corner_at), proxy::around({wide{}}, 1));
     }
 
     /// It says no to a box that is within rounding of the boundary.
@@ -185,6 +184,20 @@ struct boundary_distance<ellipsoid<Point>> {
         const wide_vec_of<Point> radii = to_wide(shape.radii);
         if (radii == filled<dimensions_of<Point>>(radii[0])) return beyond_radius(length_squared(local), radii[0]);
         return distance_squared(local, nearest_on_ellipsoid(radii, local));
+    }
+};
+
+template <point Point>
+struct convex_pieces<ellipsoid<Point>> : solid_pieces {
+    template <std::size_t N>
+    static bool for_each(const ellipsoid<Point>& shape, const piece_visitor<N>& visitor) {
+        const frame<N> own = frame_of(shape.center, shape.turn);
+        const vec<double, N> radii = to_wide(shape.radii);
+        visitor.visit([&](const vec<double, N>& p) {
+            const vec<double, N> local = own.to_local(p);
+            return is_in_ellipsoid(radii, local) ? p : own.to_world(nearest_on_ellipsoid(radii, local));
+        });
+        return true;
     }
 };
 

@@ -29,36 +29,10 @@ struct oriented_box {
         return detail::validate_turned(center, half_size, turn);
     }
 
-    /// By the separating axis test.
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        if (!bounds().overlaps(other)) return false;
-        // Cutting the box to our bounds changes no answer, and keeps a vast box from swamping the precision.
-        const auto cut = detail::widened(detail::intersection(detail::to_aabb(other), detail::to_aabb(bounds())));
-        const wide offset = detail::center_of(cut) - detail::to_wide(center);
-        const wide other_half = (cut.upper - cut.lower) * 0.5;
-        const wide own_half = detail::to_wide(half_size);
-        const double slack = detail::product(detail::largest_magnitude(cut) + detail::largest_magnitude(own_half),
-                                             detail::rounding_allowance);
-        const auto frame = own_frame();
-        const auto back = frame.inverse_turn();
-        const auto edges = detail::per_axis<dimensions>(
-            [&](std::size_t i) { return back.direction_to_local(detail::unit_axis<dimensions>(i)); });
-        const auto separates = [&](const wide& direction) {
-            const wide spans =
-                detail::per_axis<dimensions>([&](std::size_t i) { return detail::dot(direction, edges[i]); });
-            return std::abs(detail::dot(direction, offset)) > detail::dot(detail::absolute(direction), other_half) +
-                                                                  detail::dot(detail::absolute(spans), own_half) +
-                                                                  slack;
-        };
-        for (std::size_t i = 0; i < dimensions; ++i) {
-            if (separates(frame.axes[i]) || separates(detail::unit_axis<dimensions>(i))) return false;
-            if constexpr (dimensions == 3) {
-                for (std::size_t a = 0; a < 3; ++a) {
-                    if (separates(detail::cross(edges[i], detail::unit_axis<3>(a)))) return false;
-                }
-            }
-        }
-        return true;
+        const auto own = detail::proxy_of(*this);
+        return detail::proxy_overlaps(own, detail::to_aabb(detail::covering<Point>(own.core_bounds)),
+                                      detail::to_aabb(other));
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool encloses(const box<Point>& other) const {
@@ -132,6 +106,29 @@ struct boundary_distance<oriented_box<Point>> {
         const wide_vec_of<Point> local = frame_of(shape.center, shape.turn).to_local(to_wide(point));
         const wide_vec_of<Point> half = to_wide(shape.half_size);
         return distance_squared(local, nearest_on_faces({wide_vec_of<Point>{} - half, half}, local));
+    }
+};
+
+template <point Point>
+struct proxy_form<oriented_box<Point>> {
+    VICINITY_NOINLINE static shape_proxy<dimensions_of<Point>> of(const oriented_box<Point>& shape) {
+        constexpr std::size_t N = dimensions_of<Point>;
+        const frame<N> back = frame_of(shape.center, shape.turn).inverse_turn();
+        const vec<double, N> center = to_wide(shape.center);
+        const aabb<double, N> local{vec<double, N>{} - to_wide(shape.half_size), to_wide(shape.half_size)};
+        return shape_proxy<N>::of_box(
+            [&](std::uint32_t corner) { return center + back.direction_to_local(corner_of(local, corner)); });
+    }
+};
+
+template <point Point>
+struct convex_pieces<oriented_box<Point>> : solid_pieces {
+    template <std::size_t N>
+    static bool for_each(const oriented_box<Point>& shape, const piece_visitor<N>& visitor) {
+        const frame<N> own = frame_of(shape.center, shape.turn);
+        const aabb<double, N> solid{vec<double, N>{} - to_wide(shape.half_size), to_wide(shape.half_size)};
+        visitor.visit([&](const vec<double, N>& p) { return own.to_world(nearest_in(solid, own.to_local(p))); });
+        return true;
     }
 };
 

@@ -179,5 +179,24 @@ struct boundary_distance<polygon<Point>> {
     }
 };
 
+template <scalar S>
+struct convex_pieces<polygon_view<S>> {
+    static bool for_each(const polygon_view<S>& shape, const piece_visitor<2>& visitor) {
+        shape.edges->for_each_edge([&](const aabb<S, 2>& bounds) { return visitor.may_matter(widened(bounds)); },
+                                   [&](const flat_vec& a, const flat_vec& b) {
+                                       if (visitor.may_matter(hull(hull(a), hull(b)))) visitor.visit_capsule(a, b, 0);
+                                       return true;
+                                   });
+        return true;
+    }
+
+    static bool surrounds(const polygon_view<S>& shape, const shape_proxy<2>& other) {
+        return polygon_contains(*shape.edges, other.points[0]);
+    }
+};
+
+template <point_2d Point>
+struct convex_pieces<polygon<Point>> : pieces_of_plain_form<polygon<Point>> {};
+
 }  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

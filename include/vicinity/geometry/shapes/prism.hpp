@@ -1,11 +1,13 @@
 #pragma once
 
 #include <vicinity/geometry/shapes/capsule.hpp>
+#include <vicinity/geometry/shapes/cone.hpp>
 #include <vicinity/geometry/shapes/convex.hpp>
 #include <vicinity/geometry/shapes/ellipsoid.hpp>
 #include <vicinity/geometry/shapes/oriented_box.hpp>
 #include <vicinity/geometry/shapes/polygon.hpp>
 #include <vicinity/geometry/shapes/shape_variant.hpp>
+#include <vicinity/geometry/shapes/triangle.hpp>
 
 namespace vicinity {
 
@@ -16,8 +18,8 @@ using ground_point = std::array<Scalar, 2>;
 namespace detail::inline VICINITY_ISA {
 
 template <point_2d P, class... Extra>
-using flat_shapes =
-    shape_variant<P, box<P>, sphere<P>, oriented_box<P>, ellipsoid<P>, capsule<P>, convex<P>, polygon<P>, Extra...>;
+using flat_shapes = shape_variant<P, box<P>, sphere<P>, oriented_box<P>, ellipsoid<P>, capsule<P>, convex<P>,
+                                  polygon<P>, triangle<P>, cone<P>, Extra...>;
 
 template <point_2d P>
 using ground_of = ground_point<scalar_of<P>>;
@@ -26,6 +28,11 @@ using ground_of = ground_point<scalar_of<P>>;
 template <template <class> class Kind, point_2d P>
 auto as_footprint(const Kind<P>& shape, memory* /*resource*/) -> decltype(plain_form<Kind<P>>::of(shape)) {
     return plain_form<Kind<P>>::of(shape);
+}
+
+template <point_2d P>
+cone<ground_of<P>> as_footprint(const cone<P>& shape, memory* /*resource*/) {
+    return plain_form<cone<P>>::of(shape).given;
 }
 
 template <point_2d P>
@@ -198,6 +205,29 @@ private:
 
 namespace detail::inline VICINITY_ISA {
 
+/// Which axes of space are a prism's ground, and which is its height.
+struct prism_axes {
+    explicit prism_axes(axis vertical) noexcept
+        : up(static_cast<std::size_t>(vertical)), first(up == 0 ? 1 : 0), second(up == 2 ? 1 : 2) {}
+
+    template <scalar S>
+    [[nodiscard]] vec<S, 2> ground(const vec<S, 3>& p) const noexcept {
+        return {{p[first], p[second]}};
+    }
+
+    template <scalar S>
+    [[nodiscard]] vec<S, 3> raised(const vec<S, 2>& below, S height) const noexcept {
+        vec<S, 3> p = filled<3>(height);
+        p[first] = below[0];
+        p[second] = below[1];
+        return p;
+    }
+
+    std::size_t up;
+    std::size_t first;
+    std::size_t second;
+};
+
 /// Lets a second prism stand on the footprint of the first, with no copy.
 template <scalar S, class Footprint>
 struct borrowed_footprint {
@@ -259,6 +289,49 @@ struct boundary_distance<prism<Point, Footprint>> {
             if (std::abs(cap) < static_cast<double>(coordinate_limit<S>)) least = lesser(least, square(height - cap));
         }
         return least;
+    }
+};
+
+template <scalar S, class Footprint>
+struct convex_pieces<borrowed_footprint<S, Footprint>> {
+    static bool for_each(const borrowed_footprint<S, Footprint>& shape, const piece_visitor<2>& visitor) {
+        return convex_pieces<Footprint>::for_each(*shape.lent, visitor);
+    }
+    static bool surrounds(const borrowed_footprint<S, Footprint>& shape, const shape_proxy<2>& other) {
+        return convex_pieces<Footprint>::surrounds(*shape.lent, other);
+    }
+};
+
+/// Each piece of the footprint is raised to a wall or a solid.
+template <point_3d Point, class Footprint>
+struct convex_pieces<prism<Point, Footprint>> {
+    static bool for_each(const prism<Point, Footprint>& shape, const piece_visitor<3>& visitor) {
+        const prism_axes axes(shape.up());
+        const auto bottom = static_cast<double>(shape.bottom());
+        const auto top = static_cast<double>(shape.top());
+        const auto may_matter = [&](const aabb<double, 2>& below) {
+            return visitor.may_matter({axes.raised(below.lower, bottom), axes.raised(below.upper, top)});
+        };
+        const auto raise = [&](convex_piece<2> flat) {
+            visitor.visit([&](const vec<double, 3>& p) {
+                return axes.raised(flat(axes.ground(p)), clamped(p[axes.up], bottom, top));
+            });
+        };
+        return convex_pieces<Footprint>::for_each(shape.footprint(), piece_visitor<2>{may_matter, raise});
+    }
+
+    /// Between the floor and the roof it is all on one side of the walls, so any one point there decides.
+    static bool surrounds(const prism<Point, Footprint>& shape, const shape_proxy<3>& other) {
+        const prism_axes axes(shape.up());
+        const vec<double, 3>& low = other.points[other.support(vec<double, 3>{} - unit_axis<3>(axes.up))];
+        const vec<double, 3>& high = other.points[other.support(unit_axis<3>(axes.up))];
+        const double level =
+            clamped(low[axes.up], static_cast<double>(shape.bottom()), static_cast<double>(shape.top()));
+        const double height = clamped(level, low[axes.up], high[axes.up]);
+        if (std::abs(height - level) > other.radius + product(other.magnitude(), rounding_allowance)) return false;
+        const double share = height == low[axes.up] ? 0 : (height - low[axes.up]) / (high[axes.up] - low[axes.up]);
+        return convex_pieces<Footprint>::surrounds(shape.footprint(),
+                                                   shape_proxy<2>::around({axes.ground(low + (high - low) * share)}));
     }
 };
 

@@ -103,7 +103,7 @@ concept quaternion = scalar<decltype(Q::w)> || scalar<decltype(Q::W)> ||
 template <point Point>
 struct rotation {
     /// `Point`, unless that is made of integers, which cannot hold a unit vector. Then it is a `std::array` of doubles.
-    using axis_type = std::conditional_t<integer_point<Point>, detail::plain_point_of<Point>, Point>;
+    using axis_type = direction_of<Point>;
 
     /// The world's own, by default. Only their directions count, so a matrix may be scaled, or may have drifted.
     std::array<axis_type, dimensions_of<Point>> axes = detail::world_axes<axis_type>();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vicinity/geometry/algorithms/contained_point.hpp>
+#include <vicinity/geometry/algorithms/proxy_overlap.hpp>
 #include <vicinity/geometry/shapes/sphere.hpp>
 
 namespace vicinity {
@@ -89,9 +90,14 @@ concept holds_alternatives = requires { typename Shape::alternatives; };
 template <class Shape>
 concept has_plain_form = requires(const Shape& shape) { plain_form<Shape>::of(shape); };
 
+/// For a shape whose plain form does once what its members do at each call.
+template <class Shape>
+inline constexpr bool is_quicker_in_plain_form = false;
+
 /// Whether to go by `with_plain_form`.
 template <class Shape, class Point>
-concept needs_plain_form = may_round<Point> && (holds_alternatives<Shape> || has_plain_form<Shape>);
+concept needs_plain_form =
+    is_quicker_in_plain_form<Shape> || (may_round<Point> && (holds_alternatives<Shape> || has_plain_form<Shape>));
 
 /// Calls `use(std::type_identity<P>{}, form)`, where `form` is a shape for `P` that needs no other form: the plain one,
 /// or the user's own shape that a variant holds.
@@ -199,6 +205,148 @@ struct boundary_distance<sphere<Point>> {
                              static_cast<double>(shape.radius));
     }
 };
+
+/// A shape that is a few points and a radius specializes this, with an `of(shape)` that gives its `shape_proxy`.
+template <class Shape>
+struct proxy_form {};
+
+template <point Point>
+struct proxy_form<box<Point>> {
+    static shape_proxy<dimensions_of<Point>> of(const box<Point>& shape) {
+        return proxy_of(to_aabb(shape), scalar_of<Point>{0});
+    }
+};
+
+template <point Point>
+struct proxy_form<sphere<Point>> {
+    static shape_proxy<dimensions_of<Point>> of(const sphere<Point>& shape) {
+        return proxy_of(hull(to_vec(shape.center)), shape.radius);
+    }
+};
+
+template <class Shape>
+auto proxy_of(const Shape& shape) -> decltype(proxy_form<Shape>::of(shape)) {
+    return proxy_form<Shape>::of(shape);
+}
+
+/// `overlaps` for a shape that has a proxy. Cutting the box to the shape's bounds changes no answer, and keeps a vast
+/// one from swamping the precision.
+template <scalar S, std::size_t N>
+bool proxy_overlaps(const shape_proxy<N>& shape, const aabb<S, N>& bounds, const aabb<S, N>& other) {
+    if (touches(bounds, other) == 0) return false;
+    const core_separation<N> found = separation_of(proxy_of(intersection(bounds, other), S{0}), shape);
+    return found.is_within(shape.radius + found.tolerance);  // `contains` may lean by as much again.
+}
+
+/// For a shape whose convex pieces are all of it.
+struct solid_pieces {
+    template <class Shape, std::size_t N>
+    static bool surrounds(const Shape& /*shape*/, const shape_proxy<N>& /*other*/) {
+        return false;
+    }
+};
+
+/// Each built-in shape specializes this. `for_each(shape, visitor)` gives a `piece_visitor` its convex pieces, or
+/// returns false if they are not known. A polygon's are only its edges, so `surrounds(shape, proxy)` says whether what
+/// touches no piece is inside all the same.
+template <class Shape>
+struct convex_pieces : solid_pieces {
+    template <std::size_t N>
+    static bool for_each([[maybe_unused]] const Shape& shape, [[maybe_unused]] const piece_visitor<N>& visitor) {
+        if constexpr (holds_alternatives<Shape>) {
+            return shape.visit(
+                [&]<class Held>(const Held& held) { return convex_pieces<Held>::for_each(held, visitor); });
+        } else {
+            return false;
+        }
+    }
+
+    template <std::size_t N>
+    static bool surrounds([[maybe_unused]] const Shape& shape, [[maybe_unused]] const shape_proxy<N>& other) {
+        if constexpr (holds_alternatives<Shape>) {
+            return shape.visit(
+                [&]<class Held>(const Held& held) { return convex_pieces<Held>::surrounds(held, other); });
+        } else {
+            return false;
+        }
+    }
+};
+
+template <class Shape>
+struct pieces_of_plain_form {
+    using plain = decltype(plain_form<Shape>::of(std::declval<const Shape&>()));
+
+    template <std::size_t N>
+    static bool for_each(const Shape& shape, const piece_visitor<N>& visitor) {
+        return convex_pieces<plain>::for_each(plain_form<Shape>::of(shape), visitor);
+    }
+    template <std::size_t N>
+    static bool surrounds(const Shape& shape, const shape_proxy<N>& other) {
+        return convex_pieces<plain>::surrounds(plain_form<Shape>::of(shape), other);
+    }
+};
+
+template <point Point>
+struct convex_pieces<box<Point>> : solid_pieces {
+    template <std::size_t N>
+    static bool for_each(const box<Point>& shape, const piece_visitor<N>& visitor) {
+        visitor.visit([&](const vec<double, N>& p) { return nearest_in(widened(to_aabb(shape)), p); });
+        return true;
+    }
+};
+
+template <point Point>
+struct convex_pieces<sphere<Point>> : solid_pieces {
+    template <std::size_t N>
+    static bool for_each(const sphere<Point>& shape, const piece_visitor<N>& visitor) {
+        visitor.visit_capsule(to_wide(shape.center), to_wide(shape.center), static_cast<double>(shape.radius));
+        return true;
+    }
+};
+
+/// For a shape of which only `contains` and `overlaps` are known. It is right to a 256th of the box that both are in.
+template <point Point, class Shape>
+bool touches_by_members(const Shape& shape, const shape_proxy<dimensions_of<Point>>& other) {
+    if constexpr (overlapping_shape<Shape, Point>) {
+        constexpr std::size_t N = dimensions_of<Point>;
+        const double reach = other.radius + product(other.magnitude(), rounding_allowance);
+        const aabb<double, N> both = intersection(widened(bounds_of<Point>(shape)), inflated(other.core_bounds, reach));
+        return all_at_most(both.lower, both.upper) != 0 &&
+               touches_in_cell<N>([&](const aabb<double, N>& cell) { return shape.overlaps(covering<Point>(cell)); },
+                                  [&](const vec<double, N>& p) { return shape.contains(to_point<Point>(p)); }, other,
+                                  both, 8 * N);
+    } else {
+        fail_for_lack_of<refinement::overlap>();
+    }
+}
+
+/// Whether any valid shape shares a point with a proxy.
+template <point Point, class Shape>
+bool touches_proxy(const Shape& shape, const shape_proxy<dimensions_of<Point>>& other) {
+    constexpr std::size_t N = dimensions_of<Point>;
+    if constexpr (holds_alternatives<Shape>) {
+        return shape.visit([&](const auto& held) { return touches_proxy<Point>(held, other); });
+    } else if constexpr (std::same_as<Shape, box<Point>>) {
+        const aabb<double, N> around = inflated(other.core_bounds, other.magnitude());
+        return proxy_overlaps(other, around, widened(to_aabb(shape)));
+    } else if constexpr (requires { proxy_form<Shape>::of(shape); }) {
+        return proxies_touch(proxy_of(shape), other);
+    } else if constexpr (is_quicker_in_plain_form<Shape>) {
+        return touches_proxy<plain_point_of<Point>>(plain_form<Shape>::of(shape), other);
+    } else if constexpr (requires { typename Shape::tests_proxies; }) {
+        return shape.touches(other);
+    } else {
+        const aabb<double, N> near_it =
+            inflated(other.core_bounds, other.radius + product(other.magnitude(), rounding_allowance));
+        bool is_touched = false;
+        const bool knows_pieces = convex_pieces<Shape>::for_each(
+            shape, piece_visitor<N>{
+                       [&](const aabb<double, N>& bounds) { return !is_touched && touches(near_it, bounds) != 0; },
+                       [&](convex_piece<N> piece) { is_touched = is_touched || piece_touches(piece, other); }});
+        if (!knows_pieces) return touches_by_members<Point>(shape, other);
+        return is_touched || convex_pieces<Shape>::surrounds(shape, other);
+    }
+}
 
 template <scalar S>
 S distance_from_squared(double squared) {

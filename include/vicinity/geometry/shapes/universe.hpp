@@ -56,5 +56,14 @@ struct plain_form<universe> {
     static universe of(universe shape) noexcept { return shape; }
 };
 
+template <>
+struct convex_pieces<universe> : solid_pieces {
+    template <std::size_t N>
+    static bool for_each(universe /*shape*/, const piece_visitor<N>& visitor) {
+        visitor.visit([](const vec<double, N>& p) { return p; });
+        return true;
+    }
+};
+
 }  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

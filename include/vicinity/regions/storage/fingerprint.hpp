@@ -45,6 +45,10 @@ public:
                 add(9, static_cast<int>(held.up()), held.bottom(), held.top());
                 add_shape(held.footprint(), aabb<S, 2>{});
                 if (held.footprint().custom() != nullptr) add(bounds.lower.at, bounds.upper.at);
+            } else if constexpr (std::same_as<Kind, triangle<point>>) {
+                add(10, held.a, held.b, held.c);
+            } else if constexpr (std::same_as<Kind, cone_view<S, N>>) {
+                add(11, held.given.apex, held.given.direction, held.given.half_angle, held.given.range);
             } else {
                 add(128, bounds.lower.at, bounds.upper.at);
             }

@@ -35,7 +35,9 @@ bool fits_when_shifted(const Shape& shape, const vec_of<Point>& offset) {
         return fits(shape.center);
     } else if constexpr (std::same_as<Shape, capsule<Point>>) {
         return fits(shape.from) && fits(shape.to);
-    } else if constexpr (std::same_as<Shape, box<Point>> || is_polygon<Shape>) {
+    } else if constexpr (std::same_as<Shape, cone<Point>>) {
+        return fits(shape.apex);
+    } else if constexpr (one_of<Shape, box<Point>, triangle<Point>> || is_polygon<Shape>) {
         return fits(shape.bounds().lower) && fits(shape.bounds().upper);
     } else {
         return true;
