@@ -10,3 +10,7 @@ install(EXPORT vicinity NAMESPACE vicinity:: FILE vicinity-targets.cmake DESTINA
 install(DIRECTORY src DESTINATION "${package_dir}")
 install(FILES cmake/vicinity-config.cmake "${PROJECT_BINARY_DIR}/vicinity-config-version.cmake" DESTINATION "${package_dir}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+file(RELATIVE_PATH include_from_pkgconfig "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/vicinity.pc.in vicinity.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/vicinity.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")

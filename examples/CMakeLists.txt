@@ -24,6 +24,14 @@ add_custom_command(TARGET vicinity_run_late_join POST_BUILD
     COMMAND vicinity_late_join join "${CMAKE_CURRENT_BINARY_DIR}/match.snapshot")
 
 # Only what is installed is used, so that the demo never waits for a download.
+find_package(EnTT QUIET)
+if(TARGET EnTT::EnTT)
+    vicinity_example(entt entt.cpp)
+    target_link_libraries(vicinity_entt PRIVATE EnTT::EnTT)
+else()
+    message(STATUS "EnTT was not found, so the example entt is skipped")
+endif()
+
 if(NOT TARGET glm::glm)
     find_package(glm QUIET)
 endif()
