@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0x6beec64a66f98576;
+inline constexpr std::uint64_t golden_hash = 0xdcc7628e39d11616;
 
 template <class S, std::size_t N>
 class game {

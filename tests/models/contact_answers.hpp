@@ -13,6 +13,21 @@ using handle_pair = std::pair<vc::entity_handle, vc::entity_handle>;
 using value_pair = std::pair<std::string, std::string>;
 using plain_event = std::tuple<vc::transition, handle_pair, value_pair, vc::cause>;
 
+/// The entities of two trees are in one map, where those of the second have this added to their index.
+inline constexpr std::uint32_t second_tree_offset = 1U << 20U;
+
+inline bool is_in_second_tree(vc::entity_handle key) {
+    return key.index() >= second_tree_offset;
+}
+
+inline vc::entity_handle key_of(vc::entity_handle handle, bool in_second_tree) {
+    return {handle.index() + (in_second_tree ? second_tree_offset : 0), handle.generation()};
+}
+
+inline vc::entity_handle handle_in_tree(vc::entity_handle key) {
+    return {key.index() % second_tree_offset, key.generation()};
+}
+
 /// The models' rule. It is not symmetric, and it reads a value, which can change with no notice.
 inline bool is_allowed(const std::string& first, const std::string& second) {
     return (first.back() + 2 * second.back()) % 5 != 0;
@@ -27,11 +42,22 @@ public:
     std::map<handle_pair, value_pair> contacts;
 
     // What has been asked for since the last update.
-    std::set<std::uint32_t> refreshed;
     bool is_all_refreshed = false;
     bool is_cleared = false;
 
-    std::vector<plain_event> update(const entity_map& now, const vc::contact_options<S>& options, bool has_rule) {
+    /// With one tree, a refresh goes by the index. With two it is for an entity that the last update has seen.
+    void refresh(vc::entity_handle key, const entity& each) {
+        if (!has_two_trees_) {
+            refreshed_.insert(handle_in_tree(key).index());
+        } else if (before_.contains(key) && before_.at(key).serial == each.serial) {
+            refreshed_.insert(key.index());
+        }
+    }
+
+    std::vector<plain_event> update(entity_map now, const vc::contact_options<S>& options, bool has_rule,
+                                    bool has_two_trees) {
+        if (!has_two_trees) std::erase_if(now, [](const auto& each) { return is_in_second_tree(each.first); });
+        is_all_refreshed |= std::exchange(has_two_trees_, has_two_trees) != has_two_trees;
         is_all_refreshed |=
             options.layers.first != options_.layers.first || options.layers.second != options_.layers.second;
         is_edited_ = options.radius != options_.radius || options.margin != options_.margin;
@@ -62,7 +88,7 @@ public:
             }
         }
         before_ = now;
-        refreshed.clear();
+        refreshed_.clear();
         is_all_refreshed = is_cleared = false;
         return events;
     }
@@ -77,7 +103,8 @@ private:
         return at(handle).space != before_.at(handle).space;
     }
     [[nodiscard]] bool is_filtered(vc::entity_handle handle) const {
-        return is_all_refreshed || refreshed.contains(handle.index()) || at(handle).layers != before_.at(handle).layers;
+        return is_all_refreshed || refreshed_.contains(handle.index()) ||
+               at(handle).layers != before_.at(handle).layers;
     }
 
     /// Whether anything but a move has happened to it.
@@ -91,6 +118,7 @@ private:
     }
 
     [[nodiscard]] bool are_on_sides(vc::entity_handle a, vc::entity_handle b) const {
+        if (is_in_second_tree(a) || is_in_second_tree(b) != has_two_trees_) return false;
         return at(a).is_on_side(options_.layers.first) && at(b).is_on_side(options_.layers.second);
     }
 
@@ -129,9 +157,11 @@ private:
     entity_map before_;
     const entity_map* now_ = nullptr;
     std::set<handle_pair> refused_;
+    std::set<std::uint32_t> refreshed_;
     vc::contact_options<S> options_;
     bool is_edited_ = false;
     bool has_rule_ = false;
+    bool has_two_trees_ = false;
 };
 
 }  // namespace models

@@ -15,14 +15,16 @@ class contact_model {
 
     struct world {
         tree_type tree;
-        std::map<vc::entity_handle, entity> entities;
+        tree_type second_tree;
+        std::map<vc::entity_handle, entity> entities;  // By `key_of`.
     };
 
     struct followers {
         tracker_type tracker;
-        tracker_type twin;  // It is shown a new copy of the tree each time, so it can use no log.
+        tracker_type twin;  // It is shown new copies of the trees each time, so it can use no log.
         contact_answers<S, N> answers;
         std::map<handle_pair, value_pair> client;  // It knows nothing but the events.
+        bool followed_both = false;
     };
 
 public:
@@ -30,14 +32,18 @@ public:
         : pick_(source),
           memory_(source),
           land_(source),
-          world_{tree_type(choose_tree_options(source, land_, memory_)), {}},
+          world_{tree_type(choose_tree_options(source, land_, memory_)),
+                 tree_type(choose_tree_options(source, land_, memory_)),
+                 {}},
           own_(choose_followers()),
-          spaces_(source.any_of({1U, 1U, 3U})) {
+          spaces_(source.any_of({1U, 1U, 3U})),
+          has_second_tree_(source.one_in(2)),
+          follows_both_(has_second_tree_) {
         for (std::uint32_t left = source.any_of({0U, 15U, 30U, 80U}); left != 0; --left) insert();
     }
 
     void step() {
-        switch (pick_.below(22)) {
+        switch (pick_.below(23)) {
             case 0: change_settings(); break;
             case 1: change_rule(); break;
             case 2: roll_back(); break;
@@ -49,6 +55,7 @@ public:
                 break;
             case 20: start_new_level(); break;
             case 21: load_old_save(); break;
+            case 22: follows_both_ = has_second_tree_ && !pick_.one_in(3); break;
             case 7:
             case 8:
             case 9:
@@ -87,6 +94,8 @@ private:
 
     // The tree
 
+    tree_type& tree_of(vc::entity_handle key) { return is_in_second_tree(key) ? world_.second_tree : world_.tree; }
+
     /// Calls `use` with the entity's body as the tree takes it.
     template <class Use>
     static auto with_body(const entity& of, const Use& use) {
@@ -121,14 +130,18 @@ private:
                      .value = std::to_string(++serial_),
                      .serial = serial_};
         give_body(added, true);
+        const bool is_second = has_second_tree_ && pick_.one_in(2);
         const auto add = [&](const auto& body) {
-            return world_.tree.insert(body, added.value, {added.layers, added.space});
+            return (is_second ? world_.second_tree : world_.tree)
+                .insert(body, added.value, {added.layers, added.space});
         };
-        world_.entities.emplace(with_body(added, add).value(), added);
+        world_.entities.emplace(key_of(with_body(added, add).value(), is_second), added);
     }
 
     void place(vc::entity_handle handle) {
-        with_body(world_.entities.at(handle), [&](const auto& body) { return world_.tree.move(handle, body); }).value();
+        with_body(world_.entities.at(handle), [&](const auto& body) {
+            return tree_of(handle).move(handle_in_tree(handle), body);
+        }).value();
     }
 
     void move(vc::entity_handle handle, double most) {
@@ -138,34 +151,34 @@ private:
 
     void edit() {
         if (world_.entities.empty() || pick_.one_in(5)) return insert();
-        const vc::entity_handle handle = anyone();
-        entity& known = world_.entities.at(handle);
+        const vc::entity_handle key = anyone();
+        const vc::entity_handle handle = handle_in_tree(key);
+        tree_type& tree = tree_of(key);
+        entity& known = world_.entities.at(key);
         switch (pick_.below(9)) {
             case 0:
-                world_.tree.remove(handle).value();
-                world_.entities.erase(handle);
+                tree.remove(handle).value();
+                world_.entities.erase(key);
                 stale_ = handle;
                 break;
-            case 1: world_.tree.set_layers(handle, known.layers = any_layers()).value(); break;
+            case 1: tree.set_layers(handle, known.layers = any_layers()).value(); break;
             case 2:
                 known.space = any_space();
-                with_body(known, [&](const auto& body) {
-                    return world_.tree.transfer(handle, known.space, body);
-                }).value();
+                with_body(known, [&](const auto& body) { return tree.transfer(handle, known.space, body); }).value();
                 break;
             case 3:
                 give_body(known, false);
-                place(handle);
+                place(key);
                 break;
             case 4:
             case 5:
-                world_.tree.value(handle) = known.value = std::to_string(++serial_);
+                tree.value(handle) = known.value = std::to_string(++serial_);
                 if (pick_.one_in(2)) break;
-                attempt([&] { return own_.tracker.refresh(world_.tree, handle); }).value();
-                own_.twin.refresh(world_.tree, handle).value();
-                own_.answers.refreshed.insert(handle.index());
+                attempt([&] { return own_.tracker.refresh(tree, handle); }).value();
+                own_.twin.refresh(tree, handle).value();
+                own_.answers.refresh(key, known);
                 break;
-            default: move(handle, 2);
+            default: move(key, 2);
         }
     }
 
@@ -224,14 +237,15 @@ private:
 
     /// Its entities get the handles that the first ones had.
     void start_new_level() {
-        world_ = {tree_type(world_.tree.options()), {}};
+        world_ = {tree_type(world_.tree.options()), tree_type(world_.second_tree.options()), {}};
         for (int i = 0; i < 30; ++i) insert();
     }
 
     /// A tracker that has been loaded takes a copy from before the load for another tree, so the copy is loaded too.
     void tree_through_bytes() {
-        through_bytes(world_.tree, memory_, pick_);
-        if (saved_) through_bytes(saved_->first.tree, memory_, pick_);
+        tree_type world::* const which = has_second_tree_ && pick_.one_in(2) ? &world::second_tree : &world::tree;
+        through_bytes(world_.*which, memory_, pick_);
+        if (saved_) through_bytes(saved_->first.*which, memory_, pick_);
     }
 
     /// The tracker is saved, the game goes on, and the old save is loaded beside a tree that has changed since.
@@ -251,7 +265,7 @@ private:
     void clear() {
         if (pick_.one_in(2)) {
             world_.tree.clear();
-            world_.entities.clear();
+            std::erase_if(world_.entities, [](const auto& each) { return !is_in_second_tree(each.first); });
             for (int i = 0; i < 12; ++i) insert();
         } else {
             on_both([](tracker_type& each) { each.clear(); });
@@ -270,10 +284,12 @@ private:
         attempt([&] { return tracker.reserve(count, count); }).value();
     }
 
-    static std::vector<plain_event> plain(std::span<const typename tracker_type::event> events) {
+    /// A leave may be of a contact from when the tracker followed another number of trees.
+    std::vector<plain_event> plain(std::span<const typename tracker_type::event> events) const {
         std::vector<plain_event> all;
         for (const auto& each : events) {
-            all.emplace_back(each.kind, handle_pair{each.first, each.second},
+            const bool spans_two = each.kind == vc::transition::enter ? follows_both_ : own_.followed_both;
+            all.emplace_back(each.kind, handle_pair{each.first, key_of(each.second, spans_two)},
                              value_pair{each.first_value, each.second_value}, each.cause);
         }
         return all;
@@ -281,9 +297,10 @@ private:
 
     void update() {
         const bool has_executor = pick_.one_in(2);
+        const tree_type& second = follows_both_ ? world_.second_tree : world_.tree;
         const std::vector<plain_event> events = plain(attempt([&] {
-            return has_executor ? own_.tracker.update(world_.tree, support::backward_executor{})
-                                : own_.tracker.update(world_.tree);
+            return has_executor ? own_.tracker.update(world_.tree, second, support::backward_executor{})
+                                : own_.tracker.update(world_.tree, second);
         }));
         for (const auto& [kind, both, values, why] : events) {
             if (kind == vc::transition::enter) {
@@ -293,10 +310,14 @@ private:
                 expect(entered && entered.mapped() == values, "a leave matches its enter");
             }
         }
-        expect(events == own_.answers.update(world_.entities, own_.tracker.options(), own_.tracker.has_rule()),
+        expect(events ==
+                   own_.answers.update(world_.entities, own_.tracker.options(), own_.tracker.has_rule(), follows_both_),
                "the events");
-        expect(events == plain(own_.twin.update(tree_type(world_.tree))), "the same events without the log");
-        inspect_invariants(own_.tracker, world_.tree);
+        const tree_type copy = world_.tree;
+        expect(events == plain(follows_both_ ? own_.twin.update(copy, tree_type(second)) : own_.twin.update(copy)),
+               "the same events without the log");
+        own_.followed_both = follows_both_;
+        inspect_invariants(own_.tracker, world_.tree, second);
         inspect();
     }
 
@@ -305,22 +326,28 @@ private:
         inspect_pair_table(vc::detail::snapshot_access::state_of(tracker).engine);
         std::vector<handle_pair> wanted;
         std::map<vc::entity_handle, std::vector<vc::entity_handle>> partners{{stale_, {}}};
+        std::map<vc::entity_handle, std::vector<vc::entity_handle>> firsts_of{{stale_, {}}};
         for (const auto& [both, values] : own_.client) {
-            expect(tracker.touches(both.second, both.first) != own_.answers.is_cleared, "a contact touches");
+            const handle_pair handles{both.first, handle_in_tree(both.second)};
+            expect(tracker.touches(handles.first, handles.second) != own_.answers.is_cleared, "a contact touches");
             if (own_.answers.is_cleared) continue;
-            wanted.push_back(both);
-            partners[both.first].push_back(both.second);
-            partners[both.second].push_back(both.first);
+            wanted.push_back(handles);
+            partners[handles.first].push_back(handles.second);
+            firsts_of[handles.second].push_back(handles.first);
+            partners.try_emplace(handles.second);
+            if (!own_.followed_both) partners[handles.second].push_back(handles.first);
         }
         std::vector<handle_pair> all;
         tracker.for_each_contact(all);
         expect(all == wanted && tracker.size() == wanted.size(), "all contacts");
-        const vc::entity_handle someone = world_.entities.empty() ? stale_ : world_.entities.rbegin()->first;
+        const vc::entity_handle someone = wanted.empty() ? stale_ : wanted.back().second;
+        std::vector<vc::entity_handle> found;
         for (const auto& [handle, others] : partners) {
-            std::vector<vc::entity_handle> found;
             tracker.for_each_contact_of(handle, found);
             expect(found == sorted(others), "an entity's contacts");
             expect(tracker.touches(handle, someone) == (std::ranges::count(others, someone) != 0), "whether two touch");
+            tracker.for_each_contact_of_second(handle, found);
+            expect(found == sorted(firsts_of[handle]), "the contacts in which an entity is the second");
         }
     }
 
@@ -331,6 +358,8 @@ private:
     followers own_;
     std::optional<std::pair<world, followers>> saved_;
     std::uint32_t spaces_;
+    bool has_second_tree_;
+    bool follows_both_;
     vc::entity_handle stale_;
     int serial_ = 0;
 };

@@ -111,9 +111,12 @@ private:
         static const typename sample::tree_type original = sample::tree();
         typename sample::tree_type tree = original;
         inspect_pair_table(vc::detail::snapshot_access::state_of(tracker).engine);
+        typename sample::contacts_type between_two = tracker;
+        between_two.update(tree, original);
+        inspect_invariants(between_two, tree, original);
         for (std::uint32_t round = 0; round < 3; ++round) {
             tracker.update(tree);
-            inspect_invariants(tracker, tree);
+            inspect_invariants(tracker, tree, tree);
             tracker.for_each_contact([&](vc::entity_handle a, vc::entity_handle b) {
                 expect(tree.contains(a) && tree.contains(b) && tree.space(a) == tree.space(b),
                        "a contact is of two that can meet");

@@ -92,7 +92,7 @@ inline int check_stored_interest() {
 
 inline int check_stored_contacts() {
     const auto sample = deep_samples::contacts();
-    constexpr std::uint64_t hash = 0x234F3A9BADB492C5;
+    constexpr std::uint64_t hash = 0x46F9B6096FF04786;
     return failures_in({loads_as("contacts_1", contacts_1, sample), saves_as("contacts", hash, sample)});
 }
 

@@ -6,7 +6,7 @@
 namespace vicinity {
 
 /// Tells when two entities of a tree come into contact, and when they part: for hit boxes, pickups, aggro and a physics
-/// broad phase. It follows a tree that it does not own, and any number of trackers may follow the same one.
+/// broad phase. It follows one tree or two, which it does not own. Any number of trackers may follow the same one.
 template <point Point, std::copy_constructible Value>
 class contact_tracker {
 public:
@@ -34,8 +34,16 @@ public:
     /// everything. An entity of another level or timeline is another, even if it has the same handle.
     template <executor Executor = serial_executor>
     VICINITY_PER_ISA std::span<const event> update(const tree_type& tree, Executor&& execute = {}) {
+        return update(tree, tree, execute);
+    }
+
+    /// The same for the contacts between two trees, such as the actors and the level: each `first` is in the one, and
+    /// each `second` in the other. A tree that stands still costs nothing. One tree given twice is as if given once.
+    template <executor Executor = serial_executor>
+    VICINITY_PER_ISA std::span<const event> update(const tree_type& first, const tree_type& second,
+                                                   Executor&& execute = {}) {
         state_.changes.note();
-        state_.update(tree, state_.changes, execute);
+        state_.update(first, second, state_.changes, execute);
         return events();
     }
 
@@ -46,26 +54,31 @@ public:
 
     // Contacts, as of the last update. An entity that was not in the tree then has none.
 
-    /// The two may be in either order. Constant time.
+    /// Within one tree the two may be in either order. Between two, `a` is of the first. Constant time.
     [[nodiscard]] VICINITY_PER_ISA bool touches(entity_handle a, entity_handle b) const noexcept {
         return detail::run<&engine::touches>(state_.engine, a, b);
     }
 
-    /// Gives the handle of each entity that this one is in contact with, by index. Takes the time to sort them.
+    /// Gives the handle of each entity that this one is in contact with, by index. Takes the time to sort them. Of two
+    /// trees, it is in the first.
     template <sink<entity_handle> Sink>
     VICINITY_PER_ISA flow for_each_contact_of(entity_handle entity, Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
-        const auto give_other = [&](entity_handle first, entity_handle second) {
-            return out(first == entity ? second : first);
-        };
-        return detail::flow_of(detail::run<&engine::list>(state_.engine, entity, give_other));
+        return detail::flow_of(detail::run<&engine::list_of>(state_.engine, entity, false, out));
+    }
+
+    /// The same for the contacts in which it is `second`. Of two trees, it is in the second.
+    template <sink<entity_handle> Sink>
+    VICINITY_PER_ISA flow for_each_contact_of_second(entity_handle entity, Sink&& sink) const {
+        const detail::outlet out(sink, state_.changes);
+        return detail::flow_of(detail::run<&engine::list_of>(state_.engine, entity, true, out));
     }
 
     /// Gives `(first, second)` for each contact, in the order of events. Takes the time to sort them.
     template <pair_sink<entity_handle, entity_handle> Sink>
     VICINITY_PER_ISA flow for_each_contact(Sink&& sink) const {
         const detail::outlet out(sink, state_.changes);
-        return detail::flow_of(detail::run<&engine::list>(state_.engine, std::nullopt, out));
+        return detail::flow_of(detail::run<&engine::list_all>(state_.engine, out));
     }
 
     /// The number of contacts.
@@ -109,11 +122,12 @@ public:
     }
     [[nodiscard]] VICINITY_INLINE bool has_rule() const noexcept { return static_cast<bool>(state_.rule); }
 
-    /// Says that the rule's answers for an entity may have changed. A handle that is not in the tree is refused.
+    /// Says that the rule's answers for an entity may have changed. `tree` is the one that it is in, and a handle that
+    /// is not is refused.
     VICINITY_PER_ISA result<void> refresh(const tree_type& tree, entity_handle entity) {
         if (!tree.contains(entity)) return errc::stale_handle;
         state_.changes.note();
-        detail::run<&engine::refresh>(state_.engine, entity.index());
+        detail::run<&engine::refresh>(state_.engine, detail::tree_link::engine_of(tree), entity.index());
         return {};
     }
 
@@ -121,6 +135,17 @@ public:
     VICINITY_PER_ISA void refresh_all() noexcept {
         state_.changes.note();
         state_.engine.refresh_all();
+    }
+
+    /// Goes with `shift_origin` of its trees. Contacts carry over: the next update looks at all pairs, and reports only
+    /// what rounding has changed. An origin that is not a valid position is refused.
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> shift_origin(const Position& origin) {
+        if (const errc error = detail::validate_position(detail::to_vec<Point>(origin)); error != errc::ok)
+            return error;
+        state_.changes.note();
+        state_.engine.forget_positions();
+        return {};
     }
 
     // Memory
@@ -132,13 +157,15 @@ public:
         state_.engine.clear();
     }
 
-    /// Room for a tree of so many entities, and for so many contacts with the usual share of near misses.
+    /// Room for a tree of so many entities, and for so many contacts with the usual share of near misses. Of two trees,
+    /// it is the first.
     VICINITY_PER_ISA result<void> reserve(std::size_t entities, std::size_t contacts) {
         state_.changes.note();
         return state_.reserve(entities, contacts);
     }
 
-    /// Gives back what the present contacts do not need. The record of each entity stays, and so do the events.
+    /// Gives back what the present contacts do not need. The record of each entity stays, and so do the events. An
+    /// update does this by itself once most of the memory has long been idle, and keeps what was reserved.
     VICINITY_PER_ISA void shrink_to_fit() {
         state_.changes.note();
         state_.shrink_to_fit();

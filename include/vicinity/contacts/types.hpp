@@ -25,7 +25,7 @@ template <class Value>
 struct contact_event {
     transition kind;
     vicinity::cause cause;
-    entity_handle first;   ///< The one on `layers.first`. If either could be, the one with the lower index.
+    entity_handle first;   ///< The one on `layers.first`. In one tree, if either could be, that of the lower index.
     entity_handle second;  ///< In a leave, either may be stale.
     Value first_value;     ///< A copy that was made when the contact began.
     Value second_value;    ///< The same for `second`.

@@ -115,20 +115,27 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const spatial_tree<Point
                {.space = options.space});
 }
 
-/// A line between the centers of each contact's entities, if both are still in the tree and in the space.
-template <point Point, std::copy_constructible Value>
+/// A line between the centers of each contact's entities, if both are still in their trees and in the space.
+template <point Point, std::copy_constructible Value, std::same_as<spatial_tree<Point, Value>> Tree>
 VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const contact_tracker<Point, Value>& contacts,
-                           const spatial_tree<Point, Value>& tree, const draw_options& options = {}) {
+                           const Tree& first_tree, const Tree& second_tree, const draw_options& options = {}) {
     if (options.contacts.alpha == 0) return;
-    const auto is_shown = [&](entity_handle entity) {
+    const auto is_shown = [&](const Tree& tree, entity_handle entity) {
         return tree.contains(entity) && tree.space(entity) == options.space;
     };
     contacts.for_each_contact([&](entity_handle first, entity_handle second) {
-        if (!is_shown(first) || !is_shown(second)) return;
-        const Point from = tree.position(first);
-        const Point to = tree.position(second);
+        if (!is_shown(first_tree, first) || !is_shown(second_tree, second)) return;
+        const Point from = first_tree.position(first);
+        const Point to = second_tree.position(second);
         if (canvas.window().overlaps(box<Point>::from_corners(from, to))) canvas.line(from, to, options.contacts);
     });
+}
+
+/// The same for a tracker that follows one tree.
+template <point Point, std::copy_constructible Value>
+VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const contact_tracker<Point, Value>& contacts,
+                           const spatial_tree<Point, Value>& tree, const draw_options& options = {}) {
+    vicinity::draw(canvas, contacts, tree, tree, options);
 }
 
 /// One perceiver: the chunks that it touches, its range and margin, and what it sees. A stale one draws nothing.

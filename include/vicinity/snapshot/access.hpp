@@ -40,17 +40,10 @@ struct snapshot_access {
     static auto& spaces_of(auto& tree) noexcept { return tree.spaces_; }
     static auto& log_of(auto& tree) noexcept { return tree.log_; }
     static auto& forest_of(auto& tree, auto kind) noexcept { return tree.forest_to_edit(kind); }
-    static auto& store_of(auto& interest) noexcept { return interest.store_; }
+    static auto& store_of(auto& engine) noexcept { return engine.store_; }
 
     // The contact tracker
 
-    static auto& known_of(auto& contacts) noexcept { return contacts.known_; }
-    static auto& pairs_of(auto& contacts) noexcept { return contacts.pairs_; }
-    static auto& contact_count_of(auto& contacts) noexcept { return contacts.contact_count_; }
-    static auto& common_changes_of(auto& contacts) noexcept { return contacts.common_changes_; }
-    static auto last_settings_of(auto& contacts) noexcept {
-        return std::tie(contacts.layers_, contacts.radius_, contacts.margin_);
-    }
     static auto& records_of(auto& known) noexcept { return known.records_; }
 
     // The region tracker

@@ -13,18 +13,21 @@ template <class Point, class Value>
 struct snapshot_codec<contact_tracker<Point, Value>> {
     using S = scalar_of<Point>;
     using engine = contacts_engine<S, dimensions_of<Point>>;
+    using store = contact_store<S, dimensions_of<Point>>;
     using state = contact_state<Point, Value>;
     static constexpr snapshot_class kind = snapshot_class::contacts;
 
     static void write(byte_writer& out, const state& tracker) {
-        const auto [layers, radius, margin] = snapshot_access::last_settings_of(tracker.engine);
+        const store& own = tracker.engine.store();
         write_settings(out, tracker.options);
-        write_settings(out, {layers, radius, margin});
-        out.u8(snapshot_access::common_changes_of(tracker.engine));
-        write_known(out, tracker.engine.known());
+        write_settings(out, own.settings);
+        out.u8(own.common_changes);
+        write_known(out, own.first.known);
+        out.flag(own.has_two_trees);
+        write_known(out, own.second.known);
         for_each_stored(tracker, [&](pair_index index, const watched_pair& pair) {
             const bool is_contact = pair.state == pair_state::in_contact;
-            out.u8(is_contact ? contact : refused);
+            out.u8((is_contact ? contact : refused) | (pair.spans_two_trees ? in_two_trees : 0));
             for (const entity_handle each : pair.entities) out.u64(each.to_bits());
             for (std::size_t i = 0; is_contact && i < 2; ++i)
                 write_value(out, tracker.values[state::slot_of(index) + i]);
@@ -36,7 +39,8 @@ struct snapshot_codec<contact_tracker<Point, Value>> {
         out.flag(static_cast<bool>(tracker.rule));
         if (!tracker.rule) return;
         for_each_stored(tracker, [&](pair_index /*index*/, const watched_pair& pair) {
-            const bool stands = !is_up_for_review(tracker.engine, pair);  // If not, it may be an earlier rule's.
+            const bool stands =
+                !is_up_for_review(tracker.engine.store(), pair);  // If not, it may be an earlier rule's.
             out.u64(stands ? pair.asked_about : 0);
             out.flag(stands && pair.is_allowed);
         });
@@ -47,27 +51,35 @@ struct snapshot_codec<contact_tracker<Point, Value>> {
     }
 
     static void read(byte_reader& in, byte_reader* hints, state& tracker) {
-        const contact_options<S> last = read_options(in);
-        snapshot_access::last_settings_of(tracker.engine) = std::tie(last.layers, last.radius, last.margin);
-        snapshot_access::common_changes_of(tracker.engine) = in.bits(was_added | was_filtered | was_edited);
-        read_known(in, snapshot_access::known_of(tracker.engine));
+        store& own = snapshot_access::store_of(tracker.engine);
+        own.settings = read_options(in);
+        own.common_changes = in.bits(was_added | was_filtered | was_edited);
+        read_known(in, own.first.known);
+        if (in.version() >= 2) {
+            own.has_two_trees = in.flag();
+            read_known(in, own.second.known);
+            in.require(own.has_two_trees || own.common_changes != 0 || own.second.known.extent() == 0);
+        }
 
-        pair_table& pairs = snapshot_access::pairs_of(tracker.engine);
-        pairs.provide_for(tracker.engine.known().extent());
+        pair_table& pairs = own.pairs;
+        pairs.provide_for(own.first.known.extent(), false);
+        pairs.provide_for(own.second.known.extent(), true);
         const bool has_answers = hints != nullptr && hints->flag();
-        while (const std::uint8_t form = in.u8()) {
-            watched_pair pair{{entity_handle::from_bits(in.u64()), entity_handle::from_bits(in.u64())}};
+        while (const std::uint8_t first_byte = in.u8()) {
+            const int form = first_byte & ~in_two_trees;
+            watched_pair pair{.entities = {entity_handle::from_bits(in.u64()), entity_handle::from_bits(in.u64())},
+                              .spans_two_trees = form != first_byte};
             pair.state = pair.next = form == contact ? pair_state::in_contact : pair_state::refused;
             pair.asked_about = has_answers ? hints->u64() : 0;
             pair.is_allowed = has_answers && hints->flag();
-            if (!in.require(form <= refused && pairs.size() < engine::most_to_reserve &&
-                            can_add(tracker.engine, pair, last.layers)))
+            if (!in.require((form == contact || form == refused) && pairs.size() < engine::most_to_reserve &&
+                            can_add(own, pair)))
                 return;
             const pair_index index = pairs.add(pair);
             if (form != contact) continue;
             for (std::size_t i = 0; i < 2; ++i)
                 tracker.values.emplace(state::slot_of(index) + i, read_value<Value>(in));
-            ++snapshot_access::contact_count_of(tracker.engine);
+            ++own.contact_count;
         }
     }
 
@@ -76,6 +88,7 @@ private:
     static constexpr std::uint8_t end_of_pairs = 0;
     static constexpr std::uint8_t contact = 1;
     static constexpr std::uint8_t refused = 2;
+    static constexpr std::uint8_t in_two_trees = 4;  // Added to either.
 
     /// A move is noted only by an update that failed, and the next finds it again.
     static constexpr change_bits entity_changes = was_added | was_filtered | was_removed | was_transferred;
@@ -117,23 +130,23 @@ private:
     }
 
     /// Whether the next update will check the pair against the tree, and drop it unless it is a contact.
-    static bool is_up_for_review(const engine& contacts, const watched_pair& pair) noexcept {
-        const dirty_set& changed = contacts.known().changed;
-        return snapshot_access::common_changes_of(contacts) != 0 ||
-               ((changed[pair.entities[0].index()] | changed[pair.entities[1].index()]) & entity_changes) != 0;
+    static bool is_up_for_review(const store& own, const watched_pair& pair) noexcept {
+        const change_bits changes = own.first.known.changed[pair.entities[0].index()] |
+                                    own.tree_of_second(pair).known.changed[pair.entities[1].index()];
+        return own.common_changes != 0 || (changes & entity_changes) != 0;
     }
 
     /// Calls `visit(index, pair)` in the order of events, which unlike the table's does not depend on its history.
     static void for_each_stored(const state& tracker, function_ref<void(pair_index, const watched_pair&)> visit) {
-        const pair_table& pairs = tracker.engine.pairs();
+        const pair_table& pairs = tracker.engine.store().pairs;
         local_buffer<std::uint64_t, 256> own(tracker.options.memory);  // The second entity, and then the pair.
-        for (std::uint32_t first = 0; first < tracker.engine.known().extent(); ++first) {
+        for (std::uint32_t first = 0; first < tracker.engine.store().first.known.extent(); ++first) {
             own.clear();
-            pairs.for_each_of(first, [&](pair_index index, std::uint32_t second) {
+            pairs.for_each_of(first, false, [&](pair_index index) {
                 const watched_pair& pair = pairs[index];
                 if (pair.entities[0].index() != first || pair.state == pair_state::apart) return;
-                if (pair.state == pair_state::refused && is_up_for_review(tracker.engine, pair)) return;
-                own.push_back(std::uint64_t{second} << 32U | index);
+                if (pair.state == pair_state::refused && is_up_for_review(tracker.engine.store(), pair)) return;
+                own.push_back(std::uint64_t{pair.entities[1].index()} << 32U | index);
             });
             std::sort(own.begin(), own.end());
             for (const std::uint64_t each : own) {
@@ -145,23 +158,28 @@ private:
 
     /// An update trusts the pairs of the entities that have not changed, so those must agree with what it knows of
     /// them.
-    static bool can_add(const engine& contacts, const watched_pair& pair, const layer_pair& sides) noexcept {
-        const known_entities& known = contacts.known();
+    static bool can_add(const store& own, const watched_pair& pair) noexcept {
+        const known_entities& of_first = own.first.known;
+        const known_entities& of_second = own.tree_of_second(pair).known;
         const std::uint32_t first = pair.entities[0].index();
         const std::uint32_t second = pair.entities[1].index();
-        if (first == second || greater(first, second) >= known.extent() ||
+        const auto is_the_same = [&](const watched_pair& other) {
+            return !pair.spans_two_trees || !other.spans_two_trees || other.entities[0].index() == first;
+        };
+        if ((first == second && !pair.spans_two_trees) || first >= of_first.extent() || second >= of_second.extent() ||
             (pair.entities[0].generation() & pair.entities[1].generation() & 1U) == 0 ||
-            contacts.pairs().find(first, second, accept_all{}) != none) {
+            own.pairs.find(first, second, is_the_same) != none ||
+            (pair.spans_two_trees != own.has_two_trees && own.common_changes == 0)) {
             return false;
         }
-        if (is_up_for_review(contacts, pair)) return true;
-        const auto& records = snapshot_access::records_of(known);
+        if (is_up_for_review(own, pair)) return true;
         const auto are_on_sides = [&](std::uint32_t a, std::uint32_t b) {
-            return is_on_side(records[a].layers, sides.first) && is_on_side(records[b].layers, sides.second);
+            return is_on_side(of_first.options_of(a).layers, own.settings.layers.first) &&
+                   is_on_side(of_second.options_of(b).layers, own.settings.layers.second);
         };
-        return known.handle_of(first) == pair.entities[0] && known.handle_of(second) == pair.entities[1] &&
-               known.space_of(first) == known.space_of(second) && are_on_sides(first, second) &&
-               (first < second || !are_on_sides(second, first));
+        return of_first.handle_of(first) == pair.entities[0] && of_second.handle_of(second) == pair.entities[1] &&
+               of_first.space_of(first) == of_second.space_of(second) && are_on_sides(first, second) &&
+               (pair.spans_two_trees || first < second || !are_on_sides(second, first));
     }
 };
 

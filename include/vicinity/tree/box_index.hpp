@@ -10,7 +10,7 @@ template <scalar S, std::size_t N>
 class box_index {
 public:
     box_index(const aabb<S, N>& first_cell, memory* resource) noexcept
-        : boxes_({first_cell, 30, 20}, resource), box_of_(resource), item_of_(resource) {}
+        : boxes_({first_cell, 30, 40}, resource), box_of_(resource), item_of_(resource) {}
     static void parts(auto list) { list(&box_index::boxes_, &box_index::box_of_, &box_index::item_of_); }
 
     [[nodiscard]] std::size_t size() const noexcept { return boxes_.entities().size(); }
@@ -52,6 +52,10 @@ public:
         run<&engine::retire>(boxes_, box_of_[item]);
         item_of_[box_of_[item]] = none;
         boxes_.release(std::exchange(box_of_[item], none));
+    }
+
+    void clear() noexcept {
+        for (std::size_t box = 0; size() != 0; ++box) erase(item_of_[box]);
     }
 
     void compact() { run<&engine::compact>(boxes_); }

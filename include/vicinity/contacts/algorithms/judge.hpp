@@ -6,7 +6,7 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// A contact's place among those of its kind.
-VICINITY_INLINE std::uint64_t order_of(const watched_pair& pair) noexcept {
+std::uint64_t order_of(const watched_pair& pair) noexcept {
     return std::uint64_t{pair.entities[0].index()} << 32U | pair.entities[1].index();
 }
 
@@ -14,44 +14,69 @@ VICINITY_NOINLINE inline void sort_by_order(contact_change* first, contact_chang
     std::sort(first, last, [](const contact_change& a, const contact_change& b) { return a.order < b.order; });
 }
 
+/// Where the entities at one end of the pairs are. With one tree, both ends are alike.
+template <scalar S, std::size_t N>
+struct contact_end {
+    const tree_engine<S, N>& tree;
+    followed_tree<S, N>& own;
+};
+
 /// A pair that begins or ends a contact keeps its `state` until the commit, and has the new one in `next`. The others
 /// change at once, since nobody can see that.
+///
+/// Between two trees, an `entity_pair` has that of the first tree first. Within one it may be in either order.
 template <scalar S, std::size_t N>
 class contact_judge {
 public:
-    contact_judge(contacts_engine<S, N>& engine, const tree_engine<S, N>& tree, contact_rule rule) noexcept
-        : engine_(engine),
-          known_(engine.known_),
-          pairs_(engine.pairs_),
-          tree_(tree),
-          rule_(rule),
-          enter_distance(lesser(engine.radius_, farthest<S>)),
-          leave_distance(enter_distance + lesser(engine.margin_, farthest<S>)) {}
+    contact_judge(contact_store<S, N>& store, const tree_engine<S, N>& of_firsts, const tree_engine<S, N>& of_seconds,
+                  contact_rule rule) noexcept
+        : first{of_firsts, store.first},
+          second{of_seconds, store.has_two_trees ? store.second : store.first},
+          enter_distance(lesser(store.settings.radius, farthest<S>)),
+          leave_distance(enter_distance + lesser(store.settings.margin, farthest<S>)),
+          store_(store),
+          pairs_(store.pairs),
+          rule_(rule) {}
 
-    [[nodiscard]] VICINITY_INLINE bool is_judged(const watched_pair& pair) const noexcept {
-        return pair.judged_in == engine_.update_number_;
+    const contact_end<S, N> first;
+    const contact_end<S, N> second;
+    const S enter_distance;
+    const S leave_distance;
+
+    /// Calls `visit(end)` once for each tree.
+    template <class Visit>
+    void for_each_tree(const Visit& visit) const {
+        for (const contact_end<S, N>* each = &first;; each = &second) {
+            visit(*each);
+            if (&each->own == &second.own) return;
+        }
+    }
+
+    [[nodiscard]] bool is_judged(const watched_pair& pair) const noexcept {
+        return pair.judged_in == store_.update_number;
     }
 
     /// How many of the table's pairs have been judged in this update.
     [[nodiscard]] std::size_t judged_count() const noexcept { return judged_count_; }
 
     /// The pair of these two that is not obsolete, or `none`.
-    [[nodiscard]] VICINITY_INLINE pair_index find(const entity_pair& both) const noexcept {
-        return pairs_.find(both.first, both.second, [&](const watched_pair& each) VICINITY_INLINE_LAMBDA {
-            return each.next != pair_state::obsolete || !is_judged(each);
+    [[nodiscard]] pair_index find(const entity_pair& both) const noexcept {
+        return pairs_.find(both.first, both.second, [&](const watched_pair& each) {
+            return (each.next != pair_state::obsolete || !is_judged(each)) &&
+                   (!each.spans_two_trees || each.entities[0].index() == both.first);
         });
     }
 
     /// Starts to watch two entities. Returns `none` if they are not one of each side.
-    pair_index watch(const entity_pair& both) {
-        auto [first, second] = both;
-        if (!are_in_order(first, second)) std::swap(first, second);
-        if (!are_in_order(first, second)) return pair_index{none};
-        return pairs_.add({{known_.handle_of(first), known_.handle_of(second)}});
+    pair_index watch(entity_pair both) {
+        if (!store_.has_two_trees && !are_in_order(both.first, both.second)) std::swap(both.first, both.second);
+        if (!are_in_order(both.first, both.second)) return pair_index{none};
+        return pairs_.add({.entities = {first.own.known.handle_of(both.first), second.own.known.handle_of(both.second)},
+                           .spans_two_trees = store_.has_two_trees});
     }
 
-    [[nodiscard]] VICINITY_INLINE bool can_begin(const entity_pair& both) const noexcept {
-        return are_within(tree_.body_of(both.first), tree_.body_of(both.second), enter_distance);
+    [[nodiscard]] bool can_begin(const entity_pair& both) const noexcept {
+        return are_within(first.tree.body_of(both.first), second.tree.body_of(both.second), enter_distance);
     }
 
     /// For a pair of which more has changed than a position. It is kept only if it is a contact that may go on.
@@ -59,18 +84,20 @@ public:
         const watched_pair& pair = pairs_[index];
         if (pair.state != pair_state::in_contact) return pairs_.remove(index);
         if (is_judged(pair)) return;
-        const auto [first, second] = pair.entities;
-        if ((engine_.common_changes_ & was_added) != 0 || !known_.still_has(first) || !known_.still_has(second)) {
+        const auto [a, b] = pair.entities;
+        const known_entities& of_a = first.own.known;
+        const known_entities& of_b = store_.tree_of_second(pair).known;
+        if ((store_.common_changes & was_added) != 0 || !of_a.still_has(a) || !of_b.still_has(b)) {
             end(index, pair_state::obsolete, cause::removed);
-        } else if (known_.space_of(first.index()) != known_.space_of(second.index())) {
+        } else if (of_a.space_of(a.index()) != of_b.space_of(b.index())) {
             end(index, pair_state::obsolete, cause::transferred);
-        } else if (!are_in_order(first.index(), second.index())) {
+        } else if (pair.spans_two_trees != store_.has_two_trees || !are_in_order(a.index(), b.index())) {
             end(index, pair_state::obsolete, cause::filtered);
         }
     }
 
     /// For a pair that is near enough to begin a contact, or to keep the one that it has.
-    VICINITY_INLINE void judge_in_range(pair_index index) {
+    void judge_in_range(pair_index index) {
         watched_pair& pair = pairs_[index];
         if (is_judged(pair)) return;
         if (pair.state == pair_state::in_contact && !rule_) return decide(pair, pair.state);
@@ -91,21 +118,22 @@ public:
         }
     }
 
-    [[nodiscard]] VICINITY_INLINE bool has_rule() const noexcept { return static_cast<bool>(rule_); }
+    [[nodiscard]] bool has_rule() const noexcept { return static_cast<bool>(rule_); }
 
 private:
-    [[nodiscard]] bool are_on_sides(std::uint32_t first, std::uint32_t second) const noexcept {
-        return known_.is_first(first) && known_.is_second(second);
+    [[nodiscard]] bool are_on_sides(std::uint32_t a, std::uint32_t b) const noexcept {
+        return first.own.known.is_first(a) && second.own.known.is_second(b);
     }
 
     /// If the two could be either way around, the lower index is first.
-    [[nodiscard]] bool are_in_order(std::uint32_t first, std::uint32_t second) const noexcept {
-        return are_on_sides(first, second) && (first < second || !are_on_sides(second, first));
+    [[nodiscard]] bool are_in_order(std::uint32_t a, std::uint32_t b) const noexcept {
+        return are_on_sides(a, b) && (store_.has_two_trees || a < b || !are_on_sides(b, a));
     }
 
     [[nodiscard]] change_bits changes_of(const watched_pair& pair) const noexcept {
-        return engine_.common_changes_ | known_.changed[pair.entities[0].index()] |
-               known_.changed[pair.entities[1].index()];
+        VICINITY_ASSERT(pair.spans_two_trees == store_.has_two_trees);
+        return store_.common_changes | first.own.known.changed[pair.entities[0].index()] |
+               second.own.known.changed[pair.entities[1].index()];
     }
 
     static cause cause_of(change_bits changes) noexcept {
@@ -123,8 +151,8 @@ private:
             decide(pair, pair.state);
         } else if (is_allowed) {
             const change_bits answer = pair.state == pair_state::refused ? was_filtered : change_bits{0};
-            engine_.changes_.append(order_of(pair) | std::uint64_t{1} << 63U, index, transition::enter,
-                                    cause_of(changes_of(pair) | answer));
+            store_.changes.append(order_of(pair) | std::uint64_t{1} << 63U, index, transition::enter,
+                                  cause_of(changes_of(pair) | answer));
             decide(pair, pair_state::in_contact);
         } else {
             const bool is_near = can_begin({pair.entities[0].index(), pair.entities[1].index()});
@@ -135,11 +163,11 @@ private:
     /// An update may look at a pair for which nothing has changed. The last answer stands then, so that no event
     /// depends on which pairs it looked at, even if the rule would now answer otherwise.
     bool ask_rule(watched_pair& pair) {
-        const std::uint32_t first = pair.entities[0].index();
-        const std::uint32_t second = pair.entities[1].index();
-        const std::uint64_t bodies = digest_of(tree_.body_of(second), digest_of(tree_.body_of(first), 1));
+        const std::uint32_t a = pair.entities[0].index();
+        const std::uint32_t b = pair.entities[1].index();
+        const std::uint64_t bodies = digest_of(second.tree.body_of(b), digest_of(first.tree.body_of(a), 1));
         if (bodies != pair.asked_about || pair.state == pair_state::apart || (changes_of(pair) & ~was_moved) != 0) {
-            pair.is_allowed = rule_(first, second);
+            pair.is_allowed = rule_(a, b);
             pair.asked_about = bodies;
         }
         return pair.is_allowed;
@@ -154,26 +182,20 @@ private:
     }
 
     void end(pair_index index, pair_state next, cause why) {
-        engine_.changes_.append(order_of(pairs_[index]), index, transition::leave, why);
+        store_.changes.append(order_of(pairs_[index]), index, transition::leave, why);
         decide(pairs_[index], next);
     }
 
-    VICINITY_INLINE void decide(watched_pair& pair, pair_state next) noexcept {
+    void decide(watched_pair& pair, pair_state next) noexcept {
         pair.next = next;
-        pair.judged_in = engine_.update_number_;
+        pair.judged_in = store_.update_number;
         ++judged_count_;
     }
 
-    contacts_engine<S, N>& engine_;
-    const known_entities& known_;
+    contact_store<S, N>& store_;
     pair_table& pairs_;
-    const tree_engine<S, N>& tree_;
     contact_rule rule_;
     std::size_t judged_count_ = 0;
-
-public:
-    const S enter_distance;
-    const S leave_distance;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -1,19 +1,16 @@
-// Lets a body that moves slowly go many updates without a search, as a Verlet list or a fat bounding box does.
-//
-// An entity's *anchor* is about where it last searched, and its *slack* is how far it may move from there on each axis.
-// The tracker watches every pair that could come into contact while both stay within their slack. So until one leaves
-// it, testing the watched pairs is enough. An entity without an anchor has no slack. None of this changes an answer.
+// Where each body last searched, and how far it may move from there. algorithms/follow.hpp explains both. None of this
+// changes an answer.
 #pragma once
 
-#include <vicinity/containers/buffer.hpp>
-#include <vicinity/geometry/body.hpp>
+#include <vicinity/simd/square_root.hpp>
+#include <vicinity/tree/box_index.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
 template <scalar S, std::size_t N>
 struct anchor {
     body<S, N> now;   // A copy of the tree's, which takes several dependent loads to reach.
-    aabb<S, N> core;  // Where the body's core was.
+    aabb<S, N> core;  // Where the body's core was, or was heading.
     S slack;
     std::uint32_t era;  // It counts only in the table's present era.
 
@@ -31,30 +28,45 @@ struct anchor {
         return {body<S, N>::rounded_outward(inflated(core, padded(slack + more))), now.radius, body_kind::box};
     }
 
-    /// Whether two bodies could come within a distance without a search by either.
+    /// A box around all that can come within `distance` of the body while that stays within its slack.
+    [[nodiscard]] aabb<S, N> fat_bounds(S distance) const noexcept {
+        return body<S, N>::rounded_outward(inflated(core, padded(slack + now.radius + distance)));
+    }
+
+    /// Whether two bodies could come within a distance without a search by either. A difference is rounded in
+    /// proportion to itself, so the gaps here are no wider than `are_within` can find them.
     [[nodiscard]] VICINITY_INLINE bool may_meet(const anchor& other, S distance) const noexcept {
-        return are_within(grown_by_slack_and(other.slack), {other.core, other.now.radius, other.now.kind}, distance);
+        const S both_slacks = padded(slack + other.slack);
+        const vec<S, N> gaps = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+            const S gap = greater(core.lower[a] - other.core.upper[a], other.core.lower[a] - core.upper[a]);
+            return greater(product(gap, 1 - 4 * epsilon<S>) - both_slacks, S{0});
+        });
+        return length_squared(gaps) <= reach_squared(now.radius, other.now.radius, distance, farthest<S>);
     }
 };
 
+/// By entity. One without an anchor has no slack. An anchor is *wide* if it is in the index of fat bounds.
 template <scalar S, std::size_t N>
 class anchor_table {
 public:
-    explicit anchor_table(memory* resource) noexcept : anchors_(resource) {}
-    static void parts(auto list) { list(&anchor_table::anchors_); }
+    explicit anchor_table(memory* resource) noexcept
+        : anchors_(resource), wide_({filled<N>(S{-1'024}), filled<N>(S{1'024})}, resource) {}
+    static void parts(auto list) { list(&anchor_table::anchors_, &anchor_table::wide_); }
 
     /// Makes room for the entities whose indices are below `count`.
     void provide_for(std::size_t count) { anchors_.extend(count, {}); }
     [[nodiscard]] std::size_t extent() const noexcept { return anchors_.size(); }
 
-    [[nodiscard]] VICINITY_INLINE bool has(std::uint32_t entity) const noexcept { return anchors_[entity].era == era_; }
-    [[nodiscard]] VICINITY_INLINE const anchor<S, N>& operator[](std::uint32_t entity) const noexcept {
+    [[nodiscard]] bool has(std::uint32_t entity) const noexcept { return anchors_[entity].era == era_; }
+    [[nodiscard]] const anchor<S, N>& operator[](std::uint32_t entity) const noexcept {
         VICINITY_ASSERT(has(entity));
         return anchors_[entity];
     }
 
-    /// No anchor has more slack than this.
-    [[nodiscard]] S widest_slack() const noexcept { return widest_slack_; }
+    [[nodiscard]] const box_index<S, N>& wide() const noexcept { return wide_; }
+
+    /// No anchor that is not wide has more slack than this.
+    [[nodiscard]] S usual_slack() const noexcept { return usual_slack_; }
 
     VICINITY_INLINE void prefetch(std::uint32_t entity) const noexcept {
         VICINITY_PREFETCH(&anchors_[entity]);
@@ -62,58 +74,83 @@ public:
     }
 
     /// Anchors a body where it is, with no slack.
-    VICINITY_INLINE void fix(std::uint32_t entity, const body<S, N>& shape) noexcept {
+    void fix(std::uint32_t entity, const body<S, N>& shape) noexcept {
         anchors_[entity] = {shape, shape.core, 0, era_};
     }
 
-    /// Returns whether the body is still within its slack. If not, it has a new anchor, from which it must search.
-    VICINITY_INLINE bool move(std::uint32_t entity, const body<S, N>& to, S new_slack) noexcept {
+    /// Follows a body that is still within its slack, and returns whether it is.
+    VICINITY_INLINE bool try_to_move(std::uint32_t entity, const body<S, N>& to) noexcept {
         anchor<S, N>& own = anchors_[entity];
-        if (own.era == era_ && own.drift_to(to) <= own.slack) {
-            own.now = to;
-            return true;
+        if (own.era != era_ || own.drift_to(to) > own.slack) return false;
+        own.now = to;
+        return true;
+    }
+
+    /// A new anchor for a body that meets others at `distance`. It must search from there.
+    void replace(std::uint32_t entity, const body<S, N>& to, S distance, const entity_options& where) {
+        anchor<S, N>& own = anchors_[entity];
+        const bool is_same_body = has(entity) && own.now.radius == to.radius;
+        const vec<S, N> step = to.core.lower - own.now.core.lower;
+        fix(entity, to);
+        if (is_same_body) give_slack(own, step, distance);
+        if (own.slack > slack_limit_) return wide_.place(entity, own.fat_bounds(0), where);
+        wide_.erase(entity);
+        usual_slack_ = greater(usual_slack_, own.slack);
+    }
+
+    /// From now on, anchors with more slack than this are wide. `where_is(entity)` gives its layers and space.
+    void limit_usual_slack(S limit, function_ref<entity_options(std::uint32_t)> where_is) {
+        S usual = 0;
+        for (std::uint32_t entity = 0; entity < anchors_.size(); ++entity) {
+            if (!has(entity) || wide_.contains(entity)) continue;
+            if (anchors_[entity].slack > limit) {
+                wide_.place(entity, anchors_[entity].fat_bounds(0), where_is(entity));
+            } else {
+                usual = greater(usual, anchors_[entity].slack);
+            }
         }
-        replace(entity, to, new_slack);
-        return false;
+        slack_limit_ = limit;
+        usual_slack_ = usual;
     }
 
     /// Less slack needs no more pairs to be watched, so anchors may be dropped at any time.
     void drop(std::uint32_t entity) noexcept {
         if (entity < anchors_.size()) anchors_[entity].era = 0;
+        wide_.erase(entity);
     }
+
     void drop_all() noexcept {
-        widest_slack_ = 0;
+        wide_.clear();
+        usual_slack_ = 0;
+        slack_limit_ = unlimited<S>;
         if (++era_ != 0) return;
         for (anchor<S, N>& each : anchors_) each.era = 0;
         era_ = 1;
     }
 
 private:
-    /// A body that would leave its slack in fewer steps than this gets none.
-    static constexpr S fewest_steps_in_slack = 2;
-
-    // Bodies tend to keep their course, so an anchor is put ahead of one: by so many steps, or by most of the slack.
-    static constexpr S most_steps_ahead = 16;
-    static constexpr S most_slack_ahead = S{0.8F};
-
-    VICINITY_INLINE void replace(std::uint32_t entity, const body<S, N>& to, S slack) noexcept {
-        const bool is_same_body = has(entity) && anchors_[entity].now.radius == to.radius;
-        const vec<S, N> step = to.core.lower - anchors_[entity].now.core.lower;
+    /// With a slack s, a body searches once in s / stride updates, and among others of its own size it watches about
+    /// s / size more pairs. The sum of the two costs is least where s goes with the root of stride times size. Among
+    /// smaller ones it watches more, so it takes no more steps' worth than makes searches a small part of the cost.
+    static void give_slack(anchor<S, N>& own, const vec<S, N>& step, S distance) noexcept {
+        constexpr S cost_ratio = 3;  // As measured.
+        constexpr S fewest_steps = 2;
+        constexpr S most_steps = 8;
         const S stride = largest_magnitude(step);
-        fix(entity, to);
-        if (!is_same_body || fewest_steps_in_slack * stride >= slack) return;
+        const S size = lesser(own.now.longest_side() + 2 * distance, coordinate_limit<S>);
+        const S slack = lesser(square_root(cost_ratio * stride * size), most_steps * stride);
+        if (slack <= fewest_steps * stride) return;
 
-        const S most_ahead = most_slack_ahead * slack;
-        const vec<S, N> lead =
-            step * (most_steps_ahead * stride <= most_ahead ? most_steps_ahead : most_ahead / stride);
-        const anchor<S, N> ahead{to, {to.core.lower + lead, to.core.upper + lead}, slack, era_};
-        if (ahead.drift_to(to) > slack) return;  // The coordinates are too coarse for it.
-        anchors_[entity] = ahead;
-        widest_slack_ = greater(widest_slack_, slack);
+        // Bodies tend to keep their course, so the anchor is put ahead, by most of the slack.
+        const vec<S, N> lead = step * (S{0.85F} * slack / stride);
+        const anchor<S, N> ahead{own.now, {own.core.lower + lead, own.core.upper + lead}, slack, own.era};
+        if (ahead.drift_to(own.now) <= slack) own = ahead;  // Else the coordinates are too coarse for it.
     }
 
     buffer<anchor<S, N>> anchors_;
-    S widest_slack_ = 0;
+    box_index<S, N> wide_;
+    S usual_slack_ = 0;
+    S slack_limit_ = unlimited<S>;
     std::uint32_t era_ = 1;
 };
 

@@ -26,26 +26,31 @@ struct watched_pair {
     pair_state state = pair_state::apart;
     pair_state next = pair_state::apart;
     bool is_allowed = false;  // The rule's last answer.
+    bool spans_two_trees = false;
 };
 
 class pair_table {
 public:
     explicit pair_table(memory* resource) noexcept
-        : pairs_(resource), in_use_(resource), heads_(resource), by_entities_(resource) {}
+        : pairs_(resource),
+          in_use_(resource),
+          heads_(resource),
+          heads_in_second_tree_(resource),
+          by_entities_(resource) {}
     static void parts(auto list) {
         using self = pair_table;
-        list(&self::pairs_, &self::in_use_, &self::heads_, &self::by_entities_);
+        list(&self::pairs_, &self::in_use_, &self::heads_, &self::heads_in_second_tree_, &self::by_entities_);
     }
 
-    [[nodiscard]] VICINITY_INLINE watched_pair& operator[](pair_index pair) noexcept { return pairs_[pair]; }
-    [[nodiscard]] VICINITY_INLINE const watched_pair& operator[](pair_index pair) const noexcept {
-        return pairs_[pair];
-    }
+    [[nodiscard]] watched_pair& operator[](pair_index pair) noexcept { return pairs_[pair]; }
+    [[nodiscard]] const watched_pair& operator[](pair_index pair) const noexcept { return pairs_[pair]; }
     [[nodiscard]] std::size_t size() const noexcept { return pairs_.size(); }
-    [[nodiscard]] VICINITY_INLINE bool contains(pair_index pair) const noexcept { return in_use_.contains(pair); }
+    [[nodiscard]] bool contains(pair_index pair) const noexcept { return in_use_.contains(pair); }
 
     /// Gives a list to each entity whose index is below `count`.
-    void provide_for(std::size_t count) { heads_.extend(count, none); }
+    void provide_for(std::size_t count, bool in_second_tree) {
+        (in_second_tree ? heads_in_second_tree_ : heads_).extend(count, none);
+    }
 
     /// After this, adding `count` pairs cannot fail.
     void reserve_more(std::size_t count) {
@@ -55,14 +60,13 @@ public:
         by_entities_.reserve(size() + count, hash_of_entry);
     }
 
-    /// A pair of these two indices, in either order, that `accepts(pair)`, or else `none`. During an update there may
-    /// be two: one that is obsolete, and the one that replaces it.
+    /// A pair of these two indices, in either order, that `accepts(pair)`, or else `none`. There may be several:
+    /// between two trees the order matters, and during an update an obsolete pair may have a successor.
     template <class Accepts>
-    [[nodiscard]] VICINITY_INLINE pair_index find(std::uint32_t a, std::uint32_t b,
-                                                  const Accepts& accepts) const noexcept {
+    [[nodiscard]] pair_index find(std::uint32_t a, std::uint32_t b, const Accepts& accepts) const noexcept {
         if (by_entities_.empty()) return pair_index{none};
         const entry wanted{hash_of(a, b)};
-        const auto matches = [&](const entry& each) VICINITY_INLINE_LAMBDA {
+        const auto matches = [&](const entry& each) {
             if (each.hash != wanted.hash) return false;
             const watched_pair& pair = pairs_[each.pair];
             return key_of(pair.entities[0].index(), pair.entities[1].index()) == key_of(a, b) && accepts(pair);
@@ -75,7 +79,7 @@ public:
         const pair_index added = pairs_.add(pair);
         in_use_.insert(added);
         for (const std::uint32_t end : {0U, 1U}) {
-            link_first(heads_[pair.entities[end].index()], 2 * added + end, link_of_end{pairs_});
+            link_first(head_of(pair, end), 2 * added + end, link_of_end{pairs_});
         }
         by_entities_.insert(hash_of_entry(entry_for(added)), entry_for(added));
         return added;
@@ -85,7 +89,7 @@ public:
         const auto is_it = [&](const entry& each) { return each.pair == pair; };
         by_entities_.erase(by_entities_.find(hash_of_entry(entry_for(pair)), is_it), hash_of_entry);
         for (const std::uint32_t end : {0U, 1U}) {
-            unlink_from(heads_[pairs_[pair].entities[end].index()], 2 * pair + end, link_of_end{pairs_});
+            unlink_from(head_of(pairs_[pair], end), 2 * pair + end, link_of_end{pairs_});
         }
         in_use_.erase(pair);
         pairs_.remove(pair);
@@ -96,18 +100,18 @@ public:
 
     /// Calls `visit(pair)` for each.
     template <class Visit>
-    VICINITY_INLINE void for_each(const Visit& visit) const {
-        in_use_.for_each([&](std::uint32_t pair) VICINITY_INLINE_LAMBDA { visit(pair_index{pair}); });
+    void for_each(const Visit& visit) const {
+        in_use_.for_each([&](std::uint32_t pair) { visit(pair_index{pair}); });
     }
 
-    /// Calls `visit(pair, other entity)` for each that has this index.
+    /// The same for each that has this index, in the first tree or in the second.
     template <class Visit>
-    VICINITY_INLINE void for_each_of(std::uint32_t entity, const Visit& visit) const {
-        for (std::uint32_t end = entity < heads_.size() ? heads_[entity] : none; end != none;) {
+    void for_each_of(std::uint32_t entity, bool in_second_tree, const Visit& visit) const {
+        const buffer<std::uint32_t>& heads = in_second_tree ? heads_in_second_tree_ : heads_;
+        for (std::uint32_t end = entity < heads.size() ? heads[entity] : none; end != none;) {
             const pair_index pair{end / 2};
-            const std::uint32_t other = pairs_[pair].entities[1 - end % 2].index();
             end = pairs_[pair].links[end % 2].next;
-            visit(pair, other);
+            visit(pair);
         }
     }
 
@@ -125,24 +129,29 @@ private:
         std::uint32_t hash = 0;
         pair_index pair{none};
 
-        [[nodiscard]] VICINITY_INLINE bool is_vacant() const noexcept { return pair == none; }
+        [[nodiscard]] bool is_vacant() const noexcept { return pair == none; }
     };
 
     static constexpr auto hash_of_entry = [](const entry& each) { return std::uint64_t{each.hash} << 32U; };
 
-    VICINITY_INLINE static std::uint64_t key_of(std::uint32_t a, std::uint32_t b) noexcept {
+    static std::uint64_t key_of(std::uint32_t a, std::uint32_t b) noexcept {
         return std::uint64_t{lesser(a, b)} << 32U | greater(a, b);
     }
-    VICINITY_INLINE static std::uint32_t hash_of(std::uint32_t a, std::uint32_t b) noexcept {
+    static std::uint32_t hash_of(std::uint32_t a, std::uint32_t b) noexcept {
         return static_cast<std::uint32_t>(scrambled(key_of(a, b)));
     }
     [[nodiscard]] entry entry_for(pair_index pair) const noexcept {
         return {hash_of(pairs_[pair].entities[0].index(), pairs_[pair].entities[1].index()), pair};
     }
 
+    std::uint32_t& head_of(const watched_pair& pair, std::uint32_t end) noexcept {
+        return (end == 1 && pair.spans_two_trees ? heads_in_second_tree_ : heads_)[pair.entities[end].index()];
+    }
+
     pool pairs_;
     bit_set<> in_use_;
     buffer<std::uint32_t> heads_;
+    buffer<std::uint32_t> heads_in_second_tree_;
     hash_table<entry> by_entities_;
 };
 

@@ -1,4 +1,4 @@
-// All that a contact tracker's shell holds, and the steps that involve the user's values.
+// All that the public class holds, and the steps that involve the user's values.
 #pragma once
 
 #include <vicinity/contacts/engine.hpp>
@@ -34,17 +34,23 @@ struct contact_state {
     static void parts(auto list) { list(&contact_state::engine, &contact_state::values, &contact_state::events); }
 
     /// A contact's first value is here, and its second after it.
-    VICINITY_INLINE static std::size_t slot_of(pair_index pair) noexcept { return 2 * std::size_t{pair}; }
+    static std::size_t slot_of(pair_index pair) noexcept { return 2 * std::size_t{pair}; }
 
-    void update(const spatial_tree<Point, Value>& tree, const change_counter& own_changes, executor_ref execute) {
-        const change_watch watch(own_changes, tree_link::changes_of(tree));
+    void update(const spatial_tree<Point, Value>& of_firsts, const spatial_tree<Point, Value>& of_seconds,
+                const change_counter& own_changes, executor_ref execute) {
+        const change_watch watch(own_changes, tree_link::changes_of(of_firsts));
+        const change_watch watch_of_seconds(tree_link::changes_of(of_seconds));
         const auto ask = [&](std::uint32_t first, std::uint32_t second) {
-            return watch.guarded(rule)(
-                rule_question{tree_link::entry_of(tree, first), tree_link::entry_of(tree, second)});
+            const bool is_allowed = watch.guarded(rule)(
+                rule_question{tree_link::entry_of(of_firsts, first), tree_link::entry_of(of_seconds, second)});
+            watch_of_seconds.require_unchanged();
+            return is_allowed;
         };
         events.clear();
-        const slice<const contact_change> changes = run<&engine_type::plan>(
-            engine, tree_link::engine_of(tree), options, rule ? contact_rule(ask) : contact_rule(), execute);
+        if (run<&engine_type::holds_far_too_much>(engine)) shrink_to_reserve();
+        const slice<const contact_change> changes =
+            run<&engine_type::plan>(engine, tree_link::engine_of(of_firsts), tree_link::engine_of(of_seconds), options,
+                                    rule ? contact_rule(ask) : contact_rule(), execute);
 
         undo_guard guard([&] {
             events.clear();
@@ -52,10 +58,11 @@ struct contact_state {
         });
         events.reserve(changes.size());
         for (const contact_change *change = changes.data(), *end = change + changes.size(); change != end; ++change) {
-            const entity_handle* const entities = engine.pairs()[change->pair].entities;
+            const entity_handle* const entities = engine.store().pairs[change->pair].entities;
             const std::size_t slot = slot_of(change->pair);
             for (std::size_t i = 0; change->kind == transition::enter && i < 2; ++i) {
-                values.emplace(slot + i, clone(tree_link::entry_of(tree, entities[i].index()).value(), options.memory));
+                const entry each = tree_link::entry_of(i == 0 ? of_firsts : of_seconds, entities[i].index());
+                values.emplace(slot + i, clone(each.value(), options.memory));
             }
             events.append(change->kind, change->why, entities[0], entities[1], values[slot], values[slot + 1]);
         }
@@ -96,6 +103,13 @@ struct contact_state {
         });
         values = std::move(kept);
         shrink_buffers(*this);
+    }
+
+    VICINITY_NOINLINE void shrink_to_reserve() {
+        const std::size_t entities = engine.store().reserved_entities;
+        const std::size_t contacts = engine.store().reserved_contacts;
+        shrink_to_fit();
+        reserve(entities, contacts);
     }
 
     contact_options<scalar_of<Point>> options;
