@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0xdcc7628e39d11616;
+inline constexpr std::uint64_t golden_hash = 0x704505731603c7bf;
 
 template <class S, std::size_t N>
 class game {

@@ -22,6 +22,12 @@ struct plain_entity {
     int serial = 0;                                // It tells two entities with one handle apart.
     std::optional<std::array<S, N>> given_half{};  // Of a box that has been moved to a point.
 
+    void keep_size() {
+        if (given_half) return;
+        given_half.emplace();
+        for (std::size_t a = 0; a < N; ++a) (*given_half)[a] = (core.upper[a] - core.lower[a]) / 2;
+    }
+
     [[nodiscard]] plain_entity center() const {
         std::array<S, N> middle{};
         for (std::size_t a = 0; a < N; ++a) middle[a] = (core.lower[a] + core.upper[a]) / 2;

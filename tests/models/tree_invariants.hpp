@@ -31,9 +31,9 @@ private:
         const auto& site = trees_.site_of(index);
         const auto& root = trees_[tree_];
         expect(site.root == tree_ && site.depth <= trees_.rule().max_depth, "no node is below max_depth");
-        const int map_level = static_cast<int>(root.grid.level()) - static_cast<int>(map::levels);
-        if (root.grid.level() != 0 && index != root.overflow &&
-            site.depth - trees_.site_of(root.top()).depth == map_level)
+        const int map_depth = root.grid.root_depth() + static_cast<int>(root.grid.level() - map::levels);
+        if (root.grid.level() != 0 && site.depth == map_depth && index != root.overflow &&
+            holds(root.grid.root(), site.cell))
             inspect_map(index);
         if (node.is_leaf()) return inspect_leaf(index);
 

@@ -30,7 +30,7 @@ public:
         const tree_answers<S, N> answers{tree_, entities_};
         const moment before{log().now(), log().capacity(), entities_};
         bool has_few_edits = false;
-        switch (pick_.below(18)) {
+        switch (pick_.below(19)) {
             case 0: insert_all(); break;
             case 1: move_all(); break;
             case 2: remove_some(); break;
@@ -43,6 +43,7 @@ public:
                 answers.nearest_of_each(any_count(), any_limit(), {any_layers(), any_layers(), pick_.one_in(2)});
                 break;
             case 9: cast_a_volley(); break;
+            case 10: shift_origin(); break;
             default:
                 has_few_edits = true;
                 for (std::uint32_t left = 1 + pick_.below(12); left != 0; --left) {
@@ -153,11 +154,7 @@ private:
             return;
         }
         if (known.center().core.lower == to.core.lower) return;
-        if (!known.given_half) {
-            known.given_half.emplace();
-            for (std::size_t a = 0; a < N; ++a)
-                (*known.given_half)[a] = (known.core.upper[a] - known.core.lower[a]) / 2;
-        }
+        known.keep_size();
         for (std::size_t a = 0; a < N; ++a) {
             known.core.lower[a] = to.core.lower[a] - (*known.given_half)[a];
             known.core.upper[a] = to.core.lower[a] + (*known.given_half)[a];
@@ -201,6 +198,35 @@ private:
             attempt([&] { return with_body(to, move); }).value();
             apply_move(known, to);
             known.space = space;
+        }
+    }
+
+    /// The terrain stays where it is, so each shift is mostly followed by one that leads back.
+    void shift_origin() {
+        point origin = land_.step_from({}, 3);
+        if (pick_.one_in(3)) origin[pick_.below(N)] = pick_.any_of<S>({-3000.1F, 4e7F, -1e12F, 9e17F, -9e17F});
+        if (way_back_ && !pick_.one_in(4)) origin = *std::exchange(way_back_, std::nullopt);
+        const auto shifted = [&](point p) {
+            for (std::size_t a = 0; a < N; ++a) p[a] -= origin[a];
+            return p;
+        };
+        const bool fits = std::all_of(entities_.begin(), entities_.end(), [&](const auto& each) {
+            return box{shifted(each.second.core.lower), shifted(each.second.core.upper)}.validate().has_value();
+        });
+        expect(tree_.shift_origin(origin).error() == (fits ? vc::errc::ok : vc::errc::out_of_range), "a shift's range");
+        if (!fits) return;
+        way_back_ = shifted({});
+        for (auto& [handle, known] : entities_) {
+            known.keep_size();
+            const box wanted{shifted(known.core.lower), shifted(known.core.upper)};
+            const box found = known.form == body_form::box ? tree_.bounds(handle) : wanted;
+            for (std::size_t a = 0; a < N; ++a) {
+                const S error = std::abs((found.upper[a] - found.lower[a]) / 2 - (*known.given_half)[a]);
+                const S rounding = std::max(-found.lower[a], found.upper[a]) * std::numeric_limits<S>::epsilon();
+                const S moved = std::abs((found.lower[a] - wanted.lower[a]) + (found.upper[a] - wanted.upper[a]));
+                expect(error <= rounding && moved <= 2 * rounding, "a shift keeps a box's size and center");
+            }
+            known.core = found;
         }
     }
 
@@ -314,6 +340,7 @@ private:
     bool has_spaces_;
     std::map<vc::entity_handle, entity> entities_;
     vc::entity_handle stale_;
+    std::optional<point> way_back_;
     int serial_ = 0;
 };
 

@@ -203,7 +203,7 @@ TEST_CASE("A slot that has been through all its generations stays out of use aft
     sample::tree_type tree;
     tree.insert({0, 0}, "old");
     bytes forged = saved(tree);
-    constexpr std::size_t first_generation_at = 32 + 16 + 1 + 1 + 4;
+    constexpr std::size_t first_generation_at = 32 + 16 + 1 + 1 + 1 + 4;
     vc::detail::store_little_endian(&forged[first_generation_at], 0xFFFF'FFFDU);
     models::reseal(forged);
     REQUIRE(vc::load(tree, forged));

@@ -78,14 +78,14 @@ inline int check_stored_grid() {
 
 inline int check_stored_tree() {
     const auto sample = deep_samples::tree();
-    constexpr std::uint64_t hash = 0x26EDCFB467782CA7;
+    constexpr std::uint64_t hash = 0xCB14390E7C6B897A;
     return failures_in(
         {loads_as("tree_1", tree_1, sample), loads_as("tree_1b", tree_1b, sample), saves_as("tree", hash, sample)});
 }
 
 inline int check_stored_interest() {
     const auto sample = flat_samples::world();
-    constexpr std::uint64_t hash = 0x7CF5D1A915F32CC4;
+    constexpr std::uint64_t hash = 0x550870C78CEC0D98;
     return failures_in({loads_as("interest_1", interest_1, sample), loads_as("interest_1b", interest_1b, sample),
                         saves_as("interest", hash, sample)});
 }

@@ -37,6 +37,7 @@ struct snapshot_access {
     static auto& entities_of(auto& tree) noexcept { return tree.entities_; }
     static auto& births_of(auto& tree) noexcept { return tree.births_; }
     static auto& sizes_of(auto& tree) noexcept { return tree.sizes_; }
+    static void restore_origin(auto& tree, const auto& origin) noexcept { tree.restore_origin(origin); }
     static auto& spaces_of(auto& tree) noexcept { return tree.spaces_; }
     static auto& log_of(auto& tree) noexcept { return tree.log_; }
     static auto& forest_of(auto& tree, auto kind) noexcept { return tree.forest_to_edit(kind); }

@@ -76,6 +76,8 @@ public:
 private:
     /// The size class of a free root that the list of those has not yet named.
     static constexpr std::uint32_t unlisted = none;
+    /// Added to the level of shortcuts that start below the top. The height and the center of that cell follow.
+    static constexpr std::uint32_t starts_lower = 128;
     /// A count, and the departures.
     static constexpr std::size_t least_node_bytes = 5;
 
@@ -85,14 +87,17 @@ private:
         // Each time that the root doubled, from the last to the first: which of its children the old root became.
         out.u8(static_cast<std::uint8_t>(-trees.site_of(root.top()).depth));
         for (node_index index = root.top(); trees.site_of(index).depth < 0;) {
-            std::uint8_t old = 0;
-            while (!holds(trees.site_of(trees[index].child(old)).cell, trees.rule().first_cell)) ++old;
-            out.u8(old);
+            const std::uint32_t old = trees.child_with_first_cell(index);
+            out.u8(static_cast<std::uint8_t>(old));
             index = trees[index].child(old);
         }
         write_node(out, trees, root.overflow);
         write_node(out, trees, root.top());
-        out.u8(static_cast<std::uint8_t>(root.grid.level()));
+        out.u8(static_cast<std::uint8_t>(root.grid.level() | (root.grid.has_whole_tree() ? 0 : starts_lower)));
+        if (!root.grid.has_whole_tree()) {
+            out.u8(static_cast<std::uint8_t>(-root.grid.root_depth()));
+            out.position(center_of(root.grid.root()));
+        }
         out.u32(root.divisions_until_tuning);
         for (const S each : {root.overhang, root.typical_cell, root.largest_side}) out.real(each);
     }
@@ -128,9 +133,10 @@ private:
         spaces_.add(space, division, tree);
 
         const std::span<const std::byte> doublings = in_.bytes(in_.u8());
-        for (std::size_t i = doublings.size(); i-- != 0 && announce_nodes(child_count);)
-            double_root(tree, static_cast<unsigned>(doublings[i]));
-        trees_.remove_shortcuts(tree);
+        for (std::size_t i = doublings.size(); i-- != 0 && announce_nodes(child_count);) {
+            const auto old_top = static_cast<std::uint32_t>(doublings[i]);
+            if (in_.require(i < growth_limit && old_top < child_count)) trees_.double_top(tree, old_top, entities_);
+        }
         read_node(trees_[tree].overflow);
         read_node(trees_[tree].top());
         read_shortcuts(tree);
@@ -143,17 +149,6 @@ private:
         in_.require(root.overhang <= farthest<S> &&
                     (size_class + 1 < size_classes || root.largest_side == unlimited<S>));
         in_.require(root.size != 0 || (!trees_.has_bounds() && space == 0));
-    }
-
-    /// Grows the root toward the far corner of the cell that it is to have.
-    void double_root(tree_index tree, unsigned old_root) {
-        const node_site<S, N> old = trees_.site_of(trees_[tree].top());
-        const vec<S, N> corner = per_axis<N>([&](std::size_t a) {
-            const S size = old.cell.upper[a] - old.cell.lower[a];
-            return (old_root >> a & 1U) != 0 ? old.cell.lower[a] - size : old.cell.upper[a] + size;
-        });
-        trees_.top_for(tree, nearest_in(everywhere<S, N>, corner), entities_);
-        in_.require(trees_.site_of(trees_[tree].top()).depth == old.depth - 1);
     }
 
     /// Returns how many entities are in the node or below it.
@@ -239,11 +234,19 @@ private:
 
     void read_shortcuts(tree_index tree) {
         using grid = shortcut_grid<S, N>;
-        const std::uint32_t level = in_.u8();
-        const node_index top = trees_[tree].top();
-        const aabb<S, N> cell = trees_.site_of(top).cell;
-        if (level == 0 || !in_.require(level <= grid::deepest_level && grid::can_serve(cell, level))) return;
-        trees_.set_shortcuts(tree, level);
+        const std::uint32_t form = in_.u8();
+        const std::uint32_t level = form & ~starts_lower;
+        node_index root = trees_[tree].top();
+        if (form != level) {
+            const int depth = -int{in_.u8()};
+            const vec<S, N> center = in_.position<S, N>();
+            while (trees_.site_of(root).depth < depth && !trees_[root].is_leaf())
+                root = trees_[root].child(trees_[root].child_toward(center));
+            if (!in_.require(!trees_[root].is_leaf())) return;
+        }
+        if (level != 0 &&
+            in_.require(level <= grid::deepest_level && grid::can_serve(trees_.site_of(root).cell, level)))
+            trees_.set_shortcuts(root, level);
     }
 
     byte_reader& in_;

@@ -205,6 +205,7 @@ struct snapshot_codec<interest_manager<Point, Value>> {
 
     static void read(byte_reader& in, byte_reader* hints, state& world) {
         auto& tree = snapshot_access::state_of(world.tree);
+        tree_codec::read_origin(in, tree.engine);
         const stored_handles entities(in, tree_codec::most_entities);
         tree_codec::read_entities(in, hints, tree, entities);
         if (!in.require(hints == nullptr || hints->is_sound())) return;

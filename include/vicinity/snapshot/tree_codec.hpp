@@ -22,6 +22,13 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
         write_value(out, tree.options.bounds);
         out.limit(tree.options.max_objects);
         out.integer(tree.options.max_depth);
+        const tree_origin<S, N>& origin = tree.engine.origin();
+        const bool is_shifted = origin.is_shifted() || origin.of_cells != vec<double, N>{};
+        out.flag(is_shifted);
+        if (is_shifted) {
+            out.position(origin.total);
+            out.position(origin.of_cells);
+        }
         const entity_table& entities = tree.engine.entities();
         write_handles(out, entities, is_removed);
         for (std::uint32_t index = 0; index < entities.slot_count(); ++index) {
@@ -31,7 +38,7 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
     }
 
     static void write_hints(byte_writer& out, const state& tree) {
-        for (const body_kind each : kinds) forest_layout<S, N>::write(out, tree.engine.forest_of(each));
+        for (const body_kind each : body_kinds) forest_layout<S, N>::write(out, tree.engine.forest_of(each));
     }
 
     static tree_options<Point> read_options(byte_reader& in) {
@@ -39,8 +46,19 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
     }
 
     static void read(byte_reader& in, byte_reader* hints, state& tree) {
+        read_origin(in, tree.engine);
         const stored_handles handles(in, most_entities);
         if (in.require(handles.removed_count() == 0)) read_entities(in, hints, tree, handles);
+    }
+
+    /// It follows the options.
+    static void read_origin(byte_reader& in, engine& tree) {
+        if (in.version() < 2 || !in.flag()) return;
+        tree_origin<S, N> origin = tree.origin();
+        for (vec<double, N>* const shift : {&origin.total, &origin.of_cells}) {
+            for (double& each : shift->at) each = in.real<double>();
+        }
+        if (in.require(origin.is_sound())) snapshot_access::restore_origin(tree, origin);
     }
 
     static constexpr std::size_t most_entities =
@@ -79,8 +97,7 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
     }
 
 private:
-    static constexpr body_kind kinds[] = {body_kind::point, body_kind::box, body_kind::sphere};
-    using counts_by_kind = std::array<std::size_t, std::size(kinds)>;
+    using counts_by_kind = std::array<std::size_t, std::size(body_kinds)>;
 
     // An entity's first byte is its kind of body, and these.
     static constexpr unsigned has_layers = 4;
@@ -94,10 +111,10 @@ private:
 
     static void insert_within(std::size_t most_nodes, engine& tree, const unplaced_entity<S, N>& entity) {
         std::size_t left = most_nodes;
-        for (const body_kind each : kinds) left -= lesser(left, tree.forest_of(each).node_extent());
-        for (const body_kind each : kinds) snapshot_access::forest_of(tree, each).limit_new_nodes(left);
+        for (const body_kind each : body_kinds) left -= lesser(left, tree.forest_of(each).node_extent());
+        for (const body_kind each : body_kinds) snapshot_access::forest_of(tree, each).limit_new_nodes(left);
         run<&engine::insert>(tree, entity.shape, entity_options{entity.layers, entity.space});
-        for (const body_kind each : kinds) snapshot_access::forest_of(tree, each).lift_node_limit();
+        for (const body_kind each : body_kinds) snapshot_access::forest_of(tree, each).lift_node_limit();
     }
 
     VICINITY_INLINE static void write_entity(byte_writer& out, const engine& tree, std::uint32_t index) {
@@ -141,7 +158,7 @@ private:
                                const counts_by_kind& counts) {
         entity_table& entities = snapshot_access::entities_of(tree);
         std::size_t placed = 0;
-        for (const body_kind each : kinds) {
+        for (const body_kind each : body_kinds) {
             forest<S, N>& trees = snapshot_access::forest_of(tree, each);
             // No spare room: it would be most of what a small snapshot allocates.
             if (const std::size_t count = counts[static_cast<std::size_t>(each)]; count != 0)

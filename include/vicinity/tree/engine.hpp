@@ -8,6 +8,7 @@
 #include <vicinity/tree/storage/birth.hpp>
 #include <vicinity/tree/storage/box_sizes.hpp>
 #include <vicinity/tree/storage/change_log.hpp>
+#include <vicinity/tree/storage/origin.hpp>
 #include <vicinity/tree/storage/spaces.hpp>
 #include <vicinity/tree/storage/workspaces.hpp>
 
@@ -68,13 +69,12 @@ using nearest_batch_sink = function_ref<bool(slice<const nearest_asker>, const f
 
 template <scalar S, std::size_t N>
 struct leaf_summary {
+    std::uint64_t id;
     aabb<S, N> cell;
     int depth;
     body_kind kind;
     bool is_overflow;
     slice<const std::uint32_t> entities;
-
-    [[nodiscard]] std::uint64_t id_in(space_id space) const noexcept { return chunk_id(cell, depth, space); }
 };
 
 /// An entity is named by its handle's index, and is alive unless a call says otherwise. Bodies are valid, unless the
@@ -95,7 +95,8 @@ public:
           spaces_(resource),
           log_(resource),
           batch_(resource),
-          workspaces_(resource) {}
+          workspaces_(resource),
+          origin_{rule.first_cell} {}
     static void parts(auto list) {
         using self = tree_engine;
         list(&self::entities_, &self::births_, &self::sizes_, &self::points_, &self::boxes_, &self::spheres_,
@@ -145,6 +146,8 @@ public:
     [[nodiscard]] VICINITY_INLINE const forest<S, N>& forest_of(body_kind wanted) const noexcept {
         return wanted == body_kind::point ? points_ : (wanted == body_kind::box ? boxes_ : spheres_);
     }
+    [[nodiscard]] std::array<const forest<S, N>*, 3> forests() const noexcept { return {&points_, &boxes_, &spheres_}; }
+    [[nodiscard]] const tree_origin<S, N>& origin() const noexcept { return origin_; }
     [[nodiscard]] VICINITY_INLINE const space_table& spaces() const noexcept { return spaces_; }
     [[nodiscard]] const change_log& log() const noexcept { return log_; }
     [[nodiscard]] VICINITY_INLINE memory* resource() const noexcept { return batch_.items.resource(); }
@@ -243,6 +246,10 @@ public:
     }
     batch_report move_bodies(slice<const entity_handle> handles);
 
+    /// Whether all would still lie within `range`. `shift_origin` may follow only if so, and is all or nothing.
+    [[nodiscard]] errc can_shift(const position& origin, const aabb<S, N>& range) const noexcept;
+    void shift_origin(const position& origin);
+
     void clear() noexcept;
 
     /// At worst, with `max_objects` of one, each entity is given room for four nodes.
@@ -287,10 +294,11 @@ public:
         using self = tree_engine;
         return call_list<&self::insert, &self::insert_point, &self::move_center, &self::reshape, &self::transfer,
                          &self::set_layers, &self::retire, &self::start_batch, &self::insert_batch, &self::cancel_batch,
-                         &self::move_points, &self::move_within_leaves, &self::move_bodies, &self::clear,
-                         &self::reserve, &self::compact, &self::holds_any, &self::query_near, &self::query_box,
-                         &self::query_shape, &self::nearest, &self::cast_in_order, &self::cast_for,
-                         &self::for_each_leaf, &self::stats, &self::cast_all, &self::pairs, &self::nearest_pass>{};
+                         &self::move_points, &self::move_within_leaves, &self::move_bodies, &self::can_shift,
+                         &self::shift_origin, &self::clear, &self::reserve, &self::compact, &self::holds_any,
+                         &self::query_near, &self::query_box, &self::query_shape, &self::nearest, &self::cast_in_order,
+                         &self::cast_for, &self::for_each_leaf, &self::stats, &self::cast_all, &self::pairs,
+                         &self::nearest_pass>{};
     }
 
 private:
@@ -311,6 +319,11 @@ private:
     void hand_over(std::uint32_t entity, const body<S, N>& to, tree_index tree);
     VICINITY_INLINE void promote_oversized_bodies();
     void promote_oversized_in(forest<S, N>& trees);
+    void restore_origin(const tree_origin<S, N>& origin) noexcept {
+        VICINITY_ASSERT(entities_.slot_count() == 0);
+        origin_ = origin;
+        for (const body_kind each : body_kinds) forest_to_edit(each).set_first_cell(origin.first_cell());
+    }
     [[nodiscard]] bool shows_point_leaves(const space_trees& space) const noexcept;
 
     entity_table entities_;
@@ -323,6 +336,7 @@ private:
     change_log log_;
     batch_workspace<S, N> batch_;
     shared_scratch<pass_workspace<S, N>> workspaces_;
+    tree_origin<S, N> origin_;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

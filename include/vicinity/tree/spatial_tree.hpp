@@ -147,6 +147,18 @@ public:
         return before - size();
     }
 
+    /// Subtracts `origin` from all entities, in every space, and from the cells. Handles, sizes and the ids of leaves
+    /// stay. It takes linear time. If an entity would leave the range of coordinates, it is refused as `out_of_range`.
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> shift_origin(const Position& origin) {
+        const auto by = detail::to_vec<Point>(origin);
+        const errc error = detail::run<&engine::can_shift>(state_.engine, by, detail::coordinate_range<Point>());
+        if (error != errc::ok) return error;
+        state_.changes.note();
+        detail::run<&engine::shift_origin>(state_.engine, by);
+        return {};
+    }
+
     /// Keeps the memory. Old handles stay stale.
     VICINITY_INLINE void clear() noexcept {
         state_.changes.note();

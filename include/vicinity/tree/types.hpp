@@ -212,7 +212,7 @@ public:
     /// Only the library makes these.
     VICINITY_INLINE tree_leaf(const state& tree,
                               const detail::leaf_summary<scalar_of<Point>, dimensions_of<Point>>& leaf, space_id in)
-        : chunk<Point>{leaf.id_in(in), detail::to_box<Point>(leaf.cell), leaf.depth, in},
+        : chunk<Point>{leaf.id, detail::to_box<Point>(leaf.cell), leaf.depth, in},
           tree_(&tree),
           entities_(leaf.entities.data()),
           count_(detail::narrow(leaf.entities.size())),

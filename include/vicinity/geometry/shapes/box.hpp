@@ -180,5 +180,16 @@ errc validate_bounds(const box<Point>& bounds) {
     return errc::ok;
 }
 
+/// All the positions that a point type can hold and the library accepts.
+template <point Point>
+aabb_of<Point> coordinate_range() noexcept {
+    constexpr std::size_t N = dimensions_of<Point>;
+    if constexpr (integer_point<Point>) {
+        return {filled<N>(lattice<Point>::lowest), filled<N>(lattice<Point>::highest)};
+    } else {
+        return everywhere<scalar_of<Point>, N>;
+    }
+}
+
 }  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

@@ -10,7 +10,7 @@ template <scalar S, std::size_t N, class List>
 void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
     const std::size_t first = out.size();
     from.for_each_leaf_within(radius, [&](const leaf_summary<S, N>& leaf) {
-        out.push_back({chunk_id(leaf.cell, leaf.depth, from.space), from.space, leaf.cell, leaf.depth});
+        out.push_back({leaf.id, from.space, leaf.cell, leaf.depth});
         return true;
     });
     std::sort(out.begin() + first, out.end());
@@ -64,7 +64,7 @@ bool interest_engine<S, N>::for_each_chunk(const tree& in, perceiver_index index
     const viewpoint<S, N> from(store_, in, index);
     if (in.has_only_points()) {
         return from.for_each_leaf_within(from.eye.load_radius(), [&](const leaf_summary<S, N>& leaf) {
-            return sink({chunk_id(leaf.cell, leaf.depth, from.space), from.space, leaf.cell, leaf.depth});
+            return sink({leaf.id, from.space, leaf.cell, leaf.depth});
         });
     }
     local_buffer<loaded_chunk<S, N>, 128> chunks(in.resource());

@@ -26,15 +26,4 @@ struct displacement {
     }
 };
 
-/// All the positions that a point type can hold and the library accepts.
-template <point Point>
-aabb_of<Point> coordinate_range() noexcept {
-    constexpr std::size_t N = dimensions_of<Point>;
-    if constexpr (integer_point<Point>) {
-        return {filled<N>(lattice<Point>::lowest), filled<N>(lattice<Point>::highest)};
-    } else {
-        return everywhere<scalar_of<Point>, N>;
-    }
-}
-
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -59,9 +59,7 @@ public:
     /// Merges what a failed build divided in vain.
     void undo_divisions() noexcept {
         trees_.roots_[tree_].divisions_until_tuning = 0;
-        trees_.for_each_node(trees_[tree_].top(), [&](node_index index) {
-            if (!trees_[index].is_leaf() && trees_.can_merge(index)) trees_.merge(index, entities_);
-        });
+        trees_.merge_all(tree_, trees_.rule().max_objects / 2, entities_);
     }
 
 private:

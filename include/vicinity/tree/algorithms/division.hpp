@@ -207,20 +207,28 @@ VICINITY_NOINLINE void forest<S, N>::divide(node_index leaf, entity_table& entit
 
 /// The cells that a tree has grown by stay divided, so that its first cell keeps its place and its id.
 template <scalar S, std::size_t N>
-bool forest<S, N>::can_merge(node_index branch) const noexcept {
+bool forest<S, N>::can_merge(node_index branch, std::uint32_t most) const noexcept {
     const node& own = nodes_[branch];
     if (own.leaf_children() != node::all_children) return false;
     std::uint32_t total = 0;
     for (std::uint32_t i = 0; i < child_count; ++i) total += nodes_[own.child(i)].count();
-    return total <= rule_.max_objects / 2 &&
-           !(sites_[branch].depth < 0 && holds(sites_[branch].cell, rule_.first_cell));
+    return total <= most && !(sites_[branch].depth < 0 && holds(sites_[branch].cell, rule_.first_cell));
 }
 
 template <scalar S, std::size_t N>
 void forest<S, N>::merge_above(node_index index, entity_table& entities) noexcept {
-    for (index = sites_[index].parent; index != none && can_merge(index); index = sites_[index].parent) {
+    for (index = sites_[index].parent; index != none && can_merge(index, rule_.max_objects / 2);
+         index = sites_[index].parent) {
         merge(index, entities);
     }
+}
+
+/// Merges all siblings that have no more than `most` entities between them.
+template <scalar S, std::size_t N>
+void forest<S, N>::merge_all(tree_index tree, std::uint32_t most, entity_table& entities) noexcept {
+    for_each_node(roots_[tree].top(), [&](node_index index) {
+        if (!nodes_[index].is_leaf() && can_merge(index, most)) merge(index, entities);
+    });
 }
 
 /// The entities end up in the largest of the children's blocks, but in the order of the children. Which block is the
@@ -247,6 +255,10 @@ VICINITY_NOINLINE void forest<S, N>::merge(node_index branch, entity_table& enti
     nodes_.give_back(old.first, child_count);
     update_back_links(branch, entities);
     note_leaf_or_branch(branch);
+    // Shortcuts that start below the top go with their root, since its parent may merge next.
+    if (shortcut_grid<S, N>& grid = roots_[sites_[branch].root].grid;
+        !grid.has_whole_tree() && grid.root() == sites_[branch].cell)
+        grid = {};
     trim_block(branch, entities);
     if (has_bounds()) refit_bounds(branch);
 }
@@ -266,51 +278,65 @@ VICINITY_INLINE node_index forest<S, N>::top_for(tree_index tree, const vec<S, N
 }
 
 template <scalar S, std::size_t N>
+auto forest<S, N>::extent::doubled(std::uint32_t as_child) const noexcept -> extent {
+    extent grown = *this;
+    for (std::size_t a = 0; a < N; ++a) {
+        const S size = cell.upper[a] - cell.lower[a];
+        const bool downward = (as_child >> a & 1U) != 0;
+        grown.middle[a] = downward ? cell.lower[a] : cell.upper[a];
+        (downward ? grown.cell.lower : grown.cell.upper)[a] += downward ? -size : size;
+    }
+    grown.cell = intersection(grown.cell, everywhere<S, N>);
+    return grown;
+}
+
+template <scalar S, std::size_t N>
 VICINITY_COLD bool forest<S, N>::grow_to(tree_index tree, vec<S, N> p, entity_table& entities) {
-    struct extent {
-        aabb<S, N> cell;
-        vec<S, N> middle;
-        int depth;
-    };
-    // The cell of twice the size toward `p`, which has the old one as a child.
-    const auto doubled_from = [&](const extent& old) {
-        extent grown{old.cell, {}, old.depth - 1};
-        for (std::size_t a = 0; a < N; ++a) {
-            const S size = old.cell.upper[a] - old.cell.lower[a];
-            const bool downward = p[a] < old.middle[a];
-            grown.middle[a] = downward ? old.cell.lower[a] : old.cell.upper[a];
-            (downward ? grown.cell.lower : grown.cell.upper)[a] += downward ? -size : size;
-        }
-        grown.cell = intersection(grown.cell, everywhere<S, N>);
-        return grown;
+    const auto child_away_from_p = [&](const vec<S, N>& middle) {
+        return node{middle}.child_toward(p) ^ (child_count - 1);
     };
     const node_index top = roots_[tree].top();
-    extent current{sites_[top].cell, nodes_[top].middle, sites_[top].depth};
-    extent needed = current;
-    while (!holds(needed.cell, p) && needed.depth > -growth_limit) needed = doubled_from(needed);
-    const std::size_t new_nodes = static_cast<std::size_t>(current.depth - needed.depth) * child_count;
+    extent needed{sites_[top].cell, nodes_[top].middle};
+    int depth = sites_[top].depth;
+    for (; !holds(needed.cell, p) && depth > -growth_limit; --depth)
+        needed = needed.doubled(child_away_from_p(needed.middle));
+    const std::size_t new_nodes = static_cast<std::size_t>(sites_[top].depth - depth) * child_count;
     if (!holds(needed.cell, p) || !may_add_nodes(new_nodes)) return false;
 
     reserve_nodes(new_nodes);
     remove_shortcuts(tree);
-    while (current.depth != needed.depth) {
-        const node old = nodes_[top];
-        site old_site = sites_[top];
-        current = doubled_from(current);
-        nodes_[top].middle = current.middle;
-        sites_[top] = {current.cell, node_index{none}, tree, current.depth};
-        add_children(top);
-        const node_index moved = nodes_[top].child(old.child_toward(p) ^ (child_count - 1));
-        old_site.parent = top;
-        nodes_[moved] = old;
-        sites_[moved] = old_site;
-        if (has_bounds()) bounds_[moved / child_count].set(moved % child_count, bounds_of(top));
-        if (store_.has_layers()) layers_[moved] = layers_[top];
-        note_leaf_or_branch(moved);
-        update_back_links(moved, entities);
-    }
+    while (sites_[top].depth != depth) double_top(tree, child_away_from_p(nodes_[top].middle), entities);
     retune(tree);
     return true;
+}
+
+/// The top keeps its index, and what it was becomes its child `old_top`.
+template <scalar S, std::size_t N>
+void forest<S, N>::double_top(tree_index tree, std::uint32_t old_top, entity_table& entities) {
+    VICINITY_ASSERT(roots_[tree].grid.level() == 0);
+    const node_index top = roots_[tree].top();
+    const node old = nodes_[top];
+    site old_site = sites_[top];
+    const extent grown = extent{old_site.cell, old.middle}.doubled(old_top);
+    nodes_[top].middle = grown.middle;
+    sites_[top] = {grown.cell, node_index{none}, tree, old_site.depth - 1};
+    add_children(top);
+    const node_index moved = nodes_[top].child(old_top);
+    old_site.parent = top;
+    nodes_[moved] = old;
+    sites_[moved] = old_site;
+    if (has_bounds()) bounds_[moved / child_count].set(moved % child_count, bounds_of(top));
+    if (store_.has_layers()) layers_[moved] = layers_[top];
+    note_leaf_or_branch(moved);
+    update_back_links(moved, entities);
+}
+
+template <scalar S, std::size_t N>
+std::uint32_t forest<S, N>::child_with_first_cell(node_index grown) const noexcept {
+    VICINITY_ASSERT(sites_[grown].depth < 0 && holds(sites_[grown].cell, rule_.first_cell));
+    std::uint32_t child = 0;
+    while (!holds(sites_[nodes_[grown].child(child)].cell, rule_.first_cell)) ++child;
+    return child;
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

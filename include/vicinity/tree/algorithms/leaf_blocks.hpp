@@ -83,9 +83,15 @@ VICINITY_NOINLINE std::size_t forest<S, N>::move_within_leaves(slice<const entit
     return to.size();
 }
 
-/// The leaf's last entity fills the hole.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void forest<S, N>::remove(placement place, entity_table& entities) noexcept {
+    take_out(place, entities);
+    merge_above(place.leaf(), entities);
+}
+
+/// The leaf's last entity fills the hole.
+template <scalar S, std::size_t N>
+VICINITY_INLINE void forest<S, N>::take_out(placement place, entity_table& entities) noexcept {
     const node_index leaf = place.leaf();
     --nodes_[leaf].state;
     const std::uint32_t count = nodes_[leaf].count();
@@ -108,7 +114,6 @@ VICINITY_NOINLINE void forest<S, N>::remove(placement place, entity_table& entit
         if (has_bounds()) refit_bounds(leaf);
         trim_block(leaf, entities);
     }
-    merge_above(leaf, entities);
 }
 
 /// Moves a leaf's entities to a block of another size.
@@ -191,7 +196,7 @@ void forest<S, N>::compact(entity_table& entities) {
         const tree_index tree = tight.sites_[node_index{index}].root;
         tight.roots_[tree].overflow = node_index{index};
         tight.roots_[tree].grid = {};
-        tight.set_shortcuts(tree, roots_[tree].grid.level());
+        tight.set_shortcuts(tight.shortcut_root(tree, roots_[tree].grid), roots_[tree].grid.level());
         tight.roots_[tree].divisions_until_tuning = roots_[tree].divisions_until_tuning;
     }
 

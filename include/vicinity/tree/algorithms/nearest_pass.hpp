@@ -185,7 +185,7 @@ bool tree_engine<S, N>::nearest_pass(std::size_t k, S max_distance, const neares
     pass_workspace<S, N>* const workspaces = loan.take(execute.is_serial() ? 1 : most_tasks);
     scratch<subtree_job<S, N>>& jobs = workspaces->jobs;
     jobs.clear();
-    for (const forest<S, N>* const trees : {&points_, &boxes_, &spheres_}) {
+    for (const forest<S, N>* const trees : forests()) {
         trees->for_each_root([&](tree_index tree) {
             const std::optional<tree_view<S, N>> home = side_view_of(*trees, tree, options.first);
             if (home) for_each_subtree(*home, [&](node_index top) { jobs.push_back({.home = *home, .top = top}); });

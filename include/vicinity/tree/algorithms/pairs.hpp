@@ -260,7 +260,7 @@ bool tree_engine<S, N>::pairs(const tree_engine& others, const pair_request<S>& 
     pass_workspace<S, N>* const workspaces = loan.take(execute.is_serial() ? 1 : most_tasks);
     scratch<subtree_job<S, N>>& jobs = workspaces->jobs;
     jobs.clear();
-    for (const forest<S, N>* const trees : {&points_, &boxes_, &spheres_}) {
+    for (const forest<S, N>* const trees : forests()) {
         trees->for_each_root([&](tree_index tree) {
             const std::optional<tree_view<S, N>> firsts = side_view_of(*trees, tree, request.layers.first);
             if (!firsts) return;

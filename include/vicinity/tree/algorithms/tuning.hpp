@@ -14,7 +14,8 @@ public:
     /// `body_side` is the size of one of the leaf's bodies, which stands for all of them.
     void add(const node_site<S, N>& leaf, const node_site<S, N>& top, std::uint32_t count, S body_side) noexcept {
         const S cell_side = largest_magnitude(leaf.cell.upper - leaf.cell.lower);
-        entities_on_[lesser(static_cast<std::uint32_t>(leaf.depth - top.depth), grid::deepest_level)] += count;
+        if (holds(top.cell, leaf.cell))
+            entities_on_[lesser(static_cast<std::uint32_t>(leaf.depth - top.depth), grid::deepest_level)] += count;
         entity_count_ += count;
         cells_ += count * logarithm(cell_side);
         bodies_or_cells_ += count * logarithm(greater(cell_side, body_side));
@@ -61,8 +62,38 @@ private:
 };
 
 template <scalar S, std::size_t N>
-std::uint32_t forest<S, N>::level_of(node_index index) const noexcept {
-    return static_cast<std::uint32_t>(sites_[index].depth - sites_[roots_[sites_[index].root].top()].depth);
+node_index forest<S, N>::shortcut_root(tree_index tree, const shortcut_grid<S, N>& grid) const noexcept {
+    node_index index = roots_[tree].top();
+    while (!grid.has_whole_tree() && sites_[index].depth != grid.root_depth())
+        index = nodes_[index].child(nodes_[index].child_toward(center_of(grid.root())));
+    return index;
+}
+
+/// One entity at 1e15 makes a tree grow by 30 levels, and tiles cannot be told apart from so far above. So the
+/// shortcuts start from the lowest of the cells it has grown by that holds nearly all entities. That cell holds the
+/// median one.
+template <scalar S, std::size_t N>
+node_index forest<S, N>::best_shortcut_root(tree_index tree) const noexcept {
+    const node_index top = roots_[tree].top();
+    if (sites_[top].depth == 0) return top;
+    const std::uint32_t total = roots_[tree].size - nodes_[roots_[tree].overflow].count();
+    std::uint32_t count = 0;
+    node_index index = top;
+    const auto add_count = [&](node_index each) { count += nodes_[each].is_leaf() ? nodes_[each].count() : 0; };
+    for_each_node(top, [&](node_index each) {
+        if (count <= total / 2) index = each;
+        add_count(each);
+    });
+    if (index == top) return top;
+    count = nodes_[index].count();
+    do {
+        const node_index parent = sites_[index].parent;
+        for (std::uint32_t i = 0; i < child_count; ++i) {
+            if (nodes_[parent].child(i) != index) for_each_node(nodes_[parent].child(i), add_count);
+        }
+        index = parent;
+    } while (index != top && (sites_[index].depth > 0 || count < total - total / 8));
+    return index;
 }
 
 /// For a node that has become a leaf or a branch. Does nothing if no map has it.
@@ -70,8 +101,9 @@ template <scalar S, std::size_t N>
 VICINITY_NOINLINE void forest<S, N>::redraw_map(node_index index) noexcept {
     const tree_index tree = sites_[index].root;
     const shortcut_grid<S, N>& grid = roots_[tree].grid;
-    const std::uint32_t height = grid.level() - level_of(index);
-    if (grid.level() == 0 || height > shortcut_map<N>::levels) return;
+    if (grid.level() == 0 || !holds(grid.root(), sites_[index].cell)) return;
+    const std::uint32_t height = grid.level() - static_cast<std::uint32_t>(sites_[index].depth - grid.root_depth());
+    if (height > shortcut_map<N>::levels) return;
     tile<N> first = grid.tile_at(nodes_[index].middle);
     for (std::uint32_t& coordinate : first.at) coordinate = coordinate >> height << height;
     const std::uint64_t key = grid.key_of(first);
@@ -107,23 +139,23 @@ void forest<S, N>::remove_shortcuts(tree_index tree) noexcept {
     root& own = roots_[tree];
     own.divisions_until_tuning = 0;
     if (own.grid.level() == 0) return;
-    for_each_branch_below(own.top(), own.grid.level() - shortcut_map<N>::levels, [&](node_index index) {
-        shortcuts_.remove(tree, own.grid.key_of(own.grid.tile_at(nodes_[index].middle)));
-    });
+    for_each_branch_below(
+        shortcut_root(tree, own.grid), own.grid.level() - shortcut_map<N>::levels,
+        [&](node_index index) { shortcuts_.remove(tree, own.grid.key_of(own.grid.tile_at(nodes_[index].middle))); });
     own.grid = {};
 }
 
-/// Draws all maps anew, with their tiles on `level`. If that is too near the root for a map, it removes them.
+/// Draws all maps anew, with their tiles so many levels below a node. If that is too few for a map, it removes them.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void forest<S, N>::set_shortcuts(tree_index tree, std::uint32_t level) {
+VICINITY_NOINLINE void forest<S, N>::set_shortcuts(node_index below, std::uint32_t level) {
+    const tree_index tree = sites_[below].root;
     if (level < shortcut_map<N>::levels) return remove_shortcuts(tree);
-    const node_index top = roots_[tree].top();
     std::size_t count = 0;
-    for_each_branch_below(top, level - shortcut_map<N>::levels, [&](node_index /*index*/) { ++count; });
+    for_each_branch_below(below, level - shortcut_map<N>::levels, [&](node_index /*index*/) { ++count; });
     shortcuts_.reserve_more(count);
     remove_shortcuts(tree);
-    roots_[tree].grid = {sites_[top].cell, level};
-    for_each_branch_below(top, level - shortcut_map<N>::levels, [&](node_index index) { redraw_map(index); });
+    roots_[tree].grid = {sites_[below], level};
+    for_each_branch_below(below, level - shortcut_map<N>::levels, [&](node_index index) { redraw_map(index); });
 }
 
 /// Tuning takes time in proportion to the number of nodes. The next comes after as many divisions as the tree now has
@@ -136,7 +168,8 @@ VICINITY_NOINLINE void forest<S, N>::retune(tree_index tree) {
     constexpr S oversized_factor = 4;
 
     root& own = roots_[tree];
-    const site top = sites_[own.top()];
+    const node_index start = best_shortcut_root(tree);
+    const site top = sites_[start];
     leaf_statistics<S, N> leaves;
     std::uint32_t branch_count = 0;
     S overhang = 0;
@@ -150,8 +183,8 @@ VICINITY_NOINLINE void forest<S, N>::retune(tree_index tree) {
                    has_sample ? store_.bodies().at(each.slot(each.count() / 2)).longest_side() : 0);
     });
 
-    if (const std::uint32_t level = leaves.best_level_of_tiles(top.cell); level != own.grid.level())
-        set_shortcuts(tree, level);
+    const std::uint32_t level = leaves.best_level_of_tiles(top.cell);
+    if (level != own.grid.level() || start != shortcut_root(tree, own.grid)) set_shortcuts(start, level);
     own.divisions_until_tuning = (branch_count < few_branches ? branch_count / 8 : branch_count) + 1;
     own.overhang = overhang;
     if (leaves.entity_count() == 0) return;

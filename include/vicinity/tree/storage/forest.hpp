@@ -148,6 +148,9 @@ public:
 
     // Changing
 
+    /// Its trees must have their cells from this one.
+    void set_first_cell(const aabb<S, N>& cell) noexcept { rule_.first_cell = cell; }
+
     tree_index add_tree(space_id space, std::uint32_t size_class);
 
     /// For a tree that is empty.
@@ -217,14 +220,27 @@ private:
     friend class forest_layout;  // Saves and loads it.
     template <scalar, std::size_t>
     friend class bulk_build;
+    template <scalar, std::size_t>
+    friend class forest_shift;
+
+    /// A cell that a tree has grown to is not divided midway, but at a corner of the one that it grew from.
+    struct extent {
+        aabb<S, N> cell;
+        vec<S, N> middle;
+
+        /// The cell of twice the size that has this one as a child.
+        [[nodiscard]] extent doubled(std::uint32_t as_child) const noexcept;
+    };
 
     // division.hpp
     [[nodiscard]] VICINITY_INLINE node_index descend(node_index from, const vec<S, N>& p) const noexcept;
     [[nodiscard]] VICINITY_INLINE node_index shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept;
     [[nodiscard]] VICINITY_INLINE bool must_divide(node_index leaf, std::uint32_t count) const noexcept;
-    [[nodiscard]] bool can_merge(node_index branch) const noexcept;
+    [[nodiscard]] bool can_merge(node_index branch, std::uint32_t most) const noexcept;
     VICINITY_INLINE node_index top_for(tree_index tree, const vec<S, N>& p, entity_table& entities);
     bool grow_to(tree_index tree, vec<S, N> p, entity_table& entities);
+    void double_top(tree_index tree, std::uint32_t old_top, entity_table& entities);
+    [[nodiscard]] std::uint32_t child_with_first_cell(node_index grown) const noexcept;
     void reserve_nodes(std::size_t count);
     [[nodiscard]] VICINITY_INLINE bool may_add_nodes(std::size_t count) const noexcept {
         return node_extent() + count <= most_nodes_;
@@ -235,6 +251,7 @@ private:
     void divide(node_index leaf, entity_table& entities);
     void merge(node_index branch, entity_table& entities) noexcept;
     void merge_above(node_index index, entity_table& entities) noexcept;
+    void merge_all(tree_index tree, std::uint32_t most, entity_table& entities) noexcept;
     void note_leaf_or_branch(node_index index) noexcept;
 
     // leaf_blocks.hpp
@@ -245,6 +262,7 @@ private:
     VICINITY_INLINE void note_arrivals(tree_index tree, node_index leaf, std::uint32_t count,
                                        layer_mask layers) noexcept;
     VICINITY_INLINE void describe_to_parent(node_index index) noexcept;
+    VICINITY_INLINE void take_out(placement place, entity_table& entities) noexcept;
     void change_block(node_index leaf, std::uint32_t capacity, entity_table& entities);
     void trim_block(node_index leaf, entity_table& entities) noexcept;
     void update_back_links(node_index index, entity_table& entities) noexcept;
@@ -262,11 +280,12 @@ private:
     [[nodiscard]] S overhang_of(node_index leaf) const noexcept;
 
     // tuning.hpp
-    [[nodiscard]] std::uint32_t level_of(node_index index) const noexcept;
+    [[nodiscard]] node_index shortcut_root(tree_index tree, const shortcut_grid<S, N>& grid) const noexcept;
+    [[nodiscard]] node_index best_shortcut_root(tree_index tree) const noexcept;
     void redraw_map(node_index index) noexcept;
     void draw(shortcut_map<N>& map, node_index index, tile<N> first, std::uint32_t width) noexcept;
     void for_each_branch_below(node_index index, std::uint32_t levels, function_ref<void(node_index)> visit) const;
-    void set_shortcuts(tree_index tree, std::uint32_t level);
+    void set_shortcuts(node_index below, std::uint32_t level);
     void remove_shortcuts(tree_index tree) noexcept;
 
     slot_store<S, N> store_;

@@ -7,6 +7,8 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+inline constexpr body_kind body_kinds[] = {body_kind::point, body_kind::box, body_kind::sphere};
+
 enum node_index : std::uint32_t {};
 enum tree_index : std::uint32_t {};
 
@@ -166,15 +168,5 @@ inline constexpr int growth_limit = 32;
 template <std::size_t N>
 inline constexpr std::size_t walk_capacity =
     (depth_limit + growth_limit + 1) * ((std::size_t{1} << N) - 1) + 2 * lane_count;
-
-/// A chunk's id depends on its corner, depth and space alone. Zero and negative zero are the same corner.
-template <scalar S, std::size_t N>
-std::uint64_t chunk_id(const aabb<S, N>& cell, int depth, space_id space) noexcept {
-    auto id = scrambled(static_cast<std::uint64_t>(depth + growth_limit) + 1) + scrambled(space);
-    for (const S corner : cell.lower.at) {
-        id = scrambled(id + std::bit_cast<std::uint64_t>(corner == 0 ? 0 : static_cast<double>(corner)));
-    }
-    return id;
-}
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -89,7 +89,7 @@ private:
     }
 };
 
-/// The grid of one tree's tiles.
+/// The grid of one tree's tiles. Its *root* is the top node, unless the tree has grown far beyond most of its entities.
 template <scalar S, std::size_t N>
 class shortcut_grid {
     static constexpr std::uint32_t map_levels = shortcut_map<N>::levels;
@@ -100,9 +100,14 @@ public:
     static constexpr std::uint32_t key_bits = deepest_level + 1;
 
     shortcut_grid() noexcept = default;
-    shortcut_grid(const aabb<S, N>& root, std::uint32_t level) noexcept
-        : inner_(inflated(root, -drift_of(root, level))), drift_(drift_of(root, level)), level_(level) {
-        for (std::size_t a = 0; a < N; ++a) rulers_[a] = {root.lower[a], root.upper[a], 1U << level};
+    shortcut_grid(const node_site<S, N>& root, std::uint32_t level) noexcept
+        : inner_(inflated(root.cell, -drift_of(root.cell, level))),
+          drift_(drift_of(root.cell, level)),
+          level_(level),
+          has_whole_tree_(root.parent == none),
+          root_depth_(root.depth),
+          root_(root.cell) {
+        for (std::size_t a = 0; a < N; ++a) rulers_[a] = {root_.lower[a], root_.upper[a], 1U << level};
     }
 
     /// Whether the cells on a level are where a ruler says, to within a small part of their size. They are not if they
@@ -114,6 +119,15 @@ public:
 
     /// The level of the tiles. The root is on level 0, which stands for no shortcuts.
     [[nodiscard]] VICINITY_INLINE std::uint32_t level() const noexcept { return level_; }
+
+    [[nodiscard]] bool has_whole_tree() const noexcept { return has_whole_tree_; }
+    [[nodiscard]] const aabb<S, N>& root() const noexcept { return root_; }
+    [[nodiscard]] int root_depth() const noexcept { return root_depth_; }
+
+    /// Whether there are tiles, and no cell outside the root touches a box.
+    [[nodiscard]] VICINITY_INLINE bool covers(const aabb<S, N>& box) const noexcept {
+        return level_ != 0 && (has_whole_tree_ || surrounds(root_, box));
+    }
 
     /// The tile that holds `p`, or the nearest if `p` is outside the root. Near a line it may be the one beside that.
     [[nodiscard]] VICINITY_INLINE tile<N> tile_at(const vec<S, N>& p) const noexcept {
@@ -145,6 +159,9 @@ private:
     aabb<S, N> inner_{};  // The root, less the drift. No ruler reads past its end in here.
     S drift_ = 0;
     std::uint32_t level_ = 0;
+    bool has_whole_tree_ = true;
+    int root_depth_ = 0;
+    aabb<S, N> root_{};
 };
 
 /// The maps of all the trees of a forest.

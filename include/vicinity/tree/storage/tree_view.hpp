@@ -106,7 +106,7 @@ struct tree_view {
     template <class Visit>
     VICINITY_INLINE bool for_each_map_around(const aabb<S, N>& box, const Visit& visit) const noexcept {
         const shortcut_grid<S, N>& grid = root().grid;
-        if (grid.level() == 0) return false;
+        if (!grid.covers(box)) return false;
         constexpr std::uint32_t side = shortcut_map<N>::side;
         const aabb<std::uint32_t, N> tiles = grid.tiles_around(box);
         const std::uint64_t first_key = grid.key_of(tiles.lower);
