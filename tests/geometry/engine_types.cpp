@@ -6,6 +6,13 @@
 #include "support/catch.hpp"
 #include "support/vectors.hpp"
 
+template <>
+struct vicinity::quaternion_traits<stand_ins::Quat> {
+    static quaternion_parts<float> parts(const stand_ins::Quat& q) {
+        return {.w = q.GetW(), .x = q.GetX(), .y = q.GetY(), .z = q.GetZ()};
+    }
+};
+
 namespace engine_types {
 
 using namespace stand_ins;
@@ -101,6 +108,37 @@ TEST_CASE("A quaternion may have upper-case members") {
     CHECK(turn.axes[0].Y == 1);
     CHECK(turn.axes[1].X == -1);
     CHECK(turn.axes[2].Z == 1);
+}
+
+TEST_CASE("Any other quaternion is read through its traits") {
+    static_assert(vc::quaternion<Quat> && !vc::quaternion<vec3>);
+    const auto turn = vc::rotation<vec3>::from_quaternion(Quat{0, 0, 1, 1});  // A quarter turn about z.
+    CHECK(turn.axes[0] == vec3{0, 1, 0});
+    CHECK(turn.axes[1] == vec3{-1, 0, 0});
+}
+
+TEST_CASE("Shapes that own memory can be held in an array that moves them as bytes") {
+    LocalVector<vc::convex<vec2>> hulls;
+    LocalVector<vc::any_shape<vec2>> shapes;
+    for (int i = 1; i <= 20; ++i) {
+        const auto size = static_cast<float>(i);
+        hulls.push_back({{{1, 0}, size}, {{-1, 0}, size}, {{0, 1}, size}, {{0, -1}, size}, {{1, 1}, size}});
+        shapes.push_back(vc::polygon<vec2>{{0, 0}, {size, 0}, {0, size}});
+    }
+    hulls.resize(21);
+    shapes.resize(21);
+    for (int i = 1; i <= 20; ++i) {
+        CAPTURE(i);
+        CHECK(vc::distance_to(hulls.ptr()[i - 1], vec2{-30, 0}) == static_cast<float>(30 - i));
+        CHECK(vc::distance_to(shapes.ptr()[i - 1], vec2{30, 0}) == static_cast<float>(30 - i));
+    }
+    CHECK(hulls.ptr()[20].contains({1e9F, 0}));
+    CHECK(vc::distance_to(shapes.ptr()[20], vec2{3, 4}) == 5);
+
+    LocalVector<vc::prism<vec3>> towers;
+    towers.resize(1);
+    CHECK(towers.ptr()[0].contains({0, 7, 0}));
+    CHECK(vc::polygon<vec2>().validate().error() == vc::errc::invalid_shape);
 }
 
 TEST_CASE("Boxes come from a center, and from rectangles") {

@@ -1,3 +1,4 @@
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/vicinity.hpp>
 
 #include "models/choices.hpp"
@@ -154,7 +155,9 @@ TEST_CASE("A query that outgrows the stack takes the caller's workspace") {
     const std::size_t allocations = own.allocations;
     std::vector<vc::entity_handle> found;
     play.tree.nearest({0, 0}, 300, found, {.workspace = &workspace});
-    CHECK((found.size() == 300 && workspace.allocations > 0 && own.allocations == allocations));
+    CHECK(found.size() == 300);
+    CHECK(workspace.allocations > 0);
+    CHECK(own.allocations == allocations);
 }
 
 TEST_CASE("A million steps of churn leave memory flat", "[large]") {
@@ -203,7 +206,8 @@ TEST_CASE("A value that throws when copied loses nothing") {
     }
     auto copy = until_it_works([&] { return world; });
     until_it_works([&] { world = copy; });
-    CHECK((world.size() == 12 && map.size() == 12));
+    CHECK(world.size() == 12);
+    CHECK(map.size() == 12);
     CHECK(until_it_works([&] { return world.update(); }).size() == 12);
     CHECK(until_it_works([&] { return tracker.update(map); }).size() == 12);
     vc::contact_tracker<vec2, fragile> contacts({.radius = 1});

@@ -60,7 +60,8 @@ TEMPLATE_TEST_CASE("Users keep their own vector types", "", glm::aligned_vec3, g
     std::vector<vc::entity_handle> entities;
     grid.query(vc::sphere{at(0, 0), S{5}}, indices);
     tree.query(vc::sphere{at(0, 0), S{5}}, entities);
-    REQUIRE((indices == std::vector<std::uint32_t>{0} && entities.size() == 1));
+    REQUIRE(indices == std::vector<std::uint32_t>{0});
+    REQUIRE(entities.size() == 1);
     CHECK(vc::point_traits<TestType>::get(tree.position(entities[0]), 0) == 3);
     CHECK(vc::point_traits<TestType>::get(grid.position(0), 1) == 4);
 }

@@ -81,24 +81,53 @@ struct AABB {
     Vector3 position, size;
 };
 
+/// As the real one does, it moves its elements as bytes when it grows, and needs them to have a default.
 template <class T>
 class LocalVector {
 public:
     LocalVector() = default;
-    LocalVector(std::initializer_list<T> elements) : elements_(elements) {}
+    LocalVector(std::initializer_list<T> elements) {
+        for (const T& each : elements) push_back(each);
+    }
+    LocalVector(const LocalVector& other) {
+        for (const T& each : other) push_back(each);
+    }
+    LocalVector& operator=(const LocalVector&) = delete;
+    ~LocalVector() { clear(); }
 
-    [[nodiscard]] T* ptr() { return elements_.data(); }
-    [[nodiscard]] const T* ptr() const { return elements_.data(); }
-    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(elements_.size()); }
-    void reserve(std::uint32_t count) { elements_.reserve(count); }
-    void clear() { elements_.clear(); }
-    void push_back(T element) { elements_.push_back(std::move(element)); }
+    [[nodiscard]] T* ptr() { return reinterpret_cast<T*>(slots_.data()); }
+    [[nodiscard]] const T* ptr() const { return reinterpret_cast<const T*>(slots_.data()); }
+    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(slots_.size()); }
+    void reserve(std::uint32_t count) { slots_.reserve(count); }
+    void clear() { resize(0); }
+    void push_back(T element) { ::new (static_cast<void*>(&slots_.emplace_back())) T(std::move(element)); }
+
+    void resize(std::uint32_t count) {
+        for (; size() > count; slots_.pop_back()) ptr()[size() - 1].~T();
+        while (size() < count) ::new (static_cast<void*>(&slots_.emplace_back())) T;
+    }
 
     [[nodiscard]] loop_iterator<const T> begin() const { return {ptr()}; }
     [[nodiscard]] loop_iterator<const T> end() const { return {ptr() + size()}; }
 
 private:
-    std::vector<T> elements_;
+    struct alignas(T) slot {
+        unsigned char bytes[sizeof(T)];
+    };
+    std::vector<slot> slots_;
+};
+
+/// Jolt's.
+class Quat {
+public:
+    Quat(float x, float y, float z, float w) : value_{x, y, z, w} {}
+    [[nodiscard]] float GetX() const { return value_[0]; }
+    [[nodiscard]] float GetY() const { return value_[1]; }
+    [[nodiscard]] float GetZ() const { return value_[2]; }
+    [[nodiscard]] float GetW() const { return value_[3]; }
+
+private:
+    float value_[4];
 };
 
 /// In the real one, `_11` and its fellows are other names for the numbers of `m`.

@@ -3,6 +3,7 @@
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/result.hpp>
+#include <vicinity/core/undo_guard.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 

@@ -1,3 +1,6 @@
+// Sorting and selection for the engines. The standard's would do the job, but they leave equal elements in an order
+// that differs between standard libraries, which determinism cannot have, and they make a file that uses the region
+// tree take a fifth longer to compile.
 #pragma once
 
 #include <vicinity/core/standard.hpp>
@@ -11,8 +14,8 @@ struct is_less {
     }
 };
 
-/// Shellsort, for lists that are nearly always short. It is a tenth of the code that `std::sort` instantiates, is an
-/// insertion sort up to eight elements, and still takes only about n^1.25 steps on a long list. It is not stable.
+/// Shellsort, for lists that are nearly always short. It is an insertion sort up to eight elements, and still takes
+/// only about n^1.25 steps on a long list. It is not stable.
 template <class T, class IsBefore>
 VICINITY_NOINLINE void compact_sort(T* first, T* last, const IsBefore& is_before) {
     const auto count = static_cast<std::size_t>(last - first);

@@ -27,7 +27,8 @@
 #define VICINITY_PROGRAM_WIDE
 #endif
 
-// VICINITY_INLINE holds in unoptimized builds too, which is where game programmers spend their day.
+// With GCC and Clang, VICINITY_INLINE holds in unoptimized builds too, which is where game programmers spend their day.
+// MSVC ignores it under /Ob0, the default of a Debug build.
 #if defined(__GNUC__) || defined(__clang__)
 #define VICINITY_GNU 1
 #define VICINITY_INLINE __attribute__((always_inline)) inline

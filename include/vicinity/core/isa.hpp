@@ -69,9 +69,12 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Public types must have one name in all files, so that they can pass between them. A public function that is not
-// always inlined gets the same name as a tag instead.
+// always inlined gets the same name as a tag instead. The MSVC ABI has no tags. There the AVX2 copy of the compiled
+// engines, which is always optimized, inlines those functions, so that it has none to share.
 #if defined(__GNUC__) || (defined(__clang__) && !defined(_MSC_VER))
 #define VICINITY_PER_ISA __attribute__((abi_tag(VICINITY_QUOTE(VICINITY_ISA))))
+#elif defined(VICINITY_IS_AVX2_COPY)
+#define VICINITY_PER_ISA VICINITY_INLINE
 #else
 #define VICINITY_PER_ISA
 #endif

@@ -53,14 +53,19 @@ concept has_axis_members = has_lower_case_axes<T> || has_upper_case_axes<T>;
 
 template <std::size_t Axis, class T>
 VICINITY_INLINE auto& axis_member(T& point) {
-    if constexpr (has_lower_case_axes<std::remove_const_t<T>>) {
-        if constexpr (Axis == 0) return point.x;
-        if constexpr (Axis == 1) return point.y;
-        if constexpr (Axis == 2) return point.z;
+    constexpr bool is_lower_case = has_lower_case_axes<std::remove_const_t<T>>;
+    if constexpr (is_lower_case && Axis == 0) {
+        return point.x;
+    } else if constexpr (is_lower_case && Axis == 1) {
+        return point.y;
+    } else if constexpr (is_lower_case) {
+        return point.z;
+    } else if constexpr (Axis == 0) {
+        return point.X;
+    } else if constexpr (Axis == 1) {
+        return point.Y;
     } else {
-        if constexpr (Axis == 0) return point.X;
-        if constexpr (Axis == 1) return point.Y;
-        if constexpr (Axis == 2) return point.Z;
+        return point.Z;
     }
 }
 
@@ -254,8 +259,11 @@ enum class rounding : std::uint8_t { nearest, down, up };
 
 template <integer_point Point>
 consteval int fraction_bits_of() {
-    if constexpr (requires { point_traits<Point>::fraction_bits; }) return point_traits<Point>::fraction_bits;
-    return 0;
+    if constexpr (requires { point_traits<Point>::fraction_bits; }) {
+        return point_traits<Point>::fraction_bits;
+    } else {
+        return 0;
+    }
 }
 
 /// The coordinates that a point of integers can have, and rounding to them.

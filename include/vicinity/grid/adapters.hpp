@@ -2,7 +2,7 @@
 // its batches. A Debug game compiles these unoptimized, so they use raw pointers and little else.
 #pragma once
 
-#include <vicinity/containers/shared_scratch.hpp>
+#include <vicinity/containers/scratch.hpp>
 #include <vicinity/geometry/algorithms/shape_test.hpp>
 #include <vicinity/grid/engine.hpp>
 #include <vicinity/join/concepts.hpp>

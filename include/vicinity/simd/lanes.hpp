@@ -36,12 +36,15 @@ using lanes =
 /// The lanes whose word has any of the bits.
 template <std::uint32_t Width = lane_count>
 VICINITY_INLINE lane_mask sharing_a_bit(const std::uint32_t* words, std::uint32_t bits) {
-    if constexpr (Width == 4) return four_sharing_a_bit(words, bits);
+    if constexpr (Width == 4) {
+        return four_sharing_a_bit(words, bits);
+    } else {
 #if VICINITY_BACKEND == VICINITY_BACKEND_avx2
-    return eight_sharing_a_bit(words, bits);
+        return eight_sharing_a_bit(words, bits);
 #else
-    return four_sharing_a_bit(words, bits) | four_sharing_a_bit(words + 4, bits) << 4U;
+        return four_sharing_a_bit(words, bits) | four_sharing_a_bit(words + 4, bits) << 4U;
 #endif
+    }
 }
 
 /// Zero in the lanes of a mask, and `unlimited` in the others.

@@ -1,6 +1,7 @@
 // Puts the user's ranges and shapes to the tree's engine.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/geometry/algorithms/shape_test.hpp>
 #include <vicinity/join/concepts.hpp>
 #include <vicinity/tree/storage/state.hpp>

@@ -2,6 +2,7 @@
 // finds.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/join/cast_shell.hpp>
 #include <vicinity/tree/adapters.hpp>
 

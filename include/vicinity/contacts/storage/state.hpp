@@ -3,6 +3,7 @@
 
 #include <vicinity/contacts/engine.hpp>
 #include <vicinity/containers/stored_rule.hpp>
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/tree/spatial_tree.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -248,11 +248,14 @@ private:
     /// Time times speed, with the remainder of the division carried along, so that a whole distance comes out whole.
     [[nodiscard]] double distance_at(const ratio& time) const {
         const double quotient = time.value();
-        if constexpr (is_float) return product(quotient, speed_);  // Rounding it to a float does the same.
-        const with_error back = exact_product(quotient, time.denominator);
-        const double rest = (opaque(time.numerator - back.value) - back.error) / time.denominator;
-        const with_error distance = exact_product(quotient, speed_);
-        return distance.value + opaque(distance.error + product(rest, speed_));
+        if constexpr (is_float) {
+            return product(quotient, speed_);  // Rounding it to a float does the same.
+        } else {
+            const with_error back = exact_product(quotient, time.denominator);
+            const double rest = (opaque(time.numerator - back.value) - back.error) / time.denominator;
+            const with_error distance = exact_product(quotient, speed_);
+            return distance.value + opaque(distance.error + product(rest, speed_));
+        }
     }
 
     vec<S, N> from_;

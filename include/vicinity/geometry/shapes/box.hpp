@@ -148,18 +148,21 @@ VICINITY_INLINE aabb_of<Point> to_aabb(const box<Point>& box) {
 /// Bounds worked out in double, as a box that is sure to cover them.
 template <point Point>
 box<Point> covering(const aabb<double, dimensions_of<Point>>& wide) {
-    if constexpr (integer_point<Point>) return to_box<Point>(wide);  // The error is far less than a step.
-    using S = scalar_of<Point>;
-    constexpr std::size_t N = dimensions_of<Point>;
-    constexpr auto limit = static_cast<double>(coordinate_limit<S>);
-    const auto pad = [&](std::size_t a) {
-        const double size =
-            std::abs(clamped(wide.lower[a], -limit, limit)) + std::abs(clamped(wide.upper[a], -limit, limit));
-        return product(size, 16 * static_cast<double>(epsilon<S>)) + static_cast<double>(padded(S{0}));
-    };
-    const aabb<double, N> valid = widened(everywhere<S, N>);
-    return {to_point<Point>(nearest_in(valid, wide.lower - per_axis<N>(pad))),
-            to_point<Point>(nearest_in(valid, wide.upper + per_axis<N>(pad)))};
+    if constexpr (integer_point<Point>) {
+        return to_box<Point>(wide);  // The error is far less than a step.
+    } else {
+        using S = scalar_of<Point>;
+        constexpr std::size_t N = dimensions_of<Point>;
+        constexpr auto limit = static_cast<double>(coordinate_limit<S>);
+        const auto pad = [&](std::size_t a) {
+            const double size =
+                std::abs(clamped(wide.lower[a], -limit, limit)) + std::abs(clamped(wide.upper[a], -limit, limit));
+            return product(size, 16 * static_cast<double>(epsilon<S>)) + static_cast<double>(padded(S{0}));
+        };
+        const aabb<double, N> valid = widened(everywhere<S, N>);
+        return {to_point<Point>(nearest_in(valid, wide.lower - per_axis<N>(pad))),
+                to_point<Point>(nearest_in(valid, wide.upper + per_axis<N>(pad)))};
+    }
 }
 
 /// A radius or half extent of a shape.

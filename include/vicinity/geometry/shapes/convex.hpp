@@ -33,6 +33,9 @@ class convex {
     using wide = detail::wide_vec_of<Point>;
 
 public:
+    /// With no planes it is all of space.
+    VICINITY_PER_ISA convex() : convex(std::span<const plane<Point>>()) {}
+
     /// Takes time cubic in the number of planes. Up to six planes in 3D, or four in 2D, need no memory.
     template <indexable_range Planes>
         requires std::convertible_to<detail::element_of<const Planes>, plane<Point>>

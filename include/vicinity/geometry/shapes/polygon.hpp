@@ -17,6 +17,9 @@ concept ring_of =
 template <point_2d Point>
 class polygon {
 public:
+    /// With no vertices it is a bad shape, until another is assigned to it.
+    VICINITY_PER_ISA polygon() : polygon(std::span<const Point>()) {}
+
     /// From a range of rings, each a range of points. They are copied into `memory`, or into the default resource.
     template <indexable_range Rings>
         requires ring_of<std::remove_cvref_t<detail::element_of<const Rings>>, Point>

@@ -70,6 +70,11 @@ class prism {
 public:
     using options_type = prism_options<scalar_type>;
 
+    /// On a default footprint.
+    VICINITY_PER_ISA prism()
+        requires std::default_initializable<Footprint>
+        : prism(Footprint{}) {}
+
     /// From a footprint that is written for `ground_point`.
     VICINITY_PER_ISA explicit prism(Footprint footprint, const options_type& options = {})
         : footprint_(std::move(footprint)), up_(options.up), bottom_(options.bottom), top_(options.top) {}

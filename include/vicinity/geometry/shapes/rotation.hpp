@@ -4,6 +4,15 @@
 
 namespace vicinity {
 
+/// The numbers of a quaternion, by name.
+template <scalar Scalar>
+struct quaternion_parts {
+    Scalar w = 1;  ///< The real part.
+    Scalar x = 0;  ///< These three lie along the axis of the turn.
+    Scalar y = 0;
+    Scalar z = 0;
+};
+
 namespace detail::inline VICINITY_ISA {
 
 template <point Point>
@@ -79,25 +88,34 @@ VICINITY_INLINE bool is_orthonormal(const basis<N>& axes, double precision) {
     return error <= noise;
 }
 
-/// In the order w, x, y, z. Types disagree on the order of their members, so they are read by name.
+/// Types disagree on the order of their members, so they are read by name.
 template <class Q>
-auto quaternion_parts(const Q& q) {
-    const auto parts = [](auto... each) { return std::array{each...}; };
-    if constexpr (requires { requires scalar<decltype(Q::w)>; }) {
-        return parts(q.w, q.x, q.y, q.z);
-    } else if constexpr (requires { requires scalar<decltype(Q::W)>; }) {
-        return parts(q.W, q.X, q.Y, q.Z);
-    } else {
-        return parts(q.w(), q.x(), q.y(), q.z());
+struct deduced_quaternion_traits {
+    static auto parts(const Q& q)
+        requires scalar<decltype(Q::w)> || scalar<decltype(Q::W)> || scalar<std::remove_cvref_t<decltype(q.w())>>
+    {
+        if constexpr (requires { requires scalar<decltype(Q::w)>; }) {
+            return quaternion_parts<decltype(Q::w)>{q.w, q.x, q.y, q.z};
+        } else if constexpr (requires { requires scalar<decltype(Q::W)>; }) {
+            return quaternion_parts<decltype(Q::W)>{q.W, q.X, q.Y, q.Z};
+        } else {
+            return quaternion_parts<std::remove_cvref_t<decltype(q.w())>>{q.w(), q.x(), q.y(), q.z()};
+        }
     }
-}
+};
 
 }  // namespace detail::inline VICINITY_ISA
 
-/// A type with `float` or `double` members `w, x, y, z` or `W, X, Y, Z`, or methods `w(), x(), y(), z()`.
+/// How to read a quaternion. Types with `float` or `double` members `w, x, y, z` or `W, X, Y, Z`, or methods
+/// `w(), x(), y(), z()`, have it already. For another type, specialize it:
+///
+///     static quaternion_parts<float> parts(const Q& q);    // or double
 template <class Q>
-concept quaternion = scalar<decltype(Q::w)> || scalar<decltype(Q::W)> ||
-                     scalar<std::remove_cvref_t<decltype(std::declval<const Q&>().w())>>;
+struct quaternion_traits : detail::deduced_quaternion_traits<Q> {};
+
+/// A type that has `quaternion_traits`.
+template <class Q>
+concept quaternion = requires(const Q& q) { quaternion_traits<Q>::parts(q).w; };
 
 /// How a shape is turned: its own axes in world coordinates, which are the columns of a rotation matrix.
 template <point Point>
@@ -120,10 +138,10 @@ struct rotation {
     template <quaternion Quaternion>
         requires point_3d<Point>
     [[nodiscard]] VICINITY_PER_ISA static rotation from_quaternion(const Quaternion& q) {
-        const auto parts = detail::quaternion_parts(q);
-        using part = typename decltype(parts)::value_type;
-        const auto w = static_cast<double>(parts[0]);
-        const auto v = detail::converted<double>(detail::vec<part, 3>{{parts[1], parts[2], parts[3]}});
+        const auto parts = quaternion_traits<Quaternion>::parts(q);
+        using part = decltype(parts.w);
+        const auto w = static_cast<double>(parts.w);
+        const auto v = detail::converted<double>(detail::vec<part, 3>{{parts.x, parts.y, parts.z}});
         const double scale = 2 / (detail::square(w) + detail::length_squared(v));
         const auto turned = [&](std::size_t a) {
             const detail::vec<double, 3> unit = detail::unit_axis<3>(a);

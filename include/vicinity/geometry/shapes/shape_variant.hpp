@@ -18,6 +18,11 @@ public:
     /// The kinds that it can hold.
     using alternatives = std::variant<Shapes...>;
 
+    /// Holds a default one of the first kind. For `any_shape` that is a box of no size.
+    VICINITY_PER_ISA shape_variant()
+        requires std::default_initializable<std::variant_alternative_t<0, alternatives>>
+        : shape_variant(std::variant_alternative_t<0, alternatives>{}) {}
+
     /// From any one of them.
     template <detail::one_of<Shapes...> Shape>
     VICINITY_PER_ISA shape_variant(Shape shape) : held_(std::in_place_type<Shape>, std::move(shape)) {}
@@ -59,25 +64,33 @@ public:
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
         return visit([&]<class Shape>(const Shape& held) -> bool {
-            if constexpr (overlapping_shape<Shape, Point>) return held.overlaps(other);
-            detail::fail_for_lack_of<detail::refinement::overlap>();
+            if constexpr (overlapping_shape<Shape, Point>) {
+                return held.overlaps(other);
+            } else {
+                detail::fail_for_lack_of<detail::refinement::overlap>();
+            }
         });
     }
 
     /// It says no for a shape that has no `encloses`.
     [[nodiscard]] VICINITY_PER_ISA bool encloses(const box<Point>& other) const {
         return visit([&]<class Shape>(const Shape& held) -> bool {
-            if constexpr (enclosing_shape<Shape, Point>) return held.encloses(other);
-            return false;
+            if constexpr (enclosing_shape<Shape, Point>) {
+                return held.encloses(other);
+            } else {
+                return false;
+            }
         });
     }
 
     template <point_like<Point> Position = Point>
     [[nodiscard]] VICINITY_PER_ISA std::optional<Point> nearest_boundary_point(const Position& point) const {
         return visit([&]<class Shape>(const Shape& held) -> std::optional<Point> {
-            if constexpr (measurable_shape<Shape, Point>)
+            if constexpr (measurable_shape<Shape, Point>) {
                 return held.nearest_boundary_point(detail::point_from<Point>(point));
-            detail::fail_for_lack_of<detail::refinement::measure>();
+            } else {
+                detail::fail_for_lack_of<detail::refinement::measure>();
+            }
         });
     }
 
@@ -86,16 +99,22 @@ public:
         const auto first = detail::point_from<Point>(from);
         const auto last = detail::point_from<Point>(to);
         visit([&]<class Shape>(const Shape& held) {
-            if constexpr (clipping_shape<Shape, Point>) return held.clip(first, last, stretch);
-            detail::fail_for_lack_of<detail::refinement::clip>();
+            if constexpr (clipping_shape<Shape, Point>) {
+                held.clip(first, last, stretch);
+            } else {
+                detail::fail_for_lack_of<detail::refinement::clip>();
+            }
         });
     }
 
     template <point_like<Point> Offset = Point>
     VICINITY_PER_ISA void translate(const Offset& offset) {
         const auto move = [&]<class Shape>(Shape& held) {
-            if constexpr (movable_shape<Shape, Point>) return held.translate(detail::point_from<Point>(offset));
-            detail::fail_for_lack_of<detail::refinement::move>();
+            if constexpr (movable_shape<Shape, Point>) {
+                held.translate(detail::point_from<Point>(offset));
+            } else {
+                detail::fail_for_lack_of<detail::refinement::move>();
+            }
         };
         storage::visit(held_, move);
     }

@@ -1,6 +1,7 @@
 // The calls that change some of a grid's bodies. storage/store.hpp explains the levels and the tail.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/grid/storage/workspace.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -1,6 +1,7 @@
 // A rebuild reads the caller's bodies into the grid's own columns, leaves out the bad ones, and sorts the rest there.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/grid/engine.hpp>
 #include <vicinity/join/row_sorter.hpp>
 

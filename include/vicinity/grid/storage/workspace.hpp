@@ -1,6 +1,7 @@
 // All of a grid's scratch. The shell does not include this, and so need not compile the join.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/grid/engine.hpp>
 #include <vicinity/grid/storage/candidate_block.hpp>
 #include <vicinity/join/cast_batch.hpp>

@@ -9,6 +9,7 @@
 // edit but a point's move within its space counts as a change to all chunks.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/interest/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

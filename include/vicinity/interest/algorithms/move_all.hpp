@@ -7,6 +7,7 @@
 // The phases are the same with any executor or none, so the tree comes out the same.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/interest/algorithms/edits.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

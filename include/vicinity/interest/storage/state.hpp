@@ -4,6 +4,7 @@
 #include <vicinity/containers/event_list.hpp>
 #include <vicinity/containers/stored_rule.hpp>
 #include <vicinity/containers/whole_value.hpp>
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/interest/engine.hpp>
 #include <vicinity/tree/spatial_tree.hpp>
 

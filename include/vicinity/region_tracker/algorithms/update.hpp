@@ -7,6 +7,7 @@
 // 4. Now that nothing can fail, move the agents onto those paths.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/region_tracker/algorithms/agent_update.hpp>
 #include <vicinity/region_tracker/algorithms/shift_origin.hpp>
 #include <vicinity/regions/algorithms/batch_walk.hpp>

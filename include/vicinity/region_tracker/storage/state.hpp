@@ -4,6 +4,7 @@
 #include <vicinity/containers/event_list.hpp>
 #include <vicinity/containers/value_store.hpp>
 #include <vicinity/core/ranges.hpp>
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/region_tracker/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

@@ -1,6 +1,7 @@
 // The region engine's edits. Each tells the log where answers may have changed.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/regions/algorithms/reader.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {

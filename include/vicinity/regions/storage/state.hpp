@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/whole_value.hpp>
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/regions/engine.hpp>
 #include <vicinity/regions/storage/placed_shapes.hpp>
 

@@ -1,6 +1,7 @@
 // The tree engine's edits: which tree a body belongs in, and moves between trees.
 #pragma once
 
+#include <vicinity/core/undo_guard.hpp>
 #include <vicinity/tree/algorithms/bulk_build.hpp>
 #include <vicinity/tree/engine.hpp>
 

@@ -1,7 +1,7 @@
 // A tree's working memory.
 #pragma once
 
-#include <vicinity/containers/shared_scratch.hpp>
+#include <vicinity/containers/scratch.hpp>
 #include <vicinity/join/cast_batch.hpp>
 #include <vicinity/join/nearest.hpp>
 #include <vicinity/tree/storage/body_list.hpp>
