@@ -218,7 +218,7 @@ private:
                 const S radius = probes.radius_at(probe);
                 const wide radii = wide::load(bodies.radii + slot);
                 const lane_mask hits =
-                    at_most(between_centers(probe, slot), reach_squared(wide::all(radius), radii, distance, limit));
+                    at_most(between_centers(probe, slot), square((wide::all(radius) + radii) + distance));
                 if (radius > 0 || rule != reach_rule::overlapping) [[likely]]
                     return hits;
                 return (hits & ~at_most(radii, wide{})) |

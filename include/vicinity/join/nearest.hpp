@@ -72,7 +72,8 @@ public:
         }
         for (std::uint32_t unused = count; unused % lane_count != 0; ++unused) cutoffs_[unused] = 0;
         if (k_ == 0) return;
-        const aabb<S, N> bounds = body<S, N>::rounded_outward(inflated(hull_of_lanes(cores), greatest_lane(radii)));
+        largest_radius_ = greatest_lane(radii);
+        const aabb<S, N> bounds = body<S, N>::rounded_outward(inflated(hull_of_lanes(cores), largest_radius_));
         rule_.world.for_each_image([&](const turns<N>& image) {
             image_ = image;
             shift_ = rule_.world.shift_to(turns<N>{} - image);
@@ -192,6 +193,7 @@ private:
         const vec<wide, N> longest = broadcast(table.padded_longest());
         const vec<wide, N> shift = broadcast(shift_);
         const aabb<wide, N> all = broadcast(table.cores);
+        const wide widest_gap = wide::all(square(padded(rule_.max_distance + slack_ + largest_radius_ + table.largest_radius)));
         lane_mask goes_on = 0;
         for (std::uint32_t first = 0; first < count_; first += lane_count) {
             const wide cutoff = wide::load(cutoffs_ + first);
@@ -203,6 +205,10 @@ private:
                 return square(greater(greater(all.lower[a] - cores.upper[a], cores.lower[a] - all.upper[a]), zero));
             });
             const wide gap = N == 2 ? gaps[0] + gaps[1] : gaps[0] + gaps[1] + gaps[N - 1];
+            if (at_most(gap, widest_gap) == 0) {
+                cutoff.store(searched_ + first);
+                continue;
+            }
             const bool are_inside = at_most(gap, zero) == first_lanes(lane_count);
             const wide radius =
                 (are_inside ? zero : product(square_root(gap), wide::all(share_of_gap))) + wide::all(step);
@@ -349,6 +355,7 @@ private:
 
     body_view<S, N> probes_{};
     std::uint32_t count_ = 0;
+    S largest_radius_ = 0;
     ranked_body<S>* lists_ = nullptr;
     turns<N> image_{};   // Of the set, which is being searched.
     vec<S, N> shift_{};  // What that adds to the probes,

@@ -98,7 +98,7 @@ private:
     };
 
     [[nodiscard]] S finest_spacing_around(const row_table<S, N>& table) const noexcept {
-        S finest = farthest<S>;
+        S finest = coordinate_limit<S>;
         plan_.to.for_each_table(table.cores, 0, {}, [&](const row_table<S, N>& each) {
             if (each.slots.size() > 2 * lane_count) finest = lesser(finest, each.spacing);
             return true;
@@ -109,17 +109,27 @@ private:
     /// A block must not be much wider than any of its points would have searched alone. So a group ends where its row
     /// does, and a giant shares none with points of ordinary size.
     [[nodiscard]] VICINITY_INLINE group group_from(slot_range slots, S spacing) const noexcept {
-        group made{{slots.begin, slots.begin + 1}, hull(owners_.lower_at(slots.begin)), plan_.radius_of(slots.begin)};
-        S least_radius = made.radius;
-        for (; made.slots.end < lesser(slots.end, slots.begin + lane_count); ++made.slots.end) {
-            const aabb<S, N> box = hull(made.box, hull(owners_.lower_at(made.slots.end)));
-            const S radius = greater(made.radius, plan_.radius_of(made.slots.end));
-            least_radius = lesser(least_radius, plan_.radius_of(made.slots.end));
-            const S excess = largest_magnitude(box.upper - box.lower) + 2 * (radius - least_radius);
-            if (excess > greater(2 * least_radius, 6 * spacing) || owners_.ids[made.slots.end] == none) break;
-            made.box = box;
-            made.radius = radius;
+        using wide = lanes<S>;
+        const vec<S, N> first = owners_.lower_at(slots.begin);
+        const S first_radius = plan_.radius_of(slots.begin);
+        const vec<wide, N> points = owners_.lower_in(slots.begin);
+        const wide radii = plan_.radii != nullptr ? wide::load(plan_.radii + slots.begin) : wide::all(first_radius);
+        // No vacant slot is that near.
+        const wide leeway = wide::all(lesser(greater(product(first_radius, S{1.5}), 5 * spacing), farthest<S>));
+        const wide excess = radii - wide::all(first_radius);
+        const lane_mask are_alike = at_most(greater(excess, wide{} - excess), wide::all(product(first_radius, S{0.5}) + spacing));
+        const aabb<wide, N> around{broadcast(first) - filled<N>(leeway), broadcast(first) + filled<N>(leeway)};
+        const lane_mask may_join = touches(around, points, points) & are_alike & first_lanes(slots.size());
+        const std::uint32_t count = lowest_bit(~(may_join | 1U));
+
+        group made{{slots.begin, slots.begin + count}, hull(first), first_radius};
+        const wide outside = unlimited_outside<S>(first_lanes(count));
+        VICINITY_UNROLL
+        for (std::size_t a = 0; a < N; ++a) {
+            made.box.lower[a] = least_lane(points[a] + outside);
+            made.box.upper[a] = greatest_lane(points[a] - outside);
         }
+        if (plan_.radii != nullptr) made.radius = greatest_lane(radii - outside);
         return made;
     }
 
@@ -220,7 +230,7 @@ VICINITY_NOINLINE errc serve_neighborhoods(
         serve) {
     const row_set<S, N>& from = set_for_pass(own, {}, 1, room, room.own_copy);
     const row_set<S, N>& to = &other == &own ? from : set_for_pass(other, {}, 1, room, room.other_copy);
-    if (radius.is_per_point) room.radii.resize(from.size());
+    if (radius.is_per_point) room.radii.assign(from.size() + lane_count, 0);
     const errc error = radius.is_per_point ? read_radii(radius, {from.bodies.ids(), from.size()}, room.radii.data())
                                            : validate_distance(radius.common);
     if (error != errc::ok) return error;
