@@ -54,6 +54,7 @@ void misuse(vc::neighbor_grid<vec2>& grid) {
     grid.rebuild(std::vector<int>(), [](int) { return HIGH; });  // error: on_ground
     grid.insert_all(HIGHS, std::identity{}, zero);               // error: on_ground
     grid.insert(0, HIGH);                                        // error: on_ground
+    grid.shift_origin(HIGH);                                     // error: on_ground
     grid.move(0, HIGH);                                          // error: on_ground
     grid.nearest(HIGH, 1, ignore);                               // error: on_ground
     grid.unfiltered_candidates(HIGH, ignore);                    // error: on_ground

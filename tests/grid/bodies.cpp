@@ -52,14 +52,15 @@ TEST_CASE("A rebuild takes a range with no random access, as an ECS's view is") 
     CHECK(found_in(index, ball{{300, 0}, 1}, blue) == indices{300, 301});
 }
 
-TEST_CASE("A move to a point keeps a sphere's radius, and is refused for a box") {
+TEST_CASE("A move to a point keeps a body's size, however far it has been") {
     grid index;
     index.insert(0, ball{{0, 0}, 2}, {.layers = red});
-    index.insert(1, vc::box{vec2{5}, vec2{6}});
+    index.insert(1, vc::box{vec2{-0.025F}, vec2{0.025F}});
     REQUIRE(index.move(0, {20, 0}));
     CHECK(found_in(index, ball{{22, 0}, 0}, red) == indices{0});
-    CHECK(index.move(1, {0, 0}).error() == vc::errc::needs_a_box);
-    CHECK(index.bounds(1).upper == vec2{6});
+    REQUIRE(index.move(1, {1e7F, 1e7F}));
+    REQUIRE(index.move(1, {0, 0}));
+    CHECK(index.bounds(1).upper == vec2{0.025F});
     const auto never = [](std::uint32_t, std::uint32_t) { FAIL("a refused pass visits nothing"); };
     CHECK(index.for_each_pair(std::vector<float>{1, 1}, never).error() == vc::errc::needs_points);
 }
@@ -96,6 +97,42 @@ TEST_CASE("A cast goes on across a seam") {
     REQUIRE(hit);
     CHECK(hit->distance == 3);
     CHECK_FALSE(index.cast_any(vc::ray{vec2{8, 0}, vec2{1, 0}}));
+}
+
+TEST_CASE("A box that is swept along a floor stops at the wall, with a point and a normal") {
+    const bool wraps = GENERATE(false, true);
+    grid index({.wrap = wraps ? std::optional(vc::box{vec2{-20}, vec2{20}}) : std::nullopt});
+    index.rebuild(std::vector<vc::box<vec2>>{{{10, -1}, {30, 0}}, {{24, 0}, {25, 9}}});
+    const vc::swept step{vc::box{vec2{15, 0}, vec2{16, 2}}, vec2{10, 0}};
+    CHECK(index.cast_first(step)->index == 0);
+    const auto hit = index.cast_first(step, {.skips_resting = true});
+    REQUIRE(hit);
+    CHECK(hit->index == 1);
+    CHECK(hit->distance == 8);
+    CHECK(index.impact(step, *hit).point.x == 24);
+    CHECK(index.impact(step, *hit).normal == vec2{-1, 0});
+
+    std::vector<std::pair<std::size_t, std::uint32_t>> hits;
+    index.for_each_first_hit(std::vector(40, step), std::identity{},
+                             [&](std::size_t i, grid::hit_type each) { hits.emplace_back(i, each.index); },
+                             {.skips_resting = true});
+    CHECK(hits.size() == 40);
+    CHECK(hits.back() == std::pair<std::size_t, std::uint32_t>{39, 1});
+}
+
+TEST_CASE("A thousand shifts leave a grid's sizes and its memory as they were, and one too far is refused") {
+    grid index;
+    index.rebuild(std::views::iota(0, 200), [](int i) { return vc::box{vec2(i, 0), vec2(i, 0) + 0.3F}; });
+    REQUIRE(index.shift_origin({0, 0}));
+    const std::size_t bytes = index.memory_bytes();
+    for (int round = 0; round < 1'000; ++round)
+        REQUIRE(index.shift_origin(vec2{round % 2 == 0 ? 81'920.3F : -81'920.3F}));
+    CHECK(std::abs(index.bounds(0).upper.x - index.bounds(0).lower.x - 0.3F) < 1e-6F);
+    CHECK(index.memory_bytes() == bytes);
+    REQUIRE(index.shift_origin({9e17F, 0}));
+    CHECK(index.shift_origin({9e17F, 0}).error() == vc::errc::out_of_range);
+    CHECK(index.shift_origin({not_a_number, 0}).error() == vc::errc::not_finite);
+    CHECK(index.position(0).x == -9e17F);
 }
 
 TEST_CASE("More casts than fit one batch come in order, with any executor") {

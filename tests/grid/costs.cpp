@@ -158,6 +158,17 @@ TEST_CASE("A few giants do not widen the search for the bodies beside them") {
     CHECK(steps_around(index, points, 0.9F) < few_steps + 16);
 }
 
+TEST_CASE("A grid of points forgets a giant that was once in it") {
+    const std::vector<vec3> points = scattered(8'000, 1);
+    grid_3d index;
+    index.rebuild(points);
+    index.insert(8'000, vc::sphere{vec3{1e15F}, 1e17F});
+    index.remove(8'000);
+    for (std::uint32_t i = 0; i < 70; ++i) index.move(i, points[i + 1]);
+    CHECK_FALSE(models::store_of(index).set.has_sizes());
+    CHECK(steps_around(index, points, 1) < 2 * few_steps);
+}
+
 TEST_CASE("A search for a rare layer passes over the crowd") {
     const std::vector<vec3> points = scattered(8'000, 1);
     grid_3d index;

@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0x704505731603c7bf;
+inline constexpr std::uint64_t golden_hash = 0xbc6815f175bd63e2;
 
 template <class S, std::size_t N>
 class game {

@@ -16,6 +16,8 @@ struct grid_body {
     vc::box<point> core;
     S radius = 0;
     vc::layer_mask layers = vc::all_layers;
+    bool was_moved = false;  // To a point, and so has kept its half size.
+    point half{};
 
     [[nodiscard]] bool is_box() const { return core.lower != core.upper; }
     [[nodiscard]] bool is_on_side(vc::layer_mask side) const { return side == vc::all_layers || (layers & side) != 0; }

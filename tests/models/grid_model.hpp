@@ -28,7 +28,7 @@ public:
 
     void step() {
         tracked& target = pick_.one_in(4) ? b_ : a_;
-        switch (pick_.below(13)) {
+        switch (pick_.below(14)) {
             case 0: rebuild(target); break;
             case 1:
             case 2:
@@ -43,6 +43,7 @@ public:
             case 9: memory_.round_trip(a_.grid, pick_, [&] { inspect(a_); }); break;
             case 10: insert_many(target); break;
             case 11: manage_memory(target); break;
+            case 12: shift_origin(target); break;
             default: casts(); break;
         }
         if (pick_.one_in(5)) through_bytes(target.grid, memory_, pick_);
@@ -211,12 +212,41 @@ private:
             item next = make_item(
                 form, pick_.one_in(2) ? land_.step_from(known->second.center(), 0.5) : land_.anywhere(), index);
             next.given.layers = known->second.layers;
-            if (form == kind::point) next.given.radius = known->second.radius;
-            if (form == kind::point && known->second.is_box() && next.error == vc::errc::ok)
-                next.error = vc::errc::needs_a_box;
-            const auto move = [&](auto place_of) { return grid.move(index, place_of(next)); };
+            const item sent = next;
+            if (form == kind::point && next.error == vc::errc::ok)
+                next.given = centered_at(known->second, next.given.core.lower);
+            const auto move = [&](auto place_of) { return grid.move(index, place_of(sent)); };
             expect(attempt([&] { return as_users_type(form, move); }) == next.error, "a move");
-            if (next.error == vc::errc::ok) record(target, index, next.given);
+            if (next.error == vc::errc::ok)
+                form == kind::point ? void(known->second = next.given) : record(target, index, next.given);
+        }
+    }
+
+    /// A box keeps the size that it had when it was first moved this way.
+    [[nodiscard]] body centered_at(body old, const point& center) const {
+        for (std::size_t a = 0; a < N && !old.was_moved; ++a) old.half[a] = (old.core.upper[a] - old.core.lower[a]) / 2;
+        old.was_moved = true;
+        old.core = {world_.folded(center), world_.folded(center)};
+        for (std::size_t a = 0; a < N; ++a) {
+            old.core.lower[a] -= old.half[a];
+            old.core.upper[a] += old.half[a];
+        }
+        return old;
+    }
+
+    void shift_origin(tracked& target) {
+        // Out and back, so that the bodies stay where the other steps look.
+        point origin = land_.step_from({}, pick_.any_of({3.0, 1e5}));
+        for (std::uint32_t left = std::abs(origin[0]) > 3 ? 2 : 1; left != 0; --left) {
+            expect(
+                memory_.attempt([&] { return target.grid.shift_origin(origin); }, [&] { inspect(target); }).has_value(),
+                "a shift");
+            for (auto& [index, each] : target.bodies) {
+                point center = each.center();
+                for (std::size_t a = 0; a < N; ++a) center[a] -= origin[a];
+                each = centered_at(each, center);
+            }
+            for (S& each : origin) each = -each;
         }
     }
 

@@ -72,7 +72,7 @@ using deep_samples = of<double, 3, std::uint32_t>;
 
 inline int check_stored_grid() {
     const auto sample = flat_samples::grid();
-    constexpr std::uint64_t hash = 0x04B46B948F9BA11F;
+    constexpr std::uint64_t hash = 0x6CD836ECB83F05C6;
     return failures_in({loads_as("grid_1", grid_1, sample), saves_as("grid", hash, sample)});
 }
 

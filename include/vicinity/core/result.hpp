@@ -38,7 +38,6 @@ enum class errc : std::uint8_t {
     different_count,
     invalid_snapshot,
     transposed_matrix,
-    needs_a_box,
     needs_points,
     not_a_system,
     no_pose,
@@ -82,7 +81,6 @@ enum class errc : std::uint8_t {
             return "The snapshot is whole, but has other types of value or shape, or a state that cannot be.";
         case errc::transposed_matrix:
             return "The matrix is the transpose of a camera's. Give frustum its matrix_order.";
-        case errc::needs_a_box: return "A box in a grid is moved by giving the whole box.";
         case errc::needs_points:
             return "Pairs by a radius for each index need a grid of points, with no spheres or boxes.";
         case errc::not_a_system: return "Only a coordinate system has a pose.";

@@ -234,6 +234,18 @@ auto index_filter_for(const change_watch& watch, Filter& filter) {
     return [guarded = watch.guarded(filter)](std::uint32_t index) { return static_cast<bool>(guarded(index)); };
 }
 
+/// The image of a body that is nearest to where a valid path is at some distance.
+template <scalar S, std::size_t N>
+body<S, N> image_met_by(const plain_path<S, N>& path, S distance, body<S, N> target, const wrapping<S, N>& world) {
+    if (!world.wraps()) return target;
+    const vec<double, N> from = converted<double>(path.from);
+    const vec<double, N> step = converted<double>(path.toward) - (path.is_ray ? vec<double, N>{} : from);
+    const vec<S, N> place =
+        distance > 0 ? converted<S>(from + normalized(step) * static_cast<double>(distance)) : path.from;
+    target.core = shifted(target.core, world.shift_toward(hull(place), target.center()));
+    return target;
+}
+
 /// The engine tests spheres and boxes by itself. Any other shape is asked about the bodies within its bounds.
 template <point Point, class Shape, class Out>
 bool query_grid(const grid_engine_of<Point>& engine, const Shape& shape, layer_mask layers, const Out& out) {

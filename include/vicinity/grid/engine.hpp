@@ -171,6 +171,7 @@ public:
 
     errc set_layers(std::size_t index, layer_mask layers);
     errc remove(std::size_t index);
+    errc shift_origin(const vec<S, N>& origin);
     void reserve(std::size_t count);
     void shrink_to_fit();
 
@@ -219,7 +220,7 @@ public:
     static auto calls() {
         using self = grid_engine;
         return call_list<&self::rebuild, &self::insert_all, &self::insert, &self::move, &self::set_layers,
-                         &self::remove, &self::reserve, &self::shrink_to_fit, &self::neighborhoods,
+                         &self::remove, &self::shift_origin, &self::reserve, &self::shrink_to_fit, &self::neighborhoods,
                          &self::neighborhoods_with_offsets, &self::nearest_lists, &self::pairs, &self::cache_pairs,
                          &self::cell_order, &self::query_sphere, &self::query_box, &self::query_near,
                          &self::in_cells_around, &self::nearest, &self::holds_any, &self::cast_for,

@@ -99,7 +99,7 @@ public:
                                                 input{detail::narrow(count), read.form, read_with_indices});
     }
 
-    /// Moves a point, or a sphere's center. It refuses an unknown index, a bad position, and a box.
+    /// Puts a body's center there, and keeps its size. It refuses an unknown index and a bad position.
     template <point_like<Point> Position = Point>
     VICINITY_INLINE result<void> move(std::size_t index, const Position& position) {
         return noted(
@@ -120,6 +120,13 @@ public:
     /// Refuses an unknown index.
     VICINITY_INLINE result<void> remove(std::size_t index) {
         return noted(detail::run<&engine::remove>(state_.engine, index));
+    }
+
+    /// Subtracts `origin` from every body, in linear time. It is refused if one would leave the range of coordinates. A
+    /// wrapping world stays where it is, and the bodies are folded into it.
+    template <point_like<Point> Position = Point>
+    VICINITY_INLINE result<void> shift_origin(const Position& origin) {
+        return noted(detail::run<&engine::shift_origin>(state_.engine, detail::to_vec<Point>(origin)));
     }
 
     /// Removes all bodies, and keeps the memory.
@@ -166,13 +173,14 @@ public:
                                                              accepts_if_any, out));
     }
 
-    /// Gives `(index, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in a
-    /// body hits it at zero. A visitor that returns a distance shortens the path to it.
+    /// Gives `(index, distance)` for all that a ray, a segment or a swept shape touches, in order. A path that starts
+    /// in a body hits it at zero. A visitor that returns a distance shortens the path to it.
     template <cast_path<Point> Path, cast_sink<std::uint32_t, scalar_of<Point>> Sink>
     VICINITY_PER_ISA cast_result<flow> cast(const Path& path, Sink&& sink,
                                             const grid_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
-        const auto plain = detail::plain_path_of(path);
+        auto plain = detail::plain_path_of(path);
+        plain.skips_resting = options.skips_resting;
         if (const errc error = plain.validate(); error != errc::ok) return {flow::proceed, error};
         scalar_type limit = unlimited<scalar_type>;
         const auto report = [&](std::uint32_t index, scalar_type distance) {
@@ -195,6 +203,16 @@ public:
                                                              Test test = {}) const {
         const auto hit = cast_for(detail::cast_goal::any_hit, path, options, test);
         return {hit.has_value(), hit.error()};
+    }
+
+    /// The point and the normal at which a path makes one of its hits. In a wrapping grid they are where the path is,
+    /// and not folded. A bad path and an unknown index are misuse.
+    template <cast_path<Point> Path>
+    [[nodiscard]] VICINITY_PER_ISA cast_impact<Point> impact(const Path& path, const hit_type& hit) const {
+        const auto plain = detail::plain_path_of(path);
+        detail::insist(plain.is_valid(), "A bad path has no impact.");
+        const auto met = detail::image_met_by(plain, hit.distance, body_of(hit.index), store().world);
+        return detail::impact_of<Point>(plain, detail::primitive_of(met.core, met.radius), hit.distance);
     }
 
     // Batches of casts. Bad paths are skipped and reported. An executor's tasks call `path_of` and the exact test,
@@ -521,7 +539,8 @@ private:
     VICINITY_PER_ISA cast_result<std::optional<hit_type>> cast_for(detail::cast_goal goal, const Path& path,
                                                                    const grid_query_options& options,
                                                                    Test& test) const {
-        const auto plain = detail::plain_path_of(path);
+        auto plain = detail::plain_path_of(path);
+        plain.skips_resting = options.skips_resting;
         if (const errc error = plain.validate(); error != errc::ok) return {std::nullopt, error};
         const detail::change_watch watch(state_.changes);
         const auto confirm = [&](std::uint32_t index, scalar_type distance) {
@@ -546,7 +565,7 @@ private:
         };
         return detail::cast_each<Point>(goal, range, path_of,
                                         detail::unless_absent<detail::batch_hit_test<scalar_type>, Test>(confirm), cast,
-                                        report);
+                                        report, options.skips_resting);
     }
 
     detail::whole_value<detail::grid_state<Point>> state_;

@@ -32,6 +32,7 @@ struct grid_body_options {
 struct grid_query_options {
     layer_mask layers = all_layers;
     std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the grid's resource.
+    bool skips_resting = false;  ///< For casts: a body that the path starts on, and does not move into, is no hit.
 };
 
 /// For `nearest`.

@@ -186,14 +186,15 @@ private:
 
     /// Each probe searches up to `step` beyond `share_of_gap` times its distance from the table, or else up to its
     /// cutoff. Returns whether any may have to search farther.
-    VICINITY_NOINLINE bool search_round(run_lister<S, N>& lister, const table_type& table, S step, S share_of_gap) {
+    VICINITY_NOINLINE bool aim_round(run_lister<S, N>& lister, const table_type& table, S step, S share_of_gap) {
         const body_view<S, N> probes = probes_;
         const wide zero = wide::all(S{0});
         const wide common = wide::all((rule_.to_center ? 0 : table.largest_radius) + slack_);
         const vec<wide, N> longest = broadcast(table.padded_longest());
         const vec<wide, N> shift = broadcast(shift_);
         const aabb<wide, N> all = broadcast(table.cores);
-        const wide widest_gap = wide::all(square(padded(rule_.max_distance + slack_ + largest_radius_ + table.largest_radius)));
+        const wide widest_gap =
+            wide::all(square(padded(rule_.max_distance + slack_ + largest_radius_ + table.largest_radius)));
         lane_mask goes_on = 0;
         for (std::uint32_t first = 0; first < count_; first += lane_count) {
             const wide cutoff = wide::load(cutoffs_ + first);
@@ -233,18 +234,22 @@ private:
             }
             lister.aim(first, table_type::window(cores, sides, longest), asking);
         }
+        return goes_on != 0;
+    }
 
+    VICINITY_NOINLINE bool search_round(run_lister<S, N>& lister, const table_type& table, S step, S share_of_gap) {
+        const bool goes_on = aim_round(lister, table, step, share_of_gap);
         const auto offer_all = [&](const slot_pairs& found) { return offer(table, found); };
         body_view<S, N> targets = set_.view_for(table);
         targets.radii = nullptr;
-        near_test<S, N> test({probes.lower, probes.upper, reaches_, nullptr, nullptr}, targets,
+        near_test<S, N> test({probes_.lower, probes_.upper, reaches_, nullptr, nullptr}, targets,
                              reach_rule::within_distance, 0, shift_, offer_all);
         lister.list(0, [&](slice<probe_run> runs) { return test.test(runs); });
         test.finish();
         for (std::uint32_t probe = 0; probe < count_ && k_ != 1; ++probe) {
             if (sizes_[probe] != ranked_sizes_[probe]) keep_best(probe);
         }
-        return goes_on != 0;
+        return goes_on;
     }
 
     /// Takes the probes' candidates of one round.

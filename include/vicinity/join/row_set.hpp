@@ -23,6 +23,9 @@ public:
     /// The number of slots, some of which may be vacant.
     [[nodiscard]] VICINITY_INLINE std::uint32_t size() const noexcept { return bodies.size(); }
 
+    /// Whether any table has more than points. The columns may outlast those, and this does not.
+    [[nodiscard]] VICINITY_INLINE bool has_sizes() const noexcept { return first_with_sizes_ < tables.size(); }
+
     /// The first slot of each of a table's cells, and then the end of the last.
     [[nodiscard]] VICINITY_INLINE const std::uint32_t* starts_of(const table_type& table) const noexcept {
         return starts.data() + table.slots.begin;
@@ -84,6 +87,12 @@ public:
 
     /// Must follow any change to the tables from `first` on.
     VICINITY_NOINLINE void index_tables(std::size_t first) {
+        const auto has_points = [](const table_type& each) {
+            return each.largest_radius == 0 && each.longest == vec<S, N>{};
+        };
+        if (first_with_sizes_ >= first)
+            first_with_sizes_ = static_cast<std::size_t>(
+                std::find_if_not(tables.begin() + first, tables.end(), has_points) - tables.begin());
         table_bounds_.resize(packets_for(tables.size()));
         packet_bounds_.resize(packets_for(table_bounds_.size()));
         const auto fill = [](column<bounds_packet>& level, std::size_t from, std::size_t count, const auto& bounds_of) {
@@ -123,6 +132,7 @@ private:
     // Tables come in an order that keeps neighbors together, so two levels of bounds find them quickly enough.
     column<bounds_packet> table_bounds_;
     column<bounds_packet> packet_bounds_;
+    std::size_t first_with_sizes_ = 0;  // Of the tables, or else their number.
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

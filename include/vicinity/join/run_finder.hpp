@@ -18,7 +18,7 @@ public:
     /// Whether a search around this box may find an image of a body, and not only bodies where they are stored.
     [[nodiscard]] static bool meets_seam(const row_set<S, N>& set, const wrapping<S, N>& world, const aabb<S, N>& box,
                                          S distance) noexcept {
-        return world.wraps() && (set.bodies.form().has_sizes() || !world.surrounds(inflated(box, padded(distance))));
+        return world.wraps() && (set.has_sizes() || !world.surrounds(inflated(box, padded(distance))));
     }
 
     /// Finds each chosen body that has an image within `distance` of the box, and some others, but none twice.

@@ -177,6 +177,7 @@ struct snapshot_codec<neighbor_grid<Point>> {
             if (form.has_radii) out.real(bodies.at(slot).radius);
             if (form.has_layers) out.u32(bodies.layers[slot]);
         }
+        write_sizes(out, store);
     }
 
     static void write_hints(byte_writer& out, const grid_state<Point>& grid) { write_layout(out, grid.engine.store()); }
@@ -203,6 +204,8 @@ struct snapshot_codec<neighbor_grid<Point>> {
             if (!in.is_sound()) return;
             ++count;
         }
+        if (in.version() != 1) read_sizes(in, indices, by_index.view(), store.sizes);
+        if (!in.is_sound()) return;
         if (hints != nullptr) return grid_layout_loader<S, N>(*hints, store, by_index.view()).run(count);
 
         const auto read_all = [&](slot_range /*all*/, const body_arrays<S, N>& out) {
@@ -216,6 +219,33 @@ struct snapshot_codec<neighbor_grid<Point>> {
     }
 
 private:
+    /// Of the boxes whose corners no longer tell them.
+    static void write_sizes(byte_writer& out, const grid_store<S, N>& store) {
+        const auto half_of = [&](std::uint32_t index) { return store.sizes.half_of(index, store.body_of(index).core); };
+        const auto is_rounded = [&](std::uint32_t index) {
+            return store.contains(index) && half_of(index) != store.sizes.half_of(store.body_of(index).core);
+        };
+        const std::uint32_t extent = store.sizes.empty() ? 0 : narrow(store.slots.size());
+        out.index_set(extent, is_rounded);
+        for (std::uint32_t index = 0; index < extent; ++index) {
+            if (is_rounded(index)) out.position(half_of(index));
+        }
+    }
+
+    static void read_sizes(byte_reader& in, const stored_index_set& indices, const body_view<S, N>& bodies,
+                           box_sizes<S, N>& sizes) {
+        const stored_index_set rounded = in.index_set(indices.extent);
+        for (std::uint32_t index = 0; index < rounded.extent; ++index) {
+            if (!rounded.contains(index)) continue;
+            const vec<S, N> half = in.position<S, N>();
+            if (!in.require(indices.contains(index) && bodies.radius_at(index) == 0 &&
+                            all_at_most(vec<S, N>{}, half) != 0 && half != vec<S, N>{} &&
+                            half != sizes.half_of(bodies.core_at(index))))
+                return;
+            sizes.set(index, half);
+        }
+    }
+
     static body<S, N> read_body(byte_reader& in, body_form form, const wrapping<S, N>& world) noexcept {
         const aabb<S, N> core = form.has_boxes ? in.corners<S, N>() : hull(in.position<S, N>());
         const S radius = form.has_radii ? in.distance<S>() : 0;

@@ -5,8 +5,8 @@
 #include <vicinity/core/engine.hpp>
 #include <vicinity/core/executor.hpp>
 #include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/box_sizes.hpp>
 #include <vicinity/tree/storage/birth.hpp>
-#include <vicinity/tree/storage/box_sizes.hpp>
 #include <vicinity/tree/storage/change_log.hpp>
 #include <vicinity/tree/storage/origin.hpp>
 #include <vicinity/tree/storage/spaces.hpp>

@@ -27,6 +27,16 @@ VICINITY_NOINLINE std::uint32_t copy_live_bodies(const body_view<S, N>& from, sl
     return count;
 }
 
+/// Makes some bodies one level, in place of the tail and of all but the lowest levels.
+template <scalar S, std::size_t N>
+void replace_levels(grid_store<S, N>& store, std::uint32_t kept_levels, const body_view<S, N>& bodies,
+                    std::uint32_t count, column<std::uint32_t>& keys) {
+    row_sorter<S, N>::sort(store.set, store.level_starts[kept_levels], bodies, count, store.cell_size, keys);
+    for (std::uint32_t i = 0; i < count; ++i) store.slots[bodies.ids[i]] = keys[i];
+    store.level_count = kept_levels + (count != 0 ? 1 : 0);
+    store.level_starts[store.level_count] = store.set.size();
+}
+
 /// Sorts the workspace's first `arrivals` staged bodies into a store, with its tail and the levels that are too small
 /// to lie below them. The staged columns have all that the store has. If memory runs out, nothing has changed.
 template <scalar S, std::size_t N>
@@ -46,12 +56,7 @@ VICINITY_NOINLINE void merge_levels(grid_store<S, N>& store, grid_workspace<S, N
     store.set.bodies.resize(store.set.size(), form);
     const std::uint32_t count =
         arrivals + copy_live_bodies(store.set.bodies.view(), taken, room.staged.arrays().from(arrivals));
-    row_sorter<S, N>::sort(store.set, taken.begin, room.staged.view(), count, store.cell_size, room.keys);
-
-    const std::uint32_t* const indices = room.staged.ids();
-    for (std::uint32_t i = 0; i < count; ++i) store.slots[indices[i]] = room.keys[i];
-    store.level_count = kept_levels + (count != 0 ? 1 : 0);
-    store.level_starts[store.level_count] = store.set.size();
+    replace_levels(store, kept_levels, room.staged.view(), count, room.keys);
 }
 
 template <scalar S, std::size_t N>
@@ -150,15 +155,12 @@ template <scalar S, std::size_t N>
 errc grid_engine<S, N>::move(std::size_t index, const body<S, N>& shape) {
     if (!store_.contains(index)) return errc::unknown_index;
     if (const errc error = validate_body(shape); error != errc::ok) return error;
-    const body_view<S, N> bodies = store_.set.bodies.view();
-    const std::uint32_t slot = store_.slots[index];
-    body<S, N> moved = shape;
-    if (shape.kind == body_kind::point && bodies.form().has_sizes()) {
-        moved = bodies.at(slot);
-        if (moved.kind == body_kind::box) return errc::needs_a_box;
-        moved.core = shape.core;
-    }
-    place(narrow(index), store_.world.folded(moved), bodies.layers_at(slot));
+    const bool keeps_size = shape.kind == body_kind::point;
+    const body<S, N> moved =
+        keeps_size ? store_.centered_at(narrow(index), shape.core.lower) : store_.world.folded(shape);
+    if (moved.kind == body_kind::box && moved.validate() != errc::ok) return errc::out_of_range;
+    place(narrow(index), moved, store_.set.bodies.view().layers_at(store_.slots[index]));
+    if (!keeps_size) store_.sizes.forget(narrow(index));
     return errc::ok;
 }
 
@@ -176,7 +178,29 @@ errc grid_engine<S, N>::remove(std::size_t index) {
     if (store_.set.size() > 2 * store_.size + store_.longest_tail) merge(true);
     forget_caches();
     store_.set.bodies.arrays().vacate(std::exchange(store_.slots[index], none));
+    store_.sizes.forget(narrow(index));
     if (--store_.size == 0) store_.clear();
+    return errc::ok;
+}
+
+/// Rounding may take any body to another cell, so all are sorted anew. That is rare, so its scratch is not kept.
+template <scalar S, std::size_t N>
+errc grid_engine<S, N>::shift_origin(const vec<S, N>& origin) {
+    if (const errc error = validate_position(origin); error != errc::ok || store_.size == 0) return error;
+    body_columns<S, N> moved(store_.resource());
+    moved.resize(store_.size, store_.set.bodies.form() | body_form{.has_boxes = !store_.sizes.empty()});
+    const body_arrays<S, N> bodies = moved.arrays();
+    std::uint32_t count = 0;
+    for (std::uint32_t index = 0; count < store_.size; ++index) {
+        if (!store_.contains(index)) continue;
+        const body<S, N> each = store_.centered_at(index, store_.body_of(index).center() - origin);
+        if (each.validate() != errc::ok) return errc::out_of_range;
+        bodies.set(count, each, store_.set.bodies.view().layers_at(store_.slots[index]));
+        bodies.ids[count++] = index;
+    }
+    column<std::uint32_t> keys(store_.resource());
+    replace_levels(store_, 0, moved.view(), count, keys);
+    forget_caches();
     return errc::ok;
 }
 

@@ -71,7 +71,7 @@ public:
         : plan_(plan), space_(space), sink_(sink), owners_(plan.from.bodies.view()), others_(plan.to.bodies.view()) {}
 
     bool list(slot_range slots) {
-        const bool has_sizes = owners_.form().has_sizes() || others_.form().has_sizes();
+        const bool has_sizes = plan_.from.has_sizes() || plan_.to.has_sizes();
         for (std::uint32_t slot = slots.begin; slot < slots.end;) {
             const row_table<S, N>& table = plan_.from.tables[plan_.from.table_of(slot)];
             const S spacing = &plan_.from == &plan_.to ? table.spacing : finest_spacing_around(table);
@@ -117,7 +117,8 @@ private:
         // No vacant slot is that near.
         const wide leeway = wide::all(lesser(greater(product(first_radius, S{1.5}), 5 * spacing), farthest<S>));
         const wide excess = radii - wide::all(first_radius);
-        const lane_mask are_alike = at_most(greater(excess, wide{} - excess), wide::all(product(first_radius, S{0.5}) + spacing));
+        const lane_mask are_alike =
+            at_most(greater(excess, wide{} - excess), wide::all(product(first_radius, S{0.5}) + spacing));
         const aabb<wide, N> around{broadcast(first) - filled<N>(leeway), broadcast(first) + filled<N>(leeway)};
         const lane_mask may_join = touches(around, points, points) & are_alike & first_lanes(slots.size());
         const std::uint32_t count = lowest_bit(~(may_join | 1U));

@@ -63,7 +63,7 @@ VICINITY_NOINLINE bool find_within(const row_set<S, N>& set, const wrapping<S, N
     using wide = lanes<S>;
     const S reach = lesser(from.radius + distance, farthest<S>);
     const bool meets_seam = run_finder<S, N>::meets_seam(set, world, from.core, reach);
-    if (!set.bodies.form().has_sizes() && from.kind != body_kind::box) {
+    if (!set.has_sizes() && from.kind != body_kind::box) {
         const auto test = [&world, meets_seam, center = broadcast(from.core.lower), limit = wide::all(square(reach))](
                               const body_view<S, N>& bodies, std::size_t slot) VICINITY_INLINE_LAMBDA {
             const vec<wide, N> points = bodies.lower_in(slot);

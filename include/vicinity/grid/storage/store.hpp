@@ -8,6 +8,7 @@
 //     slots   | the last rebuild, with vacant slots       | level    | level | tail |
 #pragma once
 
+#include <vicinity/geometry/box_sizes.hpp>
 #include <vicinity/join/row_set.hpp>
 #include <vicinity/join/wrapping.hpp>
 
@@ -19,9 +20,9 @@ struct grid_store {
     static constexpr std::uint32_t most_levels = 15;
 
     grid_store(S cell, const wrapping<S, N>& sides, memory* resource) noexcept
-        : set(resource), slots(resource), world(sides), cell_size(cell) {}
+        : set(resource), slots(resource), sizes(resource), world(sides), cell_size(cell) {}
 
-    static void parts(auto list) { list(&grid_store::set, &grid_store::slots); }
+    static void parts(auto list) { list(&grid_store::set, &grid_store::slots, &grid_store::sizes); }
 
     [[nodiscard]] memory* resource() const noexcept { return slots.resource(); }
 
@@ -33,6 +34,16 @@ struct grid_store {
         return set.bodies.view().at(slots[index]);
     }
 
+    /// An index's body with its center at a valid point, folded. A box's corners may then be out of range.
+    [[nodiscard]] VICINITY_INLINE body<S, N> centered_at(std::uint32_t index, const vec<S, N>& center) {
+        const vec<S, N> inside = world.folded(center);
+        const body<S, N> old = body_of(index);
+        if (sizes.half_of(index, old.core) == vec<S, N>{})
+            return {hull(inside), old.radius, old.radius > 0 ? body_kind::sphere : body_kind::point};
+        const vec<S, N> half = sizes.keep(index, old.core);
+        return {{inside - half, inside + half}, 0, body_kind::box};
+    }
+
     [[nodiscard]] std::uint32_t tail_start() const noexcept { return level_starts[level_count]; }
     [[nodiscard]] std::uint32_t tail_size() const noexcept { return set.size() - tail_start(); }
 
@@ -40,11 +51,13 @@ struct grid_store {
     void clear() noexcept {
         set.clear();
         slots.clear();
+        sizes.clear();
         size = level_count = 0;
     }
 
     row_set<S, N> set;            ///< A body's id is its index. The tail is the last table, and has one cell.
     column<std::uint32_t> slots;  ///< By index. `none` for one that is not in use.
+    box_sizes<S, N> sizes;
     wrapping<S, N> world;
     S cell_size;
     std::uint32_t size = 0;

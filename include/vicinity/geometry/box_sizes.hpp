@@ -8,7 +8,8 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// By entity. A box's own corners tell its size until it is moved to a point, so until one is, this takes no memory.
+/// By entity, or by a grid's index. A box's own corners tell its size until it is moved to a point, so until one is,
+/// this takes no memory.
 template <scalar S, std::size_t N>
 class box_sizes {
 public:
@@ -41,6 +42,7 @@ public:
         if (entity < halves_.size()) halves_[entity][0] = not_kept;
     }
 
+    [[nodiscard]] bool empty() const noexcept { return halves_.empty(); }
     void reserve(std::size_t entity_count) { halves_.reserve(entity_count); }
     void clear() noexcept { halves_.clear(); }
 
