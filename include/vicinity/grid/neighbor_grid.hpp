@@ -1,6 +1,7 @@
 // The neighbor grid's public class. Each call converts its arguments, and hands them to the engine.
 #pragma once
 
+#include <vicinity/geometry/algorithms/sweep.hpp>
 #include <vicinity/grid/adapters.hpp>
 
 namespace vicinity {
