@@ -222,14 +222,6 @@ public:
     /// for different points. It keeps no log, so `note_moves` must follow.
     std::size_t move_within_leaves(slice<const entity_handle> handles, slice<const position> to) noexcept;
 
-    /// For a loop that takes these points out of their leaves in turn, and is at the first. Each of the loads is found
-    /// through the one before, so they are asked for in stages.
-    void prefetch_departures(slice<const std::uint32_t> coming) const noexcept {
-        if (coming.size() > 8) entities_.prefetch(coming[8]);
-        if (coming.size() > 4) points_.prefetch_for_removal(entities_[coming[4]]);
-        if (coming.size() > 2) points_.prefetch_around(entities_[coming[2]].leaf());
-    }
-
     /// `list(note)` calls `note(entity)` for each of the `count` that moved. It is not called if the log has no room.
     template <class List>
     void note_moves(std::size_t count, const List& list) noexcept {

@@ -143,11 +143,9 @@ private:
     /// Each point goes to its center, which for one that is given twice is the later place.
     void relocate(slice<const std::uint32_t> points) {
         leaf_observer<S, N> leaves(store_, tree_);
-        for (; !points.empty(); points = points.subspan(1)) {
-            tree_.prefetch_departures(points);
-            if (points.size() > 8) VICINITY_PREFETCH(&store_.entities.centers[points[8]]);
-            const position& to = store_.entities.centers[points[0]];
-            leaves.around_move(points[0], to, [&] { run<&tree::move_center>(tree_, points[0], to); });
+        for (const std::uint32_t point : points) {
+            const position& to = store_.entities.centers[point];
+            leaves.around_move(point, to, [&] { run<&tree::move_center>(tree_, point, to); });
         }
     }
 

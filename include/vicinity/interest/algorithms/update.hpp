@@ -203,8 +203,7 @@ bool interest_engine<S, N>::plan(const tree& in, rule_ref rule, executor_ref exe
     return true;
 }
 
-/// The part of the commit that concerns only one task's own perceivers. Their views lie far apart in memory, so the
-/// loop asks ahead for them.
+/// The part of the commit that concerns only one task's own perceivers.
 template <scalar S, std::size_t N>
 void commit_views(interest_store<S, N>& store, survey_workspace<S, N>& task) noexcept {
     if (std::exchange(task.are_views_spliced, true)) return;
@@ -212,10 +211,6 @@ void commit_views(interest_store<S, N>& store, survey_workspace<S, N>& task) noe
     view_edit* arrivals = task.arrivals.data();
     const loaded_chunk<S, N>* chunks = task.chunks.data();
     for (view_finding<S>& found : task.findings) {
-        const std::ptrdiff_t left = task.findings.end() - &found;
-        if (left > 8) store.perceivers.records.prefetch((&found)[8].perceiver);
-        if (left > 4) store.views.prefetch(store.perceivers[(&found)[4].perceiver].view);
-
         perceiver_record<S, N>& eye = store.perceivers[found.perceiver];
         store.views.splice(eye.view, {departures, found.departures}, {arrivals, found.arrivals});
         store.schedules[found.perceiver].drop_timers({departures, found.departures});

@@ -32,14 +32,10 @@ public:
     /// The number of pairs.
     [[nodiscard]] std::size_t size() const noexcept { return links_.size(); }
 
-    /// What `std::lower_bound` finds, but with no branch to mispredict.
+    /// Where an entity is in a view, or would be.
     [[nodiscard]] std::uint32_t place_of(const list_ref& view, std::uint32_t entity) const noexcept {
-        const std::uint32_t* const all = entities_.data() + view.first;
-        std::uint32_t first = 0;
-        for (std::uint32_t count = view.size; count != 0; count /= 2) {
-            first = choose_without_branch(all[first + count / 2] < entity, first + (count + 1) / 2, first);
-        }
-        return first;
+        const slice<const std::uint32_t> all = entities_[view];
+        return static_cast<std::uint32_t>(std::lower_bound(all.begin(), all.end(), entity) - all.begin());
     }
 
     [[nodiscard]] bool has(const list_ref& view, std::uint32_t entity) const noexcept {
@@ -53,13 +49,6 @@ public:
         return for_each_linked(
             entity < heads_.size() ? heads_[entity] : none, [&](std::uint32_t i) { return links_[i].of_entity; },
             [&](std::uint32_t i) { return visit(links_[i].perceiver); });
-    }
-
-    /// Starts loading a view that will soon be spliced.
-    void prefetch(const list_ref& view) const noexcept {
-        const std::size_t bytes = lesser(entities_[view].size_bytes(), 32 * cache_line);
-        prefetch_bytes(entities_.data() + view.first, bytes);
-        prefetch_bytes(link_of_.data() + view.first, bytes);
     }
 
     // Making room. It is apart from the changes, which cannot fail, so that an update is all or nothing.
@@ -108,31 +97,13 @@ public:
         view.size += narrow(arrivals.size());
     }
 
-    /// The second half, for any number of views. The links lie far apart in memory, so each is asked for well ahead,
-    /// and then those that it leads to.
+    /// The second half, for any number of views.
     void relink(slice<const view_edit> departures, slice<const view_edit> arrivals) noexcept {
-        constexpr std::size_t lead = 8;
-        const auto prefetch_link = [&](std::uint32_t link) {
-            VICINITY_PREFETCH(&links_[lesser(link, links_.extent() - 1)]);
-        };
-        for (std::size_t i = 0; i < departures.size(); ++i) {
-            if (i + 2 * lead < departures.size()) {
-                prefetch_link(departures[i + 2 * lead].place);
-                VICINITY_PREFETCH(&heads_[departures[i + 2 * lead].entity]);
-                prefetch_link(links_[departures[i + lead].place].of_entity.previous);
-                prefetch_link(links_[departures[i + lead].place].of_entity.next);
-            }
-            unlink_from(heads_[departures[i].entity], departures[i].place, link_finder{links_});
-            links_.remove(departures[i].place);
+        for (const view_edit& each : departures) {
+            unlink_from(heads_[each.entity], each.place, link_finder{links_});
+            links_.remove(each.place);
         }
-        for (std::size_t i = 0; i < arrivals.size(); ++i) {
-            if (i + 2 * lead < arrivals.size() && links_.extent() != 0) {
-                VICINITY_PREFETCH(&heads_[arrivals[i + 2 * lead].entity]);
-                VICINITY_PREFETCH(&link_of_[arrivals[i + 2 * lead].place]);
-                prefetch_link(heads_[arrivals[i + lead].entity]);
-            }
-            link_of_[arrivals[i].place] = link(arrivals[i].perceiver, arrivals[i].entity);
-        }
+        for (const view_edit& each : arrivals) link_of_[each.place] = link(each.perceiver, each.entity);
     }
 
     /// Both halves for one pair, to fill a new table.

@@ -120,25 +120,6 @@ public:
         return layers == all_layers || store_.has_layers();
     }
 
-    /// Starts loading what the removal of a point reads first: its leaf and its slot.
-    VICINITY_INLINE void prefetch_for_removal(placement place) const noexcept {
-        VICINITY_PREFETCH(&sites_[place.leaf()]);
-        VICINITY_PREFETCH(&nodes_[place.leaf()]);
-        VICINITY_PREFETCH(store_.entities() + place.slot);
-        store_.bodies().lower[place.slot / lane_count].prefetch(place.slot % lane_count);
-    }
-
-    /// And what those lead to: the leaf's parent, and its last slot, which fills the hole.
-    VICINITY_INLINE void prefetch_around(node_index leaf) const noexcept {
-        const node_index parent = sites_[leaf].parent;
-        if (parent == none) return;
-        VICINITY_PREFETCH(&sites_[parent]);
-        VICINITY_PREFETCH(&nodes_[parent]);
-        const slot_index last = nodes_[leaf].slot(nodes_[leaf].count() - 1);
-        VICINITY_PREFETCH(store_.entities() + last);
-        store_.bodies().lower[last / lane_count].prefetch(last % lane_count);
-    }
-
     /// A box around a leaf's entities.
     [[nodiscard]] aabb<S, N> hull_of(const node& leaf) const noexcept;
 
