@@ -225,6 +225,9 @@ void tree_and_contact_calls(const scene& world, const auto& execute) {
     ON_FIBER(contacts.for_each_contact(visit));
     ON_FIBER(contacts.for_each_contact_of(handles[5], visit));
     common_calls(contacts, tree);
+    const tree_type level = tree;
+    ON_FIBER(contacts.update(tree, level, execute));
+    ON_FIBER(contacts.for_each_contact_of_second(handles[5], visit));
     subject = "tree";
     common_calls(tree);
     ON_FIBER(tree.remove_if([](const auto& entry) { return entry.is_box(); }));

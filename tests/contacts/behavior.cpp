@@ -133,6 +133,17 @@ TEST_CASE_METHOD(hunt, "A rollback of the tree alone is one more change, and wit
     }
 }
 
+TEST_CASE_METHOD(hunt, "A contact carries over a shift of the origin, even within the margin") {
+    tree.move(hero, {18, 0});
+    update();
+    REQUIRE(tree.shift_origin({1'000, 0}));
+    REQUIRE(aggro.shift_origin({1'000, 0}));
+    CHECK(update().empty());
+    tree.move(hero, {-979, 0});
+    CHECK(update() == "-wolf/hero:moved");
+    CHECK(aggro.shift_origin({not_a_number, 0}) == vc::errc::not_finite);
+}
+
 TEST_CASE_METHOD(hunt, "The rule is asked when one of the two has changed, and at no other time") {
     int questions = 0;
     aggro.set_rule([&questions](const auto& /*hunter*/, const auto& hunted) {

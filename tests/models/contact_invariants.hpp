@@ -73,6 +73,18 @@ auto inspect_followed(const vc::detail::followed_tree<S, N>& own, const Tree& tr
     return members;
 }
 
+/// The tracker rounds outward, so it watches at least the pairs that meet with a little less slack.
+template <class S, std::size_t N>
+bool surely_may_meet(const vc::detail::anchor<S, N>& a, const vc::detail::anchor<S, N>& b, S distance) {
+    std::array<S, N> gaps{};
+    for (std::size_t i = 0; i < N; ++i) {
+        const S gap = std::max(a.core.lower[i] - b.core.upper[i], b.core.lower[i] - a.core.upper[i]);
+        gaps[i] = std::max(gap - (a.slack + b.slack) / 8 * 7, S{0});
+    }
+    const S reach = (a.now.radius + b.now.radius) + distance;
+    return plain_length_squared(gaps) <= reach * reach;
+}
+
 /// Right after an update: it knows the trees' entities, and no two entities can meet within their slack unless watched.
 template <class Point, class Value>
 void inspect_invariants(const vc::contact_tracker<Point, Value>& tracker, const vc::spatial_tree<Point, Value>& first,
@@ -95,14 +107,9 @@ void inspect_invariants(const vc::contact_tracker<Point, Value>& tracker, const 
                 of_firsts.space_of(a) != of_seconds.space_of(b)) {
                 continue;
             }
-            // The tracker rounds outward, so it watches at least the pairs that meet with a little less slack.
-            auto reach = of_a.now;
-            auto target = of_b.now;
-            reach.core = vc::detail::inflated(of_a.core, (of_a.slack + of_b.slack) / 8 * 7);
-            target.core = of_b.core;
-            expect(!vc::detail::are_within(reach, target, tracker.radius()) ||
-                       store.pairs.find(a, b, is_theirs) != vc::detail::none,
-                   "a pair that may meet is watched");
+            expect(
+                !surely_may_meet(of_a, of_b, tracker.radius()) || store.pairs.find(a, b, is_theirs) != vc::detail::none,
+                "a pair that may meet is watched");
         }
     }
 }

@@ -43,7 +43,7 @@ public:
     }
 
     void step() {
-        switch (pick_.below(23)) {
+        switch (pick_.below(24)) {
             case 0: change_settings(); break;
             case 1: change_rule(); break;
             case 2: roll_back(); break;
@@ -56,6 +56,7 @@ public:
             case 20: start_new_level(); break;
             case 21: load_old_save(); break;
             case 22: follows_both_ = has_second_tree_ && !pick_.one_in(3); break;
+            case 23: shift_origin(); break;
             case 7:
             case 8:
             case 9:
@@ -233,6 +234,25 @@ private:
         }
         world_ = saved_->first;
         if (pick_.one_in(2)) own_ = saved_->second;
+    }
+
+    /// There and back, since the terrain stays where it is. The twin is not told, and must still be right.
+    void shift_origin() {
+        point origin = land_.step_from({}, 3);
+        if (pick_.one_in(3)) origin[pick_.below(N)] = pick_.any_of<S>({-3000.1F, 4e7F});
+        for (int way = 0; way < 2; ++way) {
+            world_.tree.shift_origin(origin).value();
+            world_.second_tree.shift_origin(origin).value();
+            own_.tracker.shift_origin(origin).value();
+            for (auto& [key, known] : world_.entities) {
+                const vc::entity_handle handle = handle_in_tree(key);
+                const point center = tree_of(key).position(handle);
+                known.core =
+                    known.form == body_form::box ? tree_of(key).bounds(handle) : vc::box<point>{center, center};
+            }
+            for (S& each : origin) each = -each;
+            if (pick_.one_in(2)) drift();
+        }
     }
 
     /// Its entities get the handles that the first ones had.

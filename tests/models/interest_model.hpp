@@ -43,6 +43,7 @@ public:
             pick_.one_in(4) ? edit_perceiver() : edit_entity();
         }
         if (is_calm_) drift();
+        if (pick_.one_in(way_back_ ? 2 : 15)) shift_origin();
         if (pick_.one_in(is_calm_ ? 40 : 10)) edit_whole();
         if (pick_.one_in(10)) {
             saved_world_ = world_;
@@ -337,6 +338,34 @@ private:
         }
     }
 
+    /// The terrain stays where it is, so each shift is soon followed by one that leads back.
+    void shift_origin() {
+        point origin = land_.step_from({}, 3);
+        if (pick_.one_in(3)) origin[pick_.below(N)] = pick_.any_of<S>({-3000.1F, 4e7F, -9e17F});
+        if (way_back_) origin = *way_back_;
+        const auto shifted = [&](box bounds) {
+            for (std::size_t a = 0; a < N; ++a) {
+                bounds.lower[a] -= origin[a];
+                bounds.upper[a] -= origin[a];
+            }
+            return bounds;
+        };
+        bool fits = true;
+        for (const auto& [handle, each] : now_.entities) fits = fits && shifted(each.core).validate();
+        for (const auto& [handle, eye] : now_.perceivers) fits = fits && (eye.follows || shifted(eye.fixed).validate());
+        const vc::errc error = attempt([&] { return world_.shift_origin(origin); }).error();
+        expect(error == (fits ? vc::errc::ok : vc::errc::out_of_range), "a shift's range");
+        way_back_ = fits && !way_back_ ? std::optional(shifted({}).lower) : std::nullopt;
+        if (!fits) return;
+        for (const auto& [handle, each] : now_.entities) read_body(handle);
+        for (auto& [handle, eye] : now_.perceivers) {
+            if (eye.follows) continue;
+            const box wanted = shifted(eye.fixed);
+            eye.fixed = world_.anchor(handle);
+            expect(eye.fixed.overlaps(wanted), "a shifted perceiver");
+        }
+    }
+
     /// By a copy, or by loading an old save over a world that has gone on, perhaps to another level. A load keeps the
     /// destination's rule.
     void roll_back() {
@@ -376,6 +405,7 @@ private:
     bool has_spaces_;
     bool is_calm_;
     bool has_priorities_ = true;
+    std::optional<point> way_back_;
 };
 
 }  // namespace models

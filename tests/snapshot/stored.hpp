@@ -85,7 +85,7 @@ inline int check_stored_tree() {
 
 inline int check_stored_interest() {
     const auto sample = flat_samples::world();
-    constexpr std::uint64_t hash = 0x550870C78CEC0D98;
+    constexpr std::uint64_t hash = 0x93AD9624B6604672;
     return failures_in({loads_as("interest_1", interest_1, sample), loads_as("interest_1b", interest_1b, sample),
                         saves_as("interest", hash, sample)});
 }

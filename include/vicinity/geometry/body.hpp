@@ -51,6 +51,22 @@ struct body {
     }
 };
 
+/// A box's corners are shifted as points are, so boxes that share a side still do. Only when their roundings have added
+/// up to more than one are they taken anew from its size.
+template <scalar S, std::size_t N>
+VICINITY_INLINE aabb<S, N> with_size(aabb<S, N> box, const vec<S, N>& half) noexcept {
+    const vec<S, N> error = absolute((box.upper - box.lower) * S{0.5} - half);
+    VICINITY_UNROLL
+    for (std::size_t a = 0; a < N; ++a) {
+        if (error[a] <= product(greater(-box.lower[a], box.upper[a]), epsilon<S>)) [[likely]]
+            continue;
+        const S center = midway(box.lower[a], box.upper[a]);
+        box.lower[a] = greater(center - half[a], -coordinate_limit<S>);
+        box.upper[a] = lesser(center + half[a], coordinate_limit<S>);
+    }
+    return box;
+}
+
 /// `validate` as a call, for the paths that are not worth a copy of its code.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc validate_body(const body<S, N>& shape) noexcept {

@@ -79,6 +79,9 @@ public:
 
     // The whole
 
+    /// It is refused unless all would still lie within `range`.
+    errc shift_origin(tree& in, const position& origin, const aabb<S, N>& range);
+
     void clear(tree& in) noexcept;
     void reserve(std::size_t entities, std::size_t perceivers);
     void shrink_to_fit();
@@ -109,9 +112,9 @@ public:
                          &self::set_reach, &self::set_priority, &self::remove, &self::add_perceiver,
                          &self::place_perceiver, &self::follow, &self::set_options, &self::pin, &self::unpin,
                          &self::refresh_entity, &self::refresh_perceiver, &self::place_all, &self::refresh_all,
-                         &self::remove_perceiver, &self::clear, &self::reserve, &self::shrink_to_fit,
-                         &self::trim_memory, &self::plan, &self::commit, &self::explain, &self::for_each_chunk,
-                         &self::for_each_due>{};
+                         &self::remove_perceiver, &self::shift_origin, &self::clear, &self::reserve,
+                         &self::shrink_to_fit, &self::trim_memory, &self::plan, &self::commit, &self::explain,
+                         &self::for_each_chunk, &self::for_each_due>{};
     }
 
 private:

@@ -261,6 +261,16 @@ public:
 
     // The whole
 
+    /// Subtracts `origin` from all entities, fixed perceivers and chunks, in every space. Handles, views, pins, timers
+    /// and the ids of chunks stay. It takes linear time, and the next update looks at every perceiver, but reports only
+    /// what rounding has changed. If anything would leave the range of coordinates, it is refused as `out_of_range`.
+    template <point_like<Point> Position = Point>
+    VICINITY_PER_ISA result<void> shift_origin(const Position& origin) {
+        state_.changes.note();
+        return detail::run<&engine::shift_origin>(state_.engine, tree_to_edit(), detail::to_vec<Point>(origin),
+                                                  detail::coordinate_range<Point>());
+    }
+
     /// Removes every entity and perceiver, and the next update reports their leaves. Keeps the rule and the memory.
     VICINITY_PER_ISA void clear() noexcept {
         state_.changes.note();

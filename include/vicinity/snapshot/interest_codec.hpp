@@ -79,7 +79,7 @@ private:
         for (std::uint32_t index = 0; index < handles.size(); ++index) {
             if (changes[index] != 0) all.changes.note(index, changes[index]);
         }
-        store_.was_interrupted = true;  // So no view is trusted to hold only what its perceiver may see.
+        store_.are_views_in_doubt = true;  // So no view is trusted to hold only what its perceiver may see.
     }
 
     /// It also counts who is awake.

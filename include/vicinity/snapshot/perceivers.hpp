@@ -41,6 +41,7 @@ public:
         out_.u32(eye.entity);
         if (eye.entity == none) {
             out_.corners(eye.fixed_core);
+            for (const S each : eye.fixed_half_size.at) out_.real(each);
             out_.integer(eye.options.space);
         }
         write_options(eye.options);
@@ -103,8 +104,11 @@ public:
         const list_ref chunks = read_chunks();
         const std::uint32_t entity = is_alive ? in_.u32() : none;
         aabb<S, N> core{};
+        vec<S, N> half_size{};
         if (is_alive && entity == none) {
             core = in_.corners<S, N>();
+            half_size = (core.upper - core.lower) * S{0.5};
+            for (std::size_t a = 0; a < N && in_.version() >= 2; ++a) half_size[a] = in_.distance<S>();
             options.space = in_.integer<space_id>();
         }
         if (is_alive) read_options(options);
@@ -113,6 +117,7 @@ public:
         perceiver_store<S, N>& all = store_.perceivers;
         all.records.recycle(index);
         if (!in_.require(run<&engine::add_perceiver>(engine_, entity, core, options).has_value())) return {};
+        all[index].fixed_half_size = half_size;
         all[index].is_waking = is_waking;
         all[index].chunks = chunks;
         if (!is_alive) {

@@ -5,4 +5,5 @@
 #include <vicinity/interest/algorithms/memory.hpp>
 #include <vicinity/interest/algorithms/move_all.hpp>
 #include <vicinity/interest/algorithms/sending.hpp>
+#include <vicinity/interest/algorithms/shift_origin.hpp>
 #include <vicinity/interest/algorithms/update.hpp>

@@ -6,6 +6,7 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// Appends the chunks within `radius`, by id. Trees of different bodies may have the same cell, which is one chunk.
+/// Each may have rounded it otherwise, and the nearest counts.
 template <scalar S, std::size_t N, class List>
 void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
     const std::size_t first = out.size();
@@ -13,7 +14,13 @@ void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
         out.push_back({leaf.id, from.space, leaf.cell, leaf.depth});
         return true;
     });
-    std::sort(out.begin() + first, out.end());
+    std::sort(out.begin() + first, out.end(), [&](const loaded_chunk<S, N>& a, const loaded_chunk<S, N>& b) {
+        if (a.id != b.id || a.cell == b.cell) return a.id < b.id;
+        const auto key_of = [&](const aabb<S, N>& cell) {
+            return std::pair(distance_squared(from.core, cell), std::bit_cast<std::array<S, 2 * N>>(cell));
+        };
+        return key_of(a.cell) < key_of(b.cell);
+    });
     out.resize(static_cast<std::size_t>(std::unique(out.begin() + first, out.end()) - out.begin()));
 }
 

@@ -147,7 +147,7 @@ result<perceiver_handle> interest_engine<S, N>::add_perceiver(std::uint32_t enti
     all.provide_for(index + std::size_t{1});
     store_.schedules.provide_for(index + std::size_t{1});
 
-    const perceiver_handle added = all.records.add({options, none, core});
+    const perceiver_handle added = all.records.add({options, none, core, (core.upper - core.lower) * S{0.5}});
     all.alive.insert(index);
     set_followed(index, entity);
     all.count(all[index], 1);
@@ -166,6 +166,7 @@ errc interest_engine<S, N>::place_perceiver(perceiver_index index, space_id spac
         return error;
     }
     all.count(eye, -1);
+    eye.fixed_half_size = (core.upper - core.lower) * S{0.5};
     if (std::exchange(eye.fixed_core, core) != core) all.changes.note(index, was_moved);
     if (std::exchange(eye.options.radius, radius) != radius) all.changes.note(index, was_moved | has_jumped);
     if (std::exchange(eye.options.space, space) != space) all.changes.note(index, was_transferred);

@@ -35,9 +35,9 @@ public:
         // With more reshaped areas than this, it is as cheap to survey all who watch chunks.
         if (perceivers_.chunk_watchers != 0) entities_.reshaped.reserve(perceivers_.records.size() + 16);
         while (cache_.lists.size() < perceivers_.records.slot_count()) cache_.lists.emplace_back(tree_.resource());
-        if (!cache_.valid.is_set || store_.was_interrupted || is_huge_radius_outdated()) restart_cache();
+        if (!cache_.valid.is_set || store_.are_views_in_doubt || is_huge_radius_outdated()) restart_cache();
         // Only an update that runs to its end clears this again.
-        if (std::exchange(store_.was_interrupted, true)) distrust_all();
+        if (std::exchange(store_.are_views_in_doubt, true)) distrust_all();
         follow_reaches();
 
         if (!measure_moves(execute) || !trace_jumps()) {
@@ -102,7 +102,7 @@ private:
         cache_.valid.is_set = true;
     }
 
-    /// An update that failed may have lost track of which views need to be checked again.
+    /// There is no telling which views need to be checked again.
     void distrust_all() noexcept {
         perceivers_.for_each([&](perceiver_index index) { cache_.lists[index].is_view_in_doubt = true; });
         mark_all();

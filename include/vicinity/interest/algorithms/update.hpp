@@ -259,7 +259,7 @@ void tidy_perceivers(interest_store<S, N>& store) noexcept {
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::commit(function_ref<void(std::uint32_t)> release, executor_ref execute) noexcept {
-    VICINITY_ASSERT(store_.was_interrupted);  // A plan has been made.
+    VICINITY_ASSERT(store_.are_views_in_doubt);  // A plan has been made.
     store_.perceivers.changes.clear();
     const slice<survey_workspace<S, N>> tasks(store_.plan.workspaces.data(), store_.plan.task_count);
     execute.offer(tasks.size(), [&](std::size_t task) { commit_views(store_, tasks[task]); });
@@ -279,7 +279,7 @@ void interest_engine<S, N>::commit(function_ref<void(std::uint32_t)> release, ex
     entities.changes.clear();
     entities.reshaped.clear();
     entities.is_all_reshaped = false;
-    store_.was_interrupted = false;
+    store_.are_views_in_doubt = false;
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -72,6 +72,7 @@ struct perceiver_record {
     perceiver_options<S> options;
     std::uint32_t entity = none;  // The one that it follows.
     aabb<S, N> fixed_core{};      // If it follows none, what its radius is measured from.
+    vec<S, N> fixed_half_size{};  // As it was given, so that it does not drift when the origin shifts.
     list_ref view{};
     list_ref chunks{};
     list_link<perceiver_index> among_followers{};

@@ -143,7 +143,8 @@ struct interest_store {
 
     candidate_cache<S, N> cache;
     interest_plan<S, N> plan;
-    bool was_interrupted = false;  // An update began and did not commit, so the next one surveys every perceiver.
+    // From a plan until its commit, and after a load or a shift. An update that finds it set judges every view in full.
+    bool are_views_in_doubt = false;
 
     // These tell when to give memory back.
     std::uint32_t update_count = 0;

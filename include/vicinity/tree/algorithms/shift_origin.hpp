@@ -155,22 +155,6 @@ private:
     entity_table& entities_;
 };
 
-/// A box's corners are shifted as points are, so boxes that share a side still do. Only when their roundings have added
-/// up to more than one are they taken anew from its size.
-template <scalar S, std::size_t N>
-VICINITY_INLINE aabb<S, N> with_size(aabb<S, N> box, const vec<S, N>& half) noexcept {
-    const vec<S, N> error = absolute(box_sizes<S, N>::half_of(box) - half);
-    VICINITY_UNROLL
-    for (std::size_t a = 0; a < N; ++a) {
-        if (error[a] <= product(greater(-box.lower[a], box.upper[a]), epsilon<S>)) [[likely]]
-            continue;
-        const S center = midway(box.lower[a], box.upper[a]);
-        box.lower[a] = greater(center - half[a], -coordinate_limit<S>);
-        box.upper[a] = lesser(center + half[a], coordinate_limit<S>);
-    }
-    return box;
-}
-
 template <scalar S, std::size_t N>
 errc tree_engine<S, N>::can_shift(const position& origin, const aabb<S, N>& range) const noexcept {
     if (!is_in_range(origin)) return validate_position(origin);
