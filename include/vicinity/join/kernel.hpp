@@ -148,7 +148,7 @@ public:
     /// Each probe is moved by `shift` first. The sink gets the probes' numbers first, and the slots second.
     near_test(const body_view<S, N>& probes, const body_view<S, N>& bodies, reach_rule rule, S distance,
               const vec<S, N>& shift, slot_pair_sink sink) noexcept
-        : probes_(probes), bodies_(bodies), rule_(rule), distance_(distance), shift_(shift), sink_(sink) {}
+        : sides_{probes, bodies, rule, distance, shift}, sink_(sink) {}
 
     bool test(slice<probe_run> runs) {
         VICINITY_ASSERT(runs.size() <= most_runs);
@@ -168,65 +168,79 @@ public:
 private:
     using wide = lanes<S>;
 
+    /// What is tested against what, and how.
+    struct sides {
+        body_view<S, N> probes;
+        body_view<S, N> bodies;
+        reach_rule rule;
+        S distance;
+        vec<S, N> shift;
+    };
+
     static constexpr std::size_t most_runs = 2 * run_lister<S, N>::most_probes;
 
-    /// Tests the first eight slots of each run. The last test could serve all. The others leave out what their bodies
-    /// do not need.
-    VICINITY_NOINLINE void find_masks(slice<const probe_run> runs, std::uint8_t* masks) const noexcept {
-        const auto test_each = [=](const auto& test) VICINITY_INLINE_LAMBDA {
-            std::uint8_t* next = masks;
-            for (const probe_run& each : runs) *next++ = static_cast<std::uint8_t>(test(each.probe, each.begin));
-        };
-        const body_view<S, N> probes = probes_;
-        const body_view<S, N> bodies = bodies_;
-        const reach_rule rule = rule_;
-        const S gap = distance_;
-        const wide distance = wide::all(gap);
-        const wide limit = wide::all(farthest<S>);
-        const vec<S, N> shift = shift_;
+    /// Tests the first eight slots of each run. `test_any` could serve all. The others leave out what their bodies do
+    /// not need.
+    void find_masks(slice<const probe_run> runs, std::uint8_t* masks) const noexcept {
+        const auto& [probes, bodies, rule, distance, shift] = sides_;
         const bool is_unshifted = shift == vec<S, N>{};
         const bool are_round = is_unshifted && !probes.has_boxes() && !bodies.has_boxes();
-        const auto between_centers = [&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-            return distance_squared(broadcast(probes.lower_at(probe)), bodies.lower_in(slot));
-        };
-        const auto test_any = [&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-            const aabb<S, N> core = probes.core_at(probe);
-            const aabb<wide, N> own = broadcast(aabb<S, N>{core.lower + shift, core.upper + shift});
-            const S radius = probes.radius_at(probe);
-            if (rule == reach_rule::overlapping && radius == 0)
-                return overlapping(own, bodies.cores_in(slot), bodies.radii_in(slot));
-            const wide reach = rule == reach_rule::larger_radius
-                                   ? square(greater(wide::all(radius), bodies.radii_in(slot)))
-                                   : reach_squared(wide::all(radius), bodies.radii_in(slot), distance, limit);
-            return at_most(distance_squared(own, bodies.cores_in(slot)), reach);
-        };
+        const bool has_radii = probes.radii != nullptr || bodies.radii != nullptr;
+        if (is_unshifted && !has_radii && rule == reach_rule::overlapping) return test_each<&test_boxes>(runs, masks);
+        if (are_round && !has_radii) return test_each<&test_points>(runs, masks);
+        if (are_round && bodies.radii == nullptr && rule == reach_rule::within_distance)
+            return test_each<&test_spheres_with_points>(runs, masks);
+        if (are_round && bodies.radii != nullptr && rule != reach_rule::larger_radius)
+            return test_each<&test_spheres>(runs, masks);
+        test_each<&test_any>(runs, masks);
+    }
 
-        if (is_unshifted && rule == reach_rule::overlapping && probes.radii == nullptr && bodies.radii == nullptr) {
-            test_each([&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-                return touches(broadcast(probes.core_at(probe)), bodies.cores_in(slot));
-            });
-        } else if (are_round && probes.radii == nullptr && bodies.radii == nullptr) {
-            const wide reach = wide::all(radius_squared(gap));
-            test_each([&](std::size_t probe, std::size_t slot)
-                          VICINITY_INLINE_LAMBDA { return at_most(between_centers(probe, slot), reach); });
-        } else if (are_round && rule == reach_rule::within_distance && bodies.radii == nullptr) {
-            test_each([&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-                return at_most(between_centers(probe, slot), wide::all(radius_squared(probes.radii[probe] + gap)));
-            });
-        } else if (are_round && rule != reach_rule::larger_radius && bodies.radii != nullptr) {
-            test_each([&](std::size_t probe, std::size_t slot) VICINITY_INLINE_LAMBDA {
-                const S radius = probes.radius_at(probe);
-                const wide radii = wide::load(bodies.radii + slot);
-                const lane_mask hits =
-                    at_most(between_centers(probe, slot), square((wide::all(radius) + radii) + distance));
-                if (radius > 0 || rule != reach_rule::overlapping) [[likely]]
-                    return hits;
-                return (hits & ~at_most(radii, wide{})) |
-                       touches(broadcast(probes.core_at(probe)), bodies.cores_in(slot));
-            });
-        } else {
-            test_each(test_any);
-        }
+    template <auto Test>
+    VICINITY_NOINLINE void test_each(slice<const probe_run> runs, std::uint8_t* masks) const noexcept {
+        const sides all = sides_;
+        for (const probe_run& each : runs) *masks++ = static_cast<std::uint8_t>(Test(all, each.probe, each.begin));
+    }
+
+    VICINITY_INLINE static wide between_centers(const sides& all, std::size_t probe, std::size_t slot) noexcept {
+        return distance_squared(broadcast(all.probes.lower_at(probe)), all.bodies.lower_in(slot));
+    }
+
+    VICINITY_INLINE static lane_mask test_boxes(const sides& all, std::size_t probe, std::size_t slot) noexcept {
+        return touches(broadcast(all.probes.core_at(probe)), all.bodies.cores_in(slot));
+    }
+
+    VICINITY_INLINE static lane_mask test_points(const sides& all, std::size_t probe, std::size_t slot) noexcept {
+        return at_most(between_centers(all, probe, slot), wide::all(radius_squared(all.distance)));
+    }
+
+    VICINITY_INLINE static lane_mask test_spheres_with_points(const sides& all, std::size_t probe,
+                                                              std::size_t slot) noexcept {
+        return at_most(between_centers(all, probe, slot),
+                       wide::all(radius_squared(all.probes.radii[probe] + all.distance)));
+    }
+
+    VICINITY_INLINE static lane_mask test_spheres(const sides& all, std::size_t probe, std::size_t slot) noexcept {
+        const S radius = all.probes.radius_at(probe);
+        const wide radii = wide::load(all.bodies.radii + slot);
+        const lane_mask hits =
+            at_most(between_centers(all, probe, slot), square((wide::all(radius) + radii) + wide::all(all.distance)));
+        if (radius > 0 || all.rule != reach_rule::overlapping) [[likely]]
+            return hits;
+        return (hits & ~at_most(radii, wide{})) | test_boxes(all, probe, slot);
+    }
+
+    VICINITY_INLINE static lane_mask test_any(const sides& all, std::size_t probe, std::size_t slot) noexcept {
+        const aabb<S, N> core = all.probes.core_at(probe);
+        const aabb<wide, N> own = broadcast(aabb<S, N>{core.lower + all.shift, core.upper + all.shift});
+        const S radius = all.probes.radius_at(probe);
+        const aabb<wide, N> cores = all.bodies.cores_in(slot);
+        const wide radii = all.bodies.radii_in(slot);
+        if (all.rule == reach_rule::overlapping && radius == 0) return overlapping(own, cores, radii);
+        const wide reach =
+            all.rule == reach_rule::larger_radius
+                ? square(greater(wide::all(radius), radii))
+                : reach_squared(wide::all(radius), radii, wide::all(all.distance), wide::all(farthest<S>));
+        return at_most(distance_squared(own, cores), reach);
     }
 
     /// Turns the masks into pairs, and leaves what is left of the runs.
@@ -249,11 +263,7 @@ private:
         return true;
     }
 
-    body_view<S, N> probes_;
-    body_view<S, N> bodies_;
-    reach_rule rule_;
-    S distance_;
-    vec<S, N> shift_;
+    sides sides_;
     slot_pair_sink sink_;
     std::size_t count_ = 0;
     std::uint32_t firsts_[most_pairs];
