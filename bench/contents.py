@@ -46,6 +46,17 @@ TABLES = [
         Row("fluid/float/50000", "Fluid, 50,000 particles", "Fluid, 50,000 particles"),
         Row("zone-server/float/21000", "Zone server, 21,000 entities", "Zone server, 21,000 entities"),
     ]),
+    Table("Whole frames on the tree", RELEASE, SCENES, rows=[
+        Row("survivors-tree/float/300", "Survivors, 300 enemies"),
+        Row("survivors-tree/float/5000", "Survivors, 5,000 enemies"),
+        Row("battle-tree/fixed/4000", "Battle, 4,000 units"),
+    ]),
+    Table("Crowds", RELEASE, ["vicinity_bench_crowds"], rows=[
+        *(Row(f"crowd-pairs-{n}-{d}d/float/5000", f"All pairs, {d}D, {n} neighbor{'s' * (n > 1)} a point")
+          for d in (2, 3) for n in (1, 4, 10, 30)),
+        Row("crowd-nearest-1/float/5000", "Each point's nearest, 2D"),
+        Row("crowd-nearest-8/float/5000", "Its nearest 8"),
+    ]),
     Table("Whole frames in Debug", DEBUG, SCENES, rows=DEBUG_FRAMES),
     Table("Whole frames in Debug, compiled", COMPILED_DEBUG, SCENES, rows=DEBUG_FRAMES),
     Table("Neighbor grid", NATIVE, OPERATIONS, chart_heading=OPERATIONS_HEADING, rows=[

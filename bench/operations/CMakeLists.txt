@@ -1,6 +1,6 @@
 # A program for each file, so that a configuration builds only what it runs.
 add_custom_target(vicinity_operations)
-foreach(name IN ITEMS grid grid_costs queries changes polygons interest broad_phase aggro casts frusta layers zones
+foreach(name IN ITEMS crowds grid grid_costs queries changes polygons interest broad_phase aggro casts frusta layers zones
         triggers snapshots tree_passes)
     vicinity_program(vicinity_bench_${name} ${name}.cpp)
     target_link_libraries(vicinity_bench_${name} PRIVATE vicinity_bench_harness vicinity_bench_rivals Threads::Threads)

@@ -104,24 +104,6 @@ contest single_moves(std::size_t count, bool times_steps) {
     return {count, times_steps ? 1U : 100U, {playing("vicinity", false), playing("rebuilt each frame", true)}};
 }
 
-/// The tail is full about every eighth frame. The frame that merges it is the worst, and one halfway there the median.
-contest worst_frame(std::size_t count) {
-    const auto after = [&](const char* name, int frames_since_merge, bool merges) {
-        const auto people = shared(restless_crowd(count));
-        const auto before = [=](int) {
-            static_cast<void>(people->index.cell_order());
-            for (int frame = 0; frame < frames_since_merge; ++frame) people->step(false);
-        };
-        const auto run = [=](int) {
-            people->step(false);
-            const std::uint64_t sum = people->ask_widely();
-            return merges ? sum + people->index.cell_order().size() : sum;
-        };
-        return side{.name = name, .run = run, .before = before, .is_compared = false};
-    };
-    return {count, 1, {after("vicinity", 7, true), after("a median frame", 3, false)}};
-}
-
 }  // namespace
 
 void enter_workloads() {
@@ -136,7 +118,6 @@ void enter_workloads() {
     enter_at("few-giants", headline_size, few_giants);
     enter_at("queries-after-moves", 1'000'000, [](std::size_t n) { return single_moves(n, false); });
     enter_at("single-moves", 1'000'000, [](std::size_t n) { return single_moves(n, true); });
-    enter_at("worst-frame", 1'000'000, worst_frame);
 }
 
 }  // namespace bench

@@ -46,6 +46,24 @@ public:
         }
     }
 
+    /// Each pair once: the rest of a point's own row, and the rows that come after it.
+    template <class Visit>
+    void for_each_pair(Visit visit) const {
+        for (std::uint32_t own = 0; own < sorted_.size(); ++own) {
+            const auto meet = [&, from = sorted_[own]](std::uint32_t slot, std::uint32_t end) {
+                for (; slot < end; ++slot) {
+                    const vec<S, N> offset = sorted_[slot].position - from.position;
+                    if (glm::dot(offset, offset) <= 1) visit(from.index, sorted_[slot].index);
+                }
+            };
+            const auto meet_row = [&](std::size_t middle) { meet(starts_[middle - 1], starts_[middle + 2]); };
+            const std::size_t cell = cell_of(sorted_[own].position);
+            meet(own + 1, starts_[cell + 2]);
+            meet_row(cell + row_);
+            for (std::size_t row = 0; N == 3 && row < 3; ++row) meet_row(cell + layer_ - row_ + row * row_);
+        }
+    }
+
 private:
     struct item {
         vec<S, N> position;
