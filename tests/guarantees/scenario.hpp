@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0xbc6815f175bd63e2;
+inline constexpr std::uint64_t golden_hash = 0x0c6be40f747c83d9;
 
 template <class S, std::size_t N>
 class game {
@@ -70,6 +70,7 @@ public:
         const point drift = anywhere(1);
         map_.translate(regions_[next(24)], drift);
         map_.set_value(regions_[next(48)], traveler);
+        tree_.shift_origin(drift);
         map_.shift_origin(drift);
         tracker_.shift_origin(drift);
         for (const S each : map_.convert(places_[0], ship_, map_.root()).value()) mix(hash, each);
@@ -170,11 +171,18 @@ private:
         }
     }
 
-    /// Points, boxes and spheres, on two layers and in three spaces. A few spheres are large enough for another tier.
+    /// Points and shapes, on two layers and in three spaces. A few spheres are large enough for another size class.
     vc::entity_handle insert_body(std::uint32_t i) {
         const vc::entity_options options{.layers = 1 + i % 3, .space = i % 11 == 0 ? 1 + i % 2 : 0};
         if (i % 4 == 0) return *tree_.insert(vc::box{places_[i], plus(places_[i], anywhere(2))}, i, options);
         if (i % 4 == 1) return *tree_.insert(vc::sphere{places_[i], i % 500 == 1 ? 30 : radii_[i] / 2}, i, options);
+        if (i % 16 == 2)
+            return *tree_.insert(vc::capsule<point>{places_[i], plus(places_[i], anywhere(2)), radii_[i] / 4}, i,
+                                 options);
+        if (i % 16 == 3)
+            return *tree_.insert(
+                vc::triangle<point>{places_[i], plus(places_[i], anywhere(2)), plus(places_[i], point{1, 2})}, i,
+                options);
         return *tree_.insert(places_[i], i, options);
     }
 

@@ -22,6 +22,21 @@ struct plain_entity {
     int serial = 0;                                // It tells two entities with one handle apart.
     std::optional<std::array<S, N>> given_half{};  // Of a box that has been moved to a point.
 
+    // A capsule, an oriented box or a triangle has the form of a box, and its bounds as its core.
+    std::optional<vc::detail::primitive<S, N>> shape{};
+    vc::detail::primitive<S, N> given_shape{};
+    vc::detail::vec<double, N> offset{};
+
+    /// Puts the shape that was given at the offset.
+    void place_shape() {
+        shape = offset == vc::detail::vec<double, N>{} ? given_shape : given_shape.translated(offset);
+        core = vc::detail::to_box<std::array<S, N>>(shape->bounds());
+    }
+
+    [[nodiscard]] vc::detail::shape_proxy<N> proxy() const {
+        return shape ? shape->proxy() : vc::detail::proxy_of(vc::detail::to_aabb(core), radius);
+    }
+
     void keep_size() {
         if (given_half) return;
         given_half.emplace();
@@ -36,10 +51,16 @@ struct plain_entity {
 
     [[nodiscard]] bool is_within(S distance, const plain_entity& other) const {
         const S reach = (radius + other.radius) + distance;
-        return plain_distance_squared(core, other.core) <= reach * reach;
+        if (plain_distance_squared(core, other.core) > reach * reach) return false;
+        return (!shape && !other.shape) || are_within(proxy(), other.proxy(), distance);
     }
 
     [[nodiscard]] S distance_squared_to(const plain_entity& other) const {
+        if (!shape && !other.shape) return body_distance_squared_to(other);
+        return std::max(body_distance_squared_to(other), vc::detail::distance_squared<S>(proxy(), other.proxy()));
+    }
+
+    [[nodiscard]] S body_distance_squared_to(const plain_entity& other) const {
         const S cores = plain_distance_squared(core, other.core);
         if (form != body_form::sphere && other.form != body_form::sphere) return cores;
         const S gap = std::max(std::sqrt(cores) - (radius + other.radius), S{0});
@@ -166,7 +187,8 @@ public:
                 if (first.space != second.space ||
                     !(qualifies(first, second) || (is_one_tree && qualifies(second, first))))
                     continue;
-                const bool is_measured = radius || first.form == body_form::sphere || second.form == body_form::sphere;
+                const bool is_measured = radius || first.shape || second.shape || first.form == body_form::sphere ||
+                                         second.form == body_form::sphere;
                 if (is_measured ? first.is_within(radius.value_or(0), second) : first.core.overlaps(second.core)) {
                     wanted.emplace_back(a->first, b->first);
                 }
@@ -201,6 +223,8 @@ private:
     static bool touches(const Shape& shape, const entity& known) {
         if constexpr (requires { typename Shape::alternatives; }) {
             return shape.visit([&](const auto& held) { return touches(held, known); });
+        } else if (known.shape) {
+            return touches_shape(shape, known);
         } else if (known.form != body_form::sphere) {
             return known.form == body_form::box ? shape.overlaps(known.core) : shape.contains(known.core.lower);
         } else if constexpr (std::same_as<Shape, vc::sphere<point>>) {
@@ -209,6 +233,23 @@ private:
             return known.is_within(0, {shape, 0, body_form::box});
         } else {
             return vc::distance_to(shape, known.core.lower) <= known.radius;
+        }
+    }
+
+    /// The geometry tests hold these predicates to an independent model.
+    template <class Shape>
+    static bool touches_shape(const Shape& shape, const entity& known) {
+        if constexpr (std::same_as<Shape, vc::sphere<point>>) {
+            const entity center{{shape.center, shape.center}, 0, body_form::point};
+            point farthest = known.core.lower;
+            for (std::size_t a = 0; a < N; ++a) {
+                if (known.core.upper[a] - shape.center[a] > shape.center[a] - farthest[a])
+                    farthest[a] = known.core.upper[a];
+            }
+            return center.is_within(shape.radius, known) ||
+                   center.is_within(shape.radius, {{farthest, farthest}, 0, body_form::point});
+        } else {
+            return vc::detail::touches_proxy<point>(shape, known.proxy());
         }
     }
 
@@ -230,13 +271,17 @@ private:
 
     template <class Path>
     hits hits_of(const Path& path, const vc::tree_query_options& options) const {
-        if (!vc::detail::plain_path_of(path).is_valid()) return {};
-        const vc::detail::sweep<S, N> sweep(vc::detail::plain_path_of(path));
+        auto plain = vc::detail::plain_path_of(path);
+        if (!plain.is_valid()) return {};
+        plain.skips_resting = options.skips_resting;
+        const vc::detail::sweep<S, N> sweep(plain);
         std::vector<std::pair<S, vc::entity_handle>> all;
         for (const auto& [handle, known] : entities) {
             const auto core = vc::detail::to_aabb(known.core);
             const std::optional<S> distance =
-                known.form == body_form::sphere ? sweep.first_touch(core.lower, known.radius) : sweep.first_touch(core);
+                known.shape ? sweep.first_touch(*known.shape, core)
+                            : (known.form == body_form::sphere ? sweep.first_touch(core.lower, known.radius)
+                                                               : sweep.first_touch(core));
             if (distance && is_searched(known, options)) all.emplace_back(*distance, handle);
         }
         hits wanted;

@@ -24,7 +24,8 @@ public:
           tree_(choose_tree_options(source, land_, memory_)),
           has_bodies_(!source.one_in(3)),
           has_layers_(!source.one_in(4)),
-          has_spaces_(source.one_in(3)) {}
+          has_spaces_(source.one_in(3)),
+          has_shapes_(source.one_in(2)) {}
 
     void step() {
         const tree_answers<S, N> answers{tree_, entities_};
@@ -82,10 +83,17 @@ private:
 
     static bool is_same(const entity& a, const entity& b) {
         return a.core.lower == b.core.lower && a.core.upper == b.core.upper && a.radius == b.radius &&
-               a.form == b.form && a.layers == b.layers && a.space == b.space && a.value == b.value;
+               a.form == b.form && a.layers == b.layers && a.space == b.space && a.value == b.value &&
+               a.shape == b.shape;
     }
 
     static entity read(const typename tree_type::entry& each) {
+        if (!each.is_point() && !each.is_box() && !each.is_sphere()) {
+            entity found{{}, 0, body_form::box, each.layers(), each.space(), each.value()};
+            found.given_shape = each.visit_shape([](const auto& shape) { return vc::detail::primitive_of(shape); });
+            found.place_shape();
+            return found;
+        }
         const body_form form =
             each.is_sphere() ? body_form::sphere : (each.is_box() ? body_form::box : body_form::point);
         return {each.is_box() ? each.bounds() : box{each.position(), each.position()},
@@ -129,20 +137,47 @@ private:
 
     vc::layer_mask any_layers() { return has_layers_ && pick_.one_in(2) ? pick_.below(8) : vc::all_layers; }
     vc::space_id any_space() { return has_spaces_ ? pick_.any_of<vc::space_id>({0, 1, 1, 77, ~0ULL}) : 0; }
-    vc::tree_query_options any_scope() { return {any_layers(), nullptr, any_space()}; }
+    vc::tree_query_options any_scope() { return {any_layers(), nullptr, any_space(), pick_.one_in(4)}; }
     std::size_t any_count() { return pick_.any_of<std::size_t>({0, 1, 1, 2, 8, 70, 1000}); }
     S any_limit() { return pick_.one_in(2) ? vc::unlimited<S> : land_.radius(); }
-    body_form any_form() { return has_bodies_ ? static_cast<body_form>(pick_.below(3)) : body_form::point; }
+    /// A point, a box, a sphere, a capsule, an oriented box or a triangle.
+    using kind = vc::detail::primitive_kind;
+    kind any_form() { return static_cast<kind>(has_bodies_ ? pick_.below(has_shapes_ ? 6 : 3) : 0); }
 
-    entity any_body(body_form form) {
-        const double most = pick_.one_in(12) ? pick_.any_of({0.0, 12.0, 5000.0}) : 1;
+    vc::detail::primitive<S, N> any_shape(kind form, double most) {
         const point p = land_.anywhere();
-        return {form == body_form::box ? land_.box(most) : box{p, p},
-                form == body_form::sphere ? land_.length(most) : 0, form};
+        const auto near_p = [&] { return land_.step_from(p, most); };
+        if (form == kind::triangle) return vc::detail::primitive_of(vc::triangle<point>{p, near_p(), near_p()});
+        if (form == kind::capsule)
+            return vc::detail::primitive_of(vc::capsule<point>{p, near_p(), pick_.one_in(2) ? 0 : land_.length(most)});
+        point half{};
+        for (S& each : half) each = land_.length(most);
+        return vc::detail::primitive_of(vc::oriented_box<point>{p, half, land_.turn()});
     }
 
-    /// Calls `use` with the point, the box or the sphere.
+    entity any_body(kind of) {
+        const double most = pick_.one_in(12) ? pick_.any_of({0.0, 12.0, 5000.0}) : 1;
+        if (of > kind::sphere) {
+            entity made{{}, 0, body_form::box};
+            made.given_shape = any_shape(of, most);
+            made.place_shape();
+            return made;
+        }
+        const point p = land_.anywhere();
+        return {of == kind::box ? land_.box(most) : box{p, p}, of == kind::sphere ? land_.length(most) : 0,
+                static_cast<body_form>(of)};
+    }
+
+    entity labeled(entity body, const vc::entity_options& options) {
+        body.layers = options.layers;
+        body.space = options.space;
+        body.value = std::to_string(++serial_);
+        return body;
+    }
+
+    /// Calls `use` with the point or the shape.
     static auto with_body(const entity& body, const auto& use) {
+        if (body.shape) return body.shape->template visit<point>(use);
         if (body.form == body_form::point) return use(body.core.lower);
         return body.form == body_form::box ? use(body.core) : use(sphere{body.core.lower, body.radius});
     }
@@ -150,8 +185,16 @@ private:
     /// What `move` and `transfer` do.
     static void apply_move(entity& known, const entity& to) {
         if (to.form != body_form::point) {
-            known = {to.core, to.radius, to.form, known.layers, known.space, known.value};
+            known = {to.core,     to.radius, to.form, known.layers, known.space,
+                     known.value, 0,         {},      to.shape,     to.given_shape};
             return;
+        }
+        if (known.shape) {
+            using vc::detail::converted;
+            const auto start = converted<double>(known.given_shape.center());
+            const auto center = vc::detail::to_vec(to.core.lower);
+            if (converted<S>(start + known.offset) != center) known.offset = converted<double>(center) - start;
+            return known.place_shape();
         }
         if (known.center().core.lower == to.core.lower) return;
         known.keep_size();
@@ -169,8 +212,8 @@ private:
 
     void edit() {
         if (entities_.empty() || pick_.one_in(3)) {
-            entity added = any_body(any_form());
-            added = {added.core, added.radius, added.form, any_layers(), any_space(), std::to_string(++serial_)};
+            const vc::entity_options options{any_layers(), any_space()};
+            const entity added = labeled(any_body(any_form()), options);
             const auto insert = [&](const auto& body) {
                 return tree_.insert(body, added.value, {added.layers, added.space});
             };
@@ -210,13 +253,23 @@ private:
             for (std::size_t a = 0; a < N; ++a) p[a] -= origin[a];
             return p;
         };
+        const auto shifted_shape = [&](entity known) {
+            known.offset = known.offset - vc::detail::converted<double>(vc::detail::to_vec(origin));
+            known.place_shape();
+            return known;
+        };
         const bool fits = std::all_of(entities_.begin(), entities_.end(), [&](const auto& each) {
+            if (each.second.shape) return shifted_shape(each.second).shape->validate() == vc::errc::ok;
             return box{shifted(each.second.core.lower), shifted(each.second.core.upper)}.validate().has_value();
         });
         expect(tree_.shift_origin(origin).error() == (fits ? vc::errc::ok : vc::errc::out_of_range), "a shift's range");
         if (!fits) return;
         way_back_ = shifted({});
         for (auto& [handle, known] : entities_) {
+            if (known.shape) {
+                known = shifted_shape(known);
+                continue;
+            }
             known.keep_size();
             const box wanted{shifted(known.core.lower), shifted(known.core.upper)};
             const box found = known.form == body_form::box ? tree_.bounds(handle) : wanted;
@@ -243,31 +296,46 @@ private:
         expect(tree_.insert(bad, "").error() == error && tree_.insert(box{bad, bad}, "").error() == error &&
                    tree_.insert(sphere{bad, 1}, "", {.space = 5}).error() == error,
                "a bad position");
+        const point good = land_.inside();
+        expect(tree_.insert(vc::triangle<point>{good, good, bad}, "").error() == error &&
+                   tree_.insert(vc::capsule<point>{good, bad, 1}, "").error() == error &&
+                   tree_.insert(vc::oriented_box<point>{bad, {}}, "").error() == error &&
+                   tree_.insert(vc::capsule<point>{good, good, -1}, "").error() == vc::errc::invalid_shape,
+               "a bad shape");
         expect(tree_.insert(sphere{land_.inside(), -1}, "").error() == vc::errc::negative_distance, "a bad radius");
         expect(tree_.move(stale_, land_.inside()).error() == vc::errc::stale_handle && !tree_.remove(stale_) &&
                    !tree_.transfer(stale_, 5, land_.inside()),
                "a stale handle");
         if (entities_.empty()) return;
         const vc::entity_handle live = entities_.begin()->first;
-        expect(tree_.move(live, bad).error() == error && tree_.transfer(live, 5, bad).error() == error, "a bad move");
+        expect(tree_.move(live, bad).error() == error && tree_.transfer(live, 5, bad).error() == error &&
+                   tree_.move(live, vc::triangle<point>{bad, good, good}).error() == error,
+               "a bad move");
     }
 
-    /// Calls `use` with a projection from entities of one form to their points, boxes or spheres.
-    static vc::batch_report with_projection(body_form form, const auto& use) {
-        if (form == body_form::point) return use([](const entity& each) { return each.core.lower; });
-        if (form == body_form::box) return use(&entity::core);
-        return use([](const entity& each) { return sphere{each.core.lower, each.radius}; });
+    /// Calls `use` with a projection from entities of one form to their points or shapes.
+    static vc::batch_report with_projection(kind form, const auto& use) {
+        using vc::detail::shape_from;
+        switch (form) {
+            case kind::point: return use([](const entity& each) { return each.core.lower; });
+            case kind::box: return use(&entity::core);
+            case kind::sphere: return use([](const entity& each) { return sphere{each.core.lower, each.radius}; });
+            case kind::capsule:
+                return use([](const entity& each) { return shape_from<vc::capsule<point>>(*each.shape); });
+            case kind::triangle:
+                return use([](const entity& each) { return shape_from<vc::triangle<point>>(*each.shape); });
+            default: return use([](const entity& each) { return shape_from<vc::oriented_box<point>>(*each.shape); });
+        }
     }
 
     void insert_all() {
-        const body_form form = any_form();
+        const kind form = any_form();
         const vc::entity_options options{any_layers(), any_space()};
         std::vector<entity> input;
-        for (std::uint32_t left = pick_.below(entities_.size() < 200 ? 200 : 5); left != 0; --left) {
-            const entity body = any_body(form);
-            input.push_back({body.core, body.radius, form, options.layers, options.space, std::to_string(++serial_)});
-        }
+        for (std::uint32_t left = pick_.below(entities_.size() < 200 ? 200 : 5); left != 0; --left)
+            input.push_back(labeled(any_body(form), options));
         if (!input.empty()) input[0].core.lower = land_.bad().first;
+        if (!input.empty() && input[0].shape) input[0].shape->parts[0] = vc::detail::to_vec(input[0].core.lower);
         handles added;
         const auto insert = [&](auto place_of) {
             return tree_.insert_all(input, place_of, &entity::value, added, options);
@@ -280,14 +348,14 @@ private:
     }
 
     void move_all() {
-        const body_form form = pick_.one_in(2) ? body_form::point : any_form();
+        const kind form = pick_.one_in(2) ? kind::point : any_form();
         const std::uint32_t every = pick_.any_of({1U, 1U, 9U});
         handles movers{stale_};
         std::vector<entity> places{any_body(form)};
         for (auto& [handle, known] : entities_) {
             if (!pick_.one_in(every)) continue;
             movers.push_back(handle);
-            places.push_back(form == body_form::point ? step_of(known) : any_body(form));
+            places.push_back(form == kind::point ? step_of(known) : any_body(form));
             apply_move(known, places.back());
         }
         const vc::batch_report report =
@@ -320,6 +388,13 @@ private:
         }
         shells[0].to = land_.bad().first;
         const tree_answers<S, N> answers{tree_, entities_};
+        if (pick_.one_in(3)) {
+            std::vector<vc::swept<vc::capsule<point>>> walkers;
+            for (const vc::ray<point>& each : bullets)
+                walkers.push_back({{each.origin, land_.step_from(each.origin, 1), land_.length(1)}, each.direction});
+            answers.cast(walkers, any_scope());
+            return answers.cast(std::vector{vc::swept{land_.box(2), land_.step_from({}, 20)}}, any_scope());
+        }
         pick_.one_in(2) ? answers.cast(shells, any_scope()) : answers.cast(bullets, any_scope());
     }
 
@@ -338,6 +413,7 @@ private:
     bool has_bodies_;
     bool has_layers_;
     bool has_spaces_;
+    bool has_shapes_;
     std::map<vc::entity_handle, entity> entities_;
     vc::entity_handle stale_;
     std::optional<point> way_back_;

@@ -40,6 +40,19 @@ void draw_dot(debug_canvas<Point>& canvas, const Point& position, debug_color co
     if (color.alpha != 0 && canvas.window().contains(position)) canvas.dot(position, color);
 }
 
+/// A sphere of no size shows as a point does.
+template <point Point, class Value>
+void draw_entity(debug_canvas<Point>& canvas, const tree_entry<Point, Value>& entry, debug_color color) {
+    if (entry.is_sphere() && entry.radius() == 0) return draw_dot(canvas, entry.position(), color);
+    entry.visit_shape([&]<class Shape>(const Shape& shape) {
+        if constexpr (std::same_as<Shape, Point>) {
+            draw_dot(canvas, shape, color);
+        } else {
+            vicinity::draw(canvas, shape, color);
+        }
+    });
+}
+
 /// All that is within `radius` of a box, as its sections through the middle.
 template <point Point>
 void draw_range(debug_canvas<Point>& canvas, const box<Point>& anchor, scalar_of<Point> radius, debug_color color) {
@@ -106,12 +119,7 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const spatial_tree<Point
         },
         options.space);
     tree.query(canvas.window(),
-               [&](const tree_entry<Point, Value>& entry) {
-                   if (entry.is_box()) return vicinity::draw(canvas, entry.bounds(), options.points);
-                   if (entry.radius() > 0)
-                       return vicinity::draw(canvas, sphere<Point>{entry.position(), entry.radius()}, options.points);
-                   detail::draw_dot(canvas, entry.position(), options.points);
-               },
+               [&](const tree_entry<Point, Value>& entry) { detail::draw_entity(canvas, entry, options.points); },
                {.space = options.space});
 }
 

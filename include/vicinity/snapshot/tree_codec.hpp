@@ -99,10 +99,11 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
 private:
     using counts_by_kind = std::array<std::size_t, std::size(body_kinds)>;
 
-    // An entity's first byte is its kind of body, and these.
+    // An entity's first byte is its kind of body or `is_shape`, and the other flags.
+    static constexpr unsigned is_shape = 3;
     static constexpr unsigned has_layers = 4;
     static constexpr unsigned has_space = 8;
-    static constexpr unsigned has_size = 16;
+    static constexpr unsigned has_size = 16;  // For a shape: an offset.
 
     // With no hints to go by, the entities are inserted one by one. Two on one spot may then take a thousand nodes, so
     // the size of the snapshot limits them. Hints that were skipped count, and have at least five bytes for each node.
@@ -121,16 +122,23 @@ private:
         const body<S, N> shape = tree.body_of(index);
         const layer_mask layers = tree.layers_of(index);
         const space_id space = tree.space_of(index);
-        const bool is_rounded =
-            shape.kind == body_kind::box && tree.half_size_of(index) != box_sizes<S, N>::half_of(shape.core);
-        out.u8(static_cast<std::uint8_t>(static_cast<unsigned>(shape.kind) | (layers != all_layers ? has_layers : 0) |
-                                         (space != 0 ? has_space : 0) | (is_rounded ? has_size : 0)));
-        out.position(shape.core.lower);
-        if (shape.kind == body_kind::box) out.position(shape.core.upper);
-        if (shape.kind == body_kind::sphere) out.real(shape.radius);
+        const bool has_shape = tree.has_shape(index);
+        const bool is_rounded = has_shape ? tree.shape_of(index).has_moved()
+                                          : shape.kind == body_kind::box &&
+                                                tree.half_size_of(index) != box_sizes<S, N>::half_of(shape.core);
+        out.u8(static_cast<std::uint8_t>((has_shape ? is_shape : static_cast<unsigned>(shape.kind)) |
+                                         (layers != all_layers ? has_layers : 0) | (space != 0 ? has_space : 0) |
+                                         (is_rounded ? has_size : 0)));
+        if (has_shape) {
+            write_shape(out, tree.shape_of(index));
+        } else {
+            out.position(shape.core.lower);
+            if (shape.kind == body_kind::box) out.position(shape.core.upper);
+            if (shape.kind == body_kind::sphere) out.real(shape.radius);
+        }
         if (layers != all_layers) out.u32(layers);
         if (space != 0) out.integer(space);
-        if (is_rounded) out.position(tree.half_size_of(index));
+        if (is_rounded && !has_shape) out.position(tree.half_size_of(index));
         out.birthmark(tree.birth_of(index).mark);
     }
 
@@ -138,20 +146,52 @@ private:
                                             engine& tree) {
         const unsigned form = in.bits(3 | has_layers | has_space | (in.version() >= 2 ? has_size : 0));
         body<S, N>& shape = entity.shape;
-        shape.kind = static_cast<body_kind>(form & 3U);
-        const vec<S, N> first = in.position<S, N>();
-        shape.core = {first, shape.kind == body_kind::box ? in.position<S, N>() : first};
-        shape.radius = shape.kind == body_kind::sphere ? in.distance<S>() : 0;
+        const bool has_shape = (form & 3U) == is_shape && in.version() >= 2;
+        if (has_shape) {
+            shape = body_of(read_shape(in, (form & has_size) != 0, index, tree));
+        } else {
+            shape.kind = static_cast<body_kind>(form & 3U);
+            const vec<S, N> first = in.position<S, N>();
+            shape.core = {first, shape.kind == body_kind::box ? in.position<S, N>() : first};
+            shape.radius = shape.kind == body_kind::sphere ? in.distance<S>() : 0;
+        }
         entity.layers = (form & has_layers) != 0 ? in.u32() : all_layers;
         entity.space = (form & has_space) != 0 ? in.integer<space_id>() : 0;
         if (shape.kind != body_kind::point) in.require(shape.kind <= body_kind::sphere && shape.validate() == errc::ok);
-        if ((form & has_size) != 0) {
+        if ((form & has_size) != 0 && !has_shape) {
             const vec<S, N> half = in.position<S, N>();
             if (in.require(shape.kind == body_kind::box && all_at_most(vec<S, N>{}, half) != 0))
                 snapshot_access::sizes_of(tree).set(index, half);
         }
         snapshot_access::births_of(tree)[index] = {in.version() >= 2 ? in.u32() : birth::no_mark,
                                                    birth::in_loaded_tree};
+    }
+
+    static constexpr auto first_shape = static_cast<unsigned>(primitive_kind::capsule);
+
+    static void write_shape(byte_writer& out, const placed_shape<S, N>& shape) {
+        out.u8(static_cast<std::uint8_t>(static_cast<unsigned>(shape.given.kind) - first_shape));
+        for (const vec<S, N>& part : slice(shape.given.parts, shape.given.part_count())) out.position(part);
+        if (shape.given.kind == primitive_kind::capsule) out.real(shape.given.radius);
+        if (shape.has_moved()) out.position(shape.offset);
+    }
+
+    /// Returns its bounds.
+    static aabb<S, N> read_shape(byte_reader& in, bool has_moved, std::uint32_t index, engine& tree) {
+        placed_shape<S, N> shape{};
+        const unsigned which = in.u8();
+        if (!in.require(first_shape + which <= static_cast<unsigned>(primitive_kind::triangle))) return {};
+        shape.given.kind = static_cast<primitive_kind>(first_shape + which);
+        for (vec<S, N>& part : slice(shape.given.parts, shape.given.part_count())) part = in.position<S, N>();
+        if (shape.given.kind == primitive_kind::capsule) shape.given.radius = in.distance<S>();
+        for (std::size_t a = 0; has_moved && a < N; ++a) shape.offset[a] = in.real<double>();
+        const bool is_near =
+            is_finite(shape.offset) && largest_magnitude(shape.offset) <= static_cast<double>(3 * coordinate_limit<S>);
+        if (!in.require(is_near && shape.now().validate() == errc::ok)) return {};
+        shape_store<S, N>& shapes = snapshot_access::forest_of(tree, body_kind::box).shapes();
+        shapes.provide_for(index);
+        shapes.set(index, shape);
+        return shape.now().bounds();
     }
 
     static void place_entities(byte_reader& hints, engine& tree, const unplaced_entity<S, N>* unplaced,

@@ -6,9 +6,32 @@
 #include <vicinity/join/concepts.hpp>
 #include <vicinity/tree/storage/state.hpp>
 
+namespace vicinity {
+
+/// Gives a point or a `primitive_shape` for each element of a range.
+template <class PlaceOf, class Range, class Point>
+concept entity_projection =
+    place_projection<PlaceOf, Range, Point> || projection<PlaceOf, Range, capsule<Point>> ||
+    projection<PlaceOf, Range, oriented_box<Point>> || projection<PlaceOf, Range, triangle<Point>>;
+
+}  // namespace vicinity
+
 namespace vicinity::detail::inline VICINITY_ISA {
 
 // Edits
+
+/// What the engine takes for an element: a `body`, or a `primitive` for the shapes that are not bodies.
+template <point Point, class Range, class PlaceOf>
+VICINITY_INLINE auto projected_entity(PlaceOf& place_of, element_of<Range> element) {
+    if constexpr (place_projection<PlaceOf, Range, Point>) {
+        return projected_body<Point, Range>(place_of, std::forward<decltype(element)>(element));
+    } else {
+        using shape = std::conditional_t<
+            projection<PlaceOf, Range, capsule<Point>>, capsule<Point>,
+            std::conditional_t<projection<PlaceOf, Range, triangle<Point>>, triangle<Point>, oriented_box<Point>>>;
+        return primitive_of(static_cast<const shape&>(project(place_of, std::forward<decltype(element)>(element))));
+    }
+}
 
 /// A box of integers with an odd side has its center between two of them, and `position` reports one of the two. A move
 /// keeps the center that far from the point that it is given, so the corners stay integers, and the size is kept.
@@ -52,10 +75,11 @@ template <point Point, class Value, class Range, class PlaceOf, class ValueOf>
 batch_report insert_range(tree_state<Point, Value>& tree, Range& range, PlaceOf& place_of, ValueOf& value_of,
                           const entity_options& options) {
     using engine = tree_engine_for<Point>;
-    using place = place_type<Point, Range, PlaceOf>;
-    constexpr body_kind kind = std::same_as<place, Point>
-                                   ? body_kind::point
-                                   : (std::same_as<place, box<Point>> ? body_kind::box : body_kind::sphere);
+    constexpr body_kind kind =
+        projection<PlaceOf, Range, Point>
+            ? body_kind::point
+            : (projection<PlaceOf, Range, sphere<Point>> && !projection<PlaceOf, Range, box<Point>> ? body_kind::sphere
+                                                                                                    : body_kind::box);
     const std::size_t count = size_of(range);
     tree.values.reserve(lesser(tree.engine.entities().size() + count, value_store<Value>::size_limit));
     run<&engine::start_batch>(tree.engine, count, kind);
@@ -65,7 +89,7 @@ batch_report insert_range(tree_state<Point, Value>& tree, Range& range, PlaceOf&
     });
     batch_report report;
     for (std::size_t i = 0; i < count; ++i) {
-        const body_for<Point> shape = projected_body<Point, Range>(place_of, element_at(range, i));
+        const auto shape = projected_entity<Point, Range>(place_of, element_at(range, i));
         if (const errc error = tree.is_full() ? errc::limit_reached : shape.validate(); error != errc::ok) {
             note_skipped(report, i, error);
             tree.engine.skip();
@@ -82,8 +106,25 @@ batch_report insert_range(tree_state<Point, Value>& tree, Range& range, PlaceOf&
     return report;
 }
 
+template <point Point, class Range, class PlaceOf>
+    requires(!place_projection<PlaceOf, Range, Point>)
+batch_report move_range(tree_engine_for<Point>& engine, slice<const entity_handle> entities, Range& range,
+                        PlaceOf& place_of) {
+    batch_report report;
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        const auto shape = projected_entity<Point, Range>(place_of, element_at(range, i));
+        const errc error = engine.entities().contains(entities[i])
+                               ? run<&tree_engine_for<Point>::reshape_as>(engine, entities[i].index(), shape)
+                               : errc::stale_handle;
+        if (error != errc::ok) note_skipped(report, i, error);
+    }
+    report.accepted = entities.size() - report.skipped;
+    return report;
+}
+
 /// Points go to the engine some at a time. Other bodies go all at once, since the nodes' bounds are fitted at the end.
 template <point Point, class Range, class PlaceOf>
+    requires place_projection<PlaceOf, Range, Point>
 batch_report move_range(tree_engine_for<Point>& engine, slice<const entity_handle> entities, Range& range,
                         PlaceOf& place_of) {
     const auto body_at = destinations_of<Point, Range>(engine, entities, range, place_of);
@@ -144,15 +185,19 @@ bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape,
 
     const aabb_of<Point> bounds = bounds_of<Point>(shape);
     const auto touches_body = [&](const body_for<Point>& each) { return shape_touches<Point>(shape, each); };
+    const auto touches_shape = [&](const shape_proxy<dimensions_of<Point>>& each) {
+        return touches_proxy<Point>(shape, each);
+    };
     const auto covering = [&](const aabb_of<Point>& box) {
         if constexpr (enclosing_shape<Shape, Point>) {
             if (holds(bounds, box) && shape.encloses(to_box<Point>(box))) return coverage::encloses;
         }
         return may_touch<Point>(shape, bounds, box) ? coverage::touches : coverage::misses;
     };
-    return run<&engine_type::query_shape>(
-        engine, shape_request<scalar_of<Point>, dimensions_of<Point>>{bounds, touches_body, covering, vector_test},
-        scope, sink);
+    return run<&engine_type::query_shape>(engine,
+                                          shape_request<scalar_of<Point>, dimensions_of<Point>>{
+                                              bounds, touches_body, touches_shape, covering, vector_test},
+                                          scope, sink);
 }
 
 template <point Point, class Shape>

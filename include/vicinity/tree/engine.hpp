@@ -42,9 +42,10 @@ enum class coverage : std::uint8_t { misses, touches, encloses };
 template <scalar S, std::size_t N>
 struct shape_request {
     aabb<S, N> bounds;
-    function_ref<bool(const body<S, N>&)> touches;       // The exact test.
-    function_ref<coverage(const aabb<S, N>&)> covering;  // It may say `touches` when in doubt.
-    const cull_volume<N>* vector_test;  // If there is one, those two are asked only when it is in doubt.
+    function_ref<bool(const body<S, N>&)> touches;            // The exact test.
+    function_ref<bool(const shape_proxy<N>&)> touches_shape;  // The same for an entity that has a shape.
+    function_ref<coverage(const aabb<S, N>&)> covering;       // It may say `touches` when in doubt.
+    const cull_volume<N>* vector_test;  // If there is one, those three are asked only when it is in doubt.
 };
 
 template <scalar S, std::size_t N>
@@ -113,6 +114,8 @@ public:
         return forest_of(kind_of(entity)).store().bodies().at(entities_[entity].slot);
     }
     [[nodiscard]] VICINITY_INLINE position center_of(std::uint32_t entity) const noexcept {
+        if (has_shape(entity)) [[unlikely]]
+            return shape_of(entity).center();
         return forest_of(kind_of(entity)).store().center_at(entities_[entity].slot);
     }
     [[nodiscard]] VICINITY_INLINE layer_mask layers_of(std::uint32_t entity) const noexcept {
@@ -131,6 +134,27 @@ public:
         const node_index leaf = entities_[entity].leaf();
         return trees.is_overflow(leaf) ? std::nullopt : std::optional(trees.cell_of(leaf));
     }
+
+    /// Whether it is a capsule, an oriented box or a triangle. Its body is then a box: its bounds.
+    [[nodiscard]] VICINITY_INLINE bool has_shape(std::uint32_t entity) const noexcept {
+        return boxes_.shapes().has(entity);
+    }
+    [[nodiscard]] VICINITY_INLINE bool has_shapes() const noexcept { return boxes_.shapes().size() != 0; }
+    [[nodiscard]] const placed_shape<S, N>& shape_of(std::uint32_t entity) const noexcept {
+        return boxes_.shapes()[entity];
+    }
+
+    /// Its shape, or else its body.
+    [[nodiscard]] primitive<S, N> primitive_of(std::uint32_t entity) const noexcept {
+        if (has_shape(entity)) return shape_of(entity).now();
+        const body<S, N> own = body_of(entity);
+        return detail::primitive_of(own.core, own.radius);
+    }
+
+    /// These go by the shapes, and agree with the passes and with `nearest`. `others` may be this engine.
+    [[nodiscard]] bool are_within(std::uint32_t entity, const tree_engine& others, std::uint32_t other,
+                                  S distance) const;
+    [[nodiscard]] S distance_squared(std::uint32_t entity, const body<S, N>& from) const;
 
     /// The position of the point that a `hit_batch` has in this slot.
     [[nodiscard]] VICINITY_INLINE position point_in_slot(std::uint32_t slot) const noexcept {
@@ -169,7 +193,7 @@ public:
     /// The same for a point in space 0. Call `next_index` first, which makes room for the handle.
     entity_handle insert_point(position where, layer_mask layers);
 
-    /// A box keeps its size, and a sphere its radius. A point that stays in its leaf needs no call.
+    /// It keeps its size and its shape. A point that stays in its leaf needs no call.
     VICINITY_INLINE errc move(std::uint32_t entity, const position& to) {
         const placement place = entities_[entity];
         if (!is_in_range(to) || place.kind() != body_kind::point || !points_.try_to_move(place, detail::body_of(to)))
@@ -186,6 +210,11 @@ public:
 
     /// `to` is taken as by `move` if it is a point, and else as by `reshape`.
     errc transfer(std::uint32_t entity, space_id space, const body<S, N>& to);
+
+    /// `insert`, `reshape` and `transfer` for a capsule, an oriented box or a triangle.
+    entity_handle insert_shape(const primitive<S, N>& shape, const entity_options& options);
+    errc reshape_as(std::uint32_t entity, const primitive<S, N>& to);
+    errc transfer_shape(std::uint32_t entity, space_id space, const primitive<S, N>& to);
 
     void set_layers(std::uint32_t entity, layer_mask layers);
 
@@ -204,6 +233,11 @@ public:
             {shape.center(), shape.kind == body_kind::point ? entity : narrow(batch_.entities.size())});
         if (shape.kind != body_kind::point) batch_.bodies[batch_.entities.size()] = shape;
         batch_.entities.push_back(entity);
+    }
+    void stage(const primitive<S, N>& shape) {
+        stage(detail::body_of(shape.bounds()));
+        boxes_.shapes().provide_for(batch_.entities.back());
+        boxes_.shapes().set(batch_.entities.back(), {shape});
     }
     void skip() { batch_.entities.push_back(none); }
     void insert_batch(body_kind of, const entity_options& options);
@@ -285,12 +319,13 @@ public:
     static auto calls() {
         using self = tree_engine;
         return call_list<&self::insert, &self::insert_point, &self::move_center, &self::reshape, &self::transfer,
-                         &self::set_layers, &self::retire, &self::start_batch, &self::insert_batch, &self::cancel_batch,
-                         &self::move_points, &self::move_within_leaves, &self::move_bodies, &self::can_shift,
-                         &self::shift_origin, &self::clear, &self::reserve, &self::compact, &self::holds_any,
-                         &self::query_near, &self::query_box, &self::query_shape, &self::nearest, &self::cast_in_order,
-                         &self::cast_for, &self::for_each_leaf, &self::stats, &self::cast_all, &self::pairs,
-                         &self::nearest_pass>{};
+                         &self::insert_shape, &self::reshape_as, &self::transfer_shape, &self::are_within,
+                         &self::distance_squared, &self::set_layers, &self::retire, &self::start_batch,
+                         &self::insert_batch, &self::cancel_batch, &self::move_points, &self::move_within_leaves,
+                         &self::move_bodies, &self::can_shift, &self::shift_origin, &self::clear, &self::reserve,
+                         &self::compact, &self::holds_any, &self::query_near, &self::query_box, &self::query_shape,
+                         &self::nearest, &self::cast_in_order, &self::cast_for, &self::for_each_leaf, &self::stats,
+                         &self::cast_all, &self::pairs, &self::nearest_pass>{};
     }
 
 private:
@@ -303,6 +338,11 @@ private:
     [[nodiscard]] VICINITY_INLINE body<S, N> centered_on(std::uint32_t entity, const position& center);
     VICINITY_INLINE errc set_body(std::uint32_t entity, const body<S, N>& to);
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept;
+    errc place_shape(std::uint32_t entity, const placed_shape<S, N>& to, std::optional<space_id> space);
+    VICINITY_INLINE void forget_form(std::uint32_t entity) noexcept {
+        sizes_.forget(entity);
+        boxes_.shapes().forget(entity);
+    }
     node_index make_room_for_point(node_index full_leaf, position where, layer_mask layers);
     tree_index tree_for(const body<S, N>& shape, space_id space);
     tree_index add_tree(body_kind of, std::uint32_t size_class, space_id space);

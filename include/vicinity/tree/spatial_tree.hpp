@@ -16,7 +16,8 @@ namespace detail::inline VICINITY_ISA {
 struct tree_link;
 }  // namespace detail::inline VICINITY_ISA
 
-/// An adaptive index of points, boxes and spheres that move, each with a value: a `quadtree` in 2D, an `octree` in 3D.
+/// An adaptive index of points and convex shapes that may move, each with a value: a `quadtree` in 2D, an `octree` in
+/// 3D.
 template <point Point, std::move_constructible Value>
 class spatial_tree {
 public:
@@ -45,13 +46,13 @@ public:
                                                  const entity_options& options = {}) {
         return insert_body(detail::body_of(detail::to_vec<Point>(position)), std::move(value), options);
     }
-    template <box_or_sphere<Point> Body>
+    template <primitive_shape<Point> Body>
     VICINITY_INLINE result<entity_handle> insert(const Body& body, Value value, const entity_options& options = {}) {
-        return insert_body(detail::body_of(body), std::move(value), options);
+        return insert_body(form_of(body), std::move(value), options);
     }
 
-    /// Constant time within a leaf. A sphere keeps its radius, and a box the size that it was given: its corners
-    /// are rounded once from that, however often it moves.
+    /// Constant time within a leaf. The entity keeps the size and the shape that it was given: its corners
+    /// are rounded once from those, however often it moves.
     template <point_like<Point> Position = Point>
     VICINITY_INLINE result<void> move(entity_handle entity, const Position& position) {
         if (!contains(entity)) return errc::stale_handle;
@@ -61,11 +62,12 @@ public:
     }
 
     /// Gives the entity exactly this body, whatever it was before.
-    template <box_or_sphere<Point> Body>
+    template <primitive_shape<Point> Body>
     VICINITY_INLINE result<void> move(entity_handle entity, const Body& body) {
         if (!contains(entity)) return errc::stale_handle;
         state_.changes.note();
-        return detail::run<&engine::reshape>(state_.engine, entity.index(), detail::body_of(body));
+        constexpr auto call = call_for<Body>(&engine::reshape, &engine::reshape_as);
+        return detail::run<call>(state_.engine, entity.index(), form_of(body));
     }
 
     /// A move into another space. The handle stays valid.
@@ -76,10 +78,11 @@ public:
             return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(center));
         });
     }
-    template <box_or_sphere<Point> Body>
+    template <primitive_shape<Point> Body>
     VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Body& body) {
         return edit(entity, [&] {
-            return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(body));
+            constexpr auto call = call_for<Body>(&engine::transfer, &engine::transfer_shape);
+            return detail::run<call>(state_.engine, entity.index(), space, form_of(body));
         });
     }
 
@@ -101,7 +104,7 @@ public:
     /// one, which is skipped and reported.
     template <indexable_range Range, class PlaceOf, std::invocable<detail::element_of<Range>> ValueOf,
               sink<entity_handle> Handles = detail::ignore_handles>
-        requires place_projection<PlaceOf, Range, Point>
+        requires entity_projection<PlaceOf, Range, Point>
     VICINITY_INLINE batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of, Handles&& handles = {},
                                             const entity_options& options = {}) {
         const std::size_t count = detail::size_of(range);
@@ -121,7 +124,7 @@ public:
     /// Moves `entities[i]` to the place of `range[i]`, faster than one by one. Bad ones are skipped and reported.
     /// `place_of` may be called for later elements before earlier ones are moved.
     template <indexable_range Range, class PlaceOf = detail::identity>
-        requires place_projection<PlaceOf, Range, Point>
+        requires entity_projection<PlaceOf, Range, Point>
     VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range,
                                           PlaceOf place_of = {}) {
         if (entities.size() != detail::size_of(range))
@@ -188,8 +191,8 @@ public:
     // Searches. Each looks in one space. One with a bad shape, position or path finds nothing, and a cast
     // says so in its result.
 
-    /// Each entity that shares a point with the shape. If there are boxes in the space and on the layers
-    /// that are searched, the shape must have `overlaps`, and if there are spheres, `nearest_boundary_point`.
+    /// Each entity that shares a point with the shape. If there are boxes or other shapes in the space and on the
+    /// layers that are searched, the shape must have `overlaps`, and if there are spheres, `nearest_boundary_point`.
     template <shape<Point> Shape, sink<tree_entry<Point, Value>> Sink>
     VICINITY_INLINE flow query(const Shape& shape, Sink&& sink, const tree_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
@@ -224,13 +227,14 @@ public:
         return detail::flow_of(detail::run<&engine::nearest>(state_.engine, request, scope_of(search), report));
     }
 
-    /// Gives `(entry, distance)` for all that a ray, segment or swept sphere touches, in order. A path that starts in
-    /// an entity hits it at zero. A visitor that returns a distance shortens the path to it.
+    /// Gives `(entry, distance)` for all that a ray, a segment or a swept shape touches, in order. A path that starts
+    /// in an entity hits it at zero. A visitor that returns a distance shortens the path to it.
     template <cast_path<Point> Path, cast_sink<tree_entry<Point, Value>, scalar_of<Point>> Sink>
     VICINITY_INLINE cast_result<flow> cast(const Path& path, Sink&& sink,
                                            const tree_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
-        const auto plain = detail::plain_path_of(path);
+        auto plain = detail::plain_path_of(path);
+        plain.skips_resting = options.skips_resting;
         if (const errc error = plain.validate(); error != errc::ok) return {flow::proceed, error};
         scalar_type limit = unlimited<scalar_type>;
         const auto report = [&](std::uint32_t index, scalar_type distance) {
@@ -254,6 +258,15 @@ public:
                                                              Test test = {}) const {
         const auto hit = cast_for(detail::cast_goal::any_hit, path, options, test);
         return {hit.has_value(), hit.error()};
+    }
+
+    /// Where a path met the entity that it hit, and the normal there. A stale handle or a bad path is misuse.
+    template <cast_path<Point> Path>
+    [[nodiscard]] VICINITY_PER_ISA cast_impact<Point> impact(const Path& path, const cast_hit<scalar_type>& hit) const {
+        const auto plain = detail::plain_path_of(path);
+        result<void>(plain.validate()).value();
+        return detail::impact_of<Point>(plain, state_.engine.primitive_of(entities().index_of(hit.entity)),
+                                        hit.distance);
     }
 
     /// Each leaf whose cell the shape touches, empty ones too. A shape without `overlaps` goes by its bounds.
@@ -400,16 +413,19 @@ public:
         return entities().contains(entity);
     }
 
+    /// Its entry, which also gives its shape.
+    [[nodiscard]] VICINITY_INLINE entry at(entity_handle entity) const { return {state_, entities().index_of(entity)}; }
+
     /// These are as in `tree_entry`. The value may be changed in place.
-    [[nodiscard]] VICINITY_INLINE const Value& value(entity_handle entity) const { return entry_of(entity).value(); }
+    [[nodiscard]] VICINITY_INLINE const Value& value(entity_handle entity) const { return at(entity).value(); }
     [[nodiscard]] VICINITY_INLINE Value& value(entity_handle entity) {
         return state_.values[entities().index_of(entity)];
     }
-    [[nodiscard]] VICINITY_INLINE Point position(entity_handle entity) const { return entry_of(entity).position(); }
-    [[nodiscard]] VICINITY_INLINE box<Point> bounds(entity_handle entity) const { return entry_of(entity).bounds(); }
-    [[nodiscard]] VICINITY_INLINE scalar_type radius(entity_handle entity) const { return entry_of(entity).radius(); }
-    [[nodiscard]] VICINITY_INLINE layer_mask layers(entity_handle entity) const { return entry_of(entity).layers(); }
-    [[nodiscard]] VICINITY_INLINE space_id space(entity_handle entity) const { return entry_of(entity).space(); }
+    [[nodiscard]] VICINITY_INLINE Point position(entity_handle entity) const { return at(entity).position(); }
+    [[nodiscard]] VICINITY_INLINE box<Point> bounds(entity_handle entity) const { return at(entity).bounds(); }
+    [[nodiscard]] VICINITY_INLINE scalar_type radius(entity_handle entity) const { return at(entity).radius(); }
+    [[nodiscard]] VICINITY_INLINE layer_mask layers(entity_handle entity) const { return at(entity).layers(); }
+    [[nodiscard]] VICINITY_INLINE space_id space(entity_handle entity) const { return at(entity).space(); }
 
     /// The entities of all spaces, by their handles' index. Moving or removing the current one is safe.
     [[nodiscard]] VICINITY_INLINE iterator begin() const noexcept { return ++end(); }
@@ -443,12 +459,36 @@ private:
     [[nodiscard]] VICINITY_INLINE static detail::search_scope scope_of(const auto& options) noexcept {
         return {options.space, options.layers, options.workspace};
     }
-    [[nodiscard]] VICINITY_INLINE entry entry_of(entity_handle entity) const {
-        return {state_, entities().index_of(entity)};
+
+    /// A box or a sphere goes to the engine as a `body`, and any other shape as a `primitive`, by a call of its own.
+    template <class Body>
+    VICINITY_INLINE static auto form_of(const Body& body) {
+        if constexpr (box_or_sphere<Body, Point>) {
+            return detail::body_of(body);
+        } else {
+            return detail::primitive_of(body);
+        }
+    }
+    template <class Body>
+    static consteval auto call_for([[maybe_unused]] auto for_body, [[maybe_unused]] auto for_shape) {
+        if constexpr (box_or_sphere<Body, Point>) {
+            return for_body;
+        } else {
+            return for_shape;
+        }
     }
 
-    VICINITY_INLINE result<entity_handle> insert_body(const any_body& shape, Value&& value,
-                                                      const entity_options& options) {
+    VICINITY_INLINE entity_handle add(const any_body& shape, const entity_options& options) {
+        return shape.kind == detail::body_kind::point && options.space == 0
+                   ? detail::run<&engine::insert_point>(state_.engine, shape.core.lower, options.layers)
+                   : detail::run<&engine::insert>(state_.engine, shape, options);
+    }
+    VICINITY_INLINE entity_handle add(const detail::primitive_for<Point>& shape, const entity_options& options) {
+        return detail::run<&engine::insert_shape>(state_.engine, shape, options);
+    }
+
+    template <class Form>
+    VICINITY_INLINE result<entity_handle> insert_body(const Form& shape, Value&& value, const entity_options& options) {
         if (const errc error = shape.validate(); error != errc::ok) return error;
         if (state_.is_full()) return errc::limit_reached;
         state_.changes.note();
@@ -456,10 +496,7 @@ private:
         state_.engine.record_birth(index, detail::birthmark_of(shape, options, value));
         state_.values.emplace(index, std::move(value));
         detail::undo_guard guard([&] { state_.values.erase(index); });
-        const entity_handle added =
-            shape.kind == detail::body_kind::point && options.space == 0
-                ? detail::run<&engine::insert_point>(state_.engine, shape.core.lower, options.layers)
-                : detail::run<&engine::insert>(state_.engine, shape, options);
+        const entity_handle added = add(shape, options);
         guard.dismiss();
         return added;
     }
@@ -476,7 +513,8 @@ private:
                                                                                     const Path& path,
                                                                                     const tree_query_options& options,
                                                                                     Test& test) const {
-        const auto plain = detail::plain_path_of(path);
+        auto plain = detail::plain_path_of(path);
+        plain.skips_resting = options.skips_resting;
         if (const errc error = plain.validate(); error != errc::ok) return {std::nullopt, error};
         const detail::change_watch watch(state_.changes);
         const auto confirm = [&](std::uint32_t index, scalar_type distance) {
@@ -505,7 +543,8 @@ private:
             goal, range, path_of, detail::unless_absent<detail::batch_hit_test<scalar_type>, Test>(confirm), cast,
             [&](std::size_t path, const detail::found_entity<scalar_type>& hit) {
                 return report(path, cast_hit<scalar_type>{entities().handle_of(hit.entity), hit.distance});
-            });
+            },
+            options.skips_resting);
     }
 
     template <class OtherValue, class Sink>

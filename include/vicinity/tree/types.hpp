@@ -4,6 +4,7 @@
 #include <vicinity/core/handle.hpp>
 #include <vicinity/core/layers.hpp>
 #include <vicinity/geometry/body.hpp>
+#include <vicinity/geometry/shapes/primitive.hpp>
 
 namespace vicinity {
 
@@ -42,6 +43,9 @@ struct tree_query_options {
     layer_mask layers = all_layers;
     std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
     space_id space = 0;
+    /// For a cast: an entity that the path starts on, and does not move into, is no hit. So a body slides along a
+    /// floor.
+    bool skips_resting = false;
 };
 
 /// For `nearest`.
@@ -51,7 +55,7 @@ struct tree_search_options {
     layer_mask layers = all_layers;
     std::pmr::memory_resource* workspace = nullptr;  ///< For scratch beyond the stack's. Null for the tree's resource.
     space_id space = 0;
-    bool to_center = false;  ///< Measures to the center of a box or a sphere, and not to its surface.
+    bool to_center = false;  ///< Measures to the center of an entity, and not to its surface.
 };
 
 /// What a cast hit.
@@ -109,7 +113,7 @@ public:
     [[nodiscard]] VICINITY_INLINE layer_mask layers() const noexcept { return tree_->engine.layers_of(index_); }
     [[nodiscard]] VICINITY_INLINE space_id space() const noexcept { return tree_->engine.space_of(index_); }
 
-    /// The center of a box or a sphere. Between two integers, it is the lower.
+    /// Its center, which for a triangle is that of its bounds. Between two integers, it is the lower.
     [[nodiscard]] VICINITY_INLINE Point position() const {
         if (point_slot_ == detail::none) return detail::to_point<Point>(tree_->engine.center_of(index_));
         return detail::to_point<Point>(tree_->engine.point_in_slot(point_slot_));
@@ -117,26 +121,66 @@ public:
 
     /// Of no size for a point. A sphere's are its center less and plus its radius, each rounded: outward, for integers.
     [[nodiscard]] VICINITY_INLINE box<Point> bounds() const {
+        if (tree_->engine.has_shape(index_)) [[unlikely]]
+            return bounds_of_shape();
         const detail::body_for<Point> shape = tree_->engine.body_of(index_);
         return detail::to_box<Point>(is_sphere() ? detail::inflated(shape.core, shape.radius) : shape.core);
     }
 
-    /// Zero for a point or a box.
+    /// Zero, but for a sphere or a capsule.
     [[nodiscard]] VICINITY_INLINE scalar_of<Point> radius() const noexcept {
-        return tree_->engine.body_of(index_).radius;
+        return tree_->engine.has_shape(index_) ? tree_->engine.shape_of(index_).given.radius
+                                               : tree_->engine.body_of(index_).radius;
     }
 
-    /// These tell its kind. If neither is true, it is a point.
+    /// These tell its kind.
+    [[nodiscard]] VICINITY_INLINE bool is_point() const noexcept {
+        return tree_->engine.kind_of(index_) == detail::body_kind::point;
+    }
     [[nodiscard]] VICINITY_INLINE bool is_box() const noexcept {
-        return tree_->engine.kind_of(index_) == detail::body_kind::box;
+        return tree_->engine.kind_of(index_) == detail::body_kind::box && !tree_->engine.has_shape(index_);
     }
     [[nodiscard]] VICINITY_INLINE bool is_sphere() const noexcept {
         return tree_->engine.kind_of(index_) == detail::body_kind::sphere;
     }
 
+    /// These give its shape, where it now is. Each is empty for an entity of another kind.
+    [[nodiscard]] VICINITY_INLINE std::optional<capsule<Point>> as_capsule() const {
+        return as<capsule<Point>>(detail::primitive_kind::capsule);
+    }
+    [[nodiscard]] VICINITY_INLINE std::optional<oriented_box<Point>> as_oriented_box() const {
+        return as<oriented_box<Point>>(detail::primitive_kind::oriented_box);
+    }
+    [[nodiscard]] VICINITY_INLINE std::optional<triangle<Point>> as_triangle() const {
+        return as<triangle<Point>>(detail::primitive_kind::triangle);
+    }
+
+    /// Calls `visit` with the point, the `box`, the `sphere`, the `capsule`, the `oriented_box` or the `triangle` that
+    /// it is, and returns what that does.
+    template <std::invocable<const Point&> Visitor>
+    VICINITY_PER_ISA std::invoke_result_t<Visitor&, const Point&> visit_shape(Visitor&& visit) const {
+        const auto give = [&](const auto& shape) -> std::invoke_result_t<Visitor&, const Point&> {
+            return visit(shape);
+        };
+        if (tree_->engine.has_shape(index_)) return tree_->engine.primitive_of(index_).template visit<Point>(give);
+        if (is_sphere()) return give(sphere<Point>{position(), radius()});
+        return is_box() ? give(bounds()) : give(position());
+    }
+
     VICINITY_INLINE operator entity_handle() const noexcept { return handle(); }
 
 private:
+    template <class Shape>
+    [[nodiscard]] VICINITY_PER_ISA std::optional<Shape> as(detail::primitive_kind kind) const {
+        if (!tree_->engine.has_shape(index_) || tree_->engine.shape_of(index_).given.kind != kind) return std::nullopt;
+        return detail::shape_from<Shape>(tree_->engine.primitive_of(index_));
+    }
+
+    [[nodiscard]] VICINITY_PER_ISA box<Point> bounds_of_shape() const {
+        const auto shape = tree_->engine.primitive_of(index_).proxy();
+        return detail::covering<Point>(detail::inflated(shape.core_bounds, shape.radius));
+    }
+
     const state* tree_;
     std::uint32_t index_;
     std::uint32_t point_slot_;
@@ -224,8 +268,8 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return count_; }
     [[nodiscard]] bool empty() const noexcept { return count_ == 0; }
 
-    /// These tell its kind, since points, boxes and spheres are divided apart. A box or a sphere is in the leaf of its
-    /// center.
+    /// These tell its kind, since points, boxes and spheres are divided apart. Every other shape is among the boxes. An
+    /// entity is in the leaf of its center.
     [[nodiscard]] bool holds_boxes() const noexcept { return detail::body_kind{kind_} == detail::body_kind::box; }
     [[nodiscard]] bool holds_spheres() const noexcept { return detail::body_kind{kind_} == detail::body_kind::sphere; }
 

@@ -58,6 +58,16 @@ public:
         return unless_missed(distance_to(target));
     }
 
+    /// The same for one that is searched for by its bounds. From very far away the test of a shape leans toward a hit
+    /// by more than those allow, so they have a say too. The sphere around a `swept` has the allowance in it.
+    [[nodiscard]] VICINITY_INLINE std::optional<S> first_touch(const primitive<S, N>& target,
+                                                               const aabb<S, N>& bounds) const {
+        const S distance = distance_to(target);
+        if (distance < 0 || shape_ != nullptr) return unless_missed(distance);
+        const S to_bounds = distance_to(bounds);
+        return unless_missed(to_bounds < 0 ? missed : greater(distance, to_bounds));
+    }
+
     /// For a target that it hits at this distance.
     [[nodiscard]] VICINITY_NOINLINE contact_point<N> contact_with(const primitive<S, N>& target, S distance) const {
         const double time = speed_ == 0 ? 0 : static_cast<double>(distance) / speed_;

@@ -74,6 +74,13 @@ struct primitive {
         return {converted<S>(all.lower), converted<S>(all.upper)};
     }
 
+    /// Around those of its members that are positions.
+    [[nodiscard]] aabb<S, N> position_bounds() const {
+        aabb<S, N> all = hull(parts[0]);
+        for (std::size_t i = 1; i < position_count(); ++i) all = hull(all, hull(parts[i]));
+        return all;
+    }
+
     /// An oriented box's center, or the middle of the box around the others' points.
     [[nodiscard]] vec<S, N> center() const { return center_of(position_bounds()); }
 
@@ -90,12 +97,6 @@ private:
     [[nodiscard]] std::size_t position_count() const noexcept {
         if (kind == primitive_kind::triangle) return 3;
         return kind == primitive_kind::box || kind == primitive_kind::capsule ? 2 : 1;
-    }
-
-    [[nodiscard]] aabb<S, N> position_bounds() const {
-        aabb<S, N> all = hull(parts[0]);
-        for (std::size_t i = 1; i < position_count(); ++i) all = hull(all, hull(parts[i]));
-        return all;
     }
 
     [[nodiscard]] auto as_oriented_box() const { return shape_from<oriented_box<std::array<S, N>>>(*this); }

@@ -7,4 +7,5 @@
 #include <vicinity/tree/algorithms/nearest_pass.hpp>
 #include <vicinity/tree/algorithms/pairs.hpp>
 #include <vicinity/tree/algorithms/shape_queries.hpp>
+#include <vicinity/tree/algorithms/shapes.hpp>
 #include <vicinity/tree/algorithms/shift_origin.hpp>

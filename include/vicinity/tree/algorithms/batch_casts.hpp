@@ -16,8 +16,9 @@ void cast_swarm(const tree_engine<S, N>& engine, const tree_view<S, N>& tree, co
                 pass_workspace<S, N>& room) {
     cast_batch<S, N>& batch = room.casts;
     const auto decide = [&](std::uint32_t path, std::uint32_t entity) {
-        batch.decide(path, entity,
-                     [&](const sweep<S, N>& exact) { return first_touch(exact, engine.body_of(entity)); });
+        batch.decide(path, entity, [&](const sweep<S, N>& exact) {
+            return first_touch(exact, tree, engine.entities()[entity].slot);
+        });
     };
     const aabb<S, N> area = area_around(swarm.bounds(), S{0});
     std::size_t leaves_left = swarm.slots.size() / 2;  // Copying a leaf costs about as much as two queries.
@@ -25,7 +26,7 @@ void cast_swarm(const tree_engine<S, N>& engine, const tree_view<S, N>& tree, co
     if (!list_packets_near(tree, area, leaves_left, room.packets)) {
         for (const std::uint32_t path :
              slice(batch.short_paths().bodies.ids() + swarm.slots.begin, swarm.slots.size())) {
-            search_along<S, N>(tree, capsule_around(batch.path(path)), [&](const hit_batch& found) {
+            search_along<S, N>(tree, batch.path(path), bounds_of_path(batch.path(path)), [&](const hit_batch& found) {
                 for (const std::uint32_t slot : slice(found.begin, found.end)) decide(path, found.entities[slot]);
                 return true;
             });

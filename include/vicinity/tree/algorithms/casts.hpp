@@ -7,6 +7,28 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// A box around all that a valid path can touch.
+template <scalar S, std::size_t N>
+VICINITY_INLINE aabb<S, N> bounds_of_path(const plain_path<S, N>& path) noexcept {
+    const path_capsule<S, N> around = capsule_around(path);
+    if (path.shape == nullptr) [[likely]]
+        return around.bounds();
+    // A character is much narrower than the sphere around it. The capsule's radius has the allowance for rounding.
+    const shape_proxy<N>& moving = path.shape->proxy;
+    const aabb<S, N> start{converted<S>(moving.core_bounds.lower), converted<S>(moving.core_bounds.upper)};
+    const aabb<S, N> end{start.lower + path.shape->offset, start.upper + path.shape->offset};
+    return inflated(hull(start, end), static_cast<S>(moving.radius) + (around.radius - path.size));
+}
+
+/// The exact test of a path against the entity in a slot.
+template <scalar S, std::size_t N>
+VICINITY_INLINE std::optional<S> first_touch(const sweep<S, N>& path, const tree_view<S, N>& tree, std::uint32_t slot) {
+    const body<S, N> own = tree.trees->store().bodies().at(slot);
+    const placed_shape<S, N>* const shape = tree.shape_at(slot);
+    if (shape == nullptr) return first_touch(path, own);
+    return shape->has_moved() ? path.first_touch(shape->now(), own.core) : path.first_touch(shape->given, own.core);
+}
+
 /// What all casts through a tree have in common.
 template <scalar S, std::size_t N>
 class caster {
@@ -14,7 +36,7 @@ public:
     using node = tree_node<S, N>;
 
     VICINITY_INLINE caster(const plain_path<S, N>& path, const tree_list<S, N>& trees) noexcept
-        : path_(path), trees_(trees), bounds_(capsule_around(path).bounds()) {}
+        : path_(path), trees_(trees), bounds_(bounds_of_path(path)) {}
 
     [[nodiscard]] VICINITY_INLINE const plain_path<S, N>& path() const noexcept { return path_; }
 
@@ -56,13 +78,15 @@ public:
             bodies.kind == body_kind::box ? test().boxes(bodies.lower[packet], bodies.upper[packet], limit)
                                           : test().spheres(bodies.lower[packet].all(), bodies.radii_in(packet), limit);
         lane_mask rest = found.mask & tree.lanes_on_layers(packet);
+        if (path_.shape != nullptr && bodies.kind != body_kind::sphere)
+            rest &= touches(broadcast(bounds_), bodies.cores_in(packet));
         if (rest == 0) return true;
         S distances[lane_count];
         found.distances.store(distances);
         for (; rest != 0; rest &= rest - 1) {
             if (distances[lowest_bit(rest)] > limit) continue;
             const slot_index slot{packet * lane_count + lowest_bit(rest)};
-            const std::optional<S> distance = first_touch(exact(), bodies.at(slot));
+            const std::optional<S> distance = first_touch(exact(), tree, slot);
             if (distance && !visit(tree.trees->store().entity_at(slot), *distance)) return false;
         }
         return true;
@@ -94,8 +118,8 @@ VICINITY_INLINE S longest_short_path(const tree_view<S, N>& tree) noexcept {
 
 /// A query for what a short path may touch.
 template <scalar S, std::size_t N>
-VICINITY_INLINE bool search_along(const tree_view<S, N>& tree, const path_capsule<S, N>& around, hit_sink sink) {
-    const aabb<S, N> bounds = around.bounds();
+VICINITY_INLINE bool search_along(const tree_view<S, N>& tree, const plain_path<S, N>& path, const aabb<S, N>& bounds,
+                                  hit_sink sink) {
     const body_packets<S, N> bodies = tree.trees->store().bodies();
     const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
         const aabb<lanes<S>, N> wide = broadcast(bounds);
@@ -104,7 +128,7 @@ VICINITY_INLINE bool search_along(const tree_view<S, N>& tree, const path_capsul
                 return touches(wide, bodies.cores_in(packet));
             });
         }
-        const capsule_test<S, N> test(around);
+        const capsule_test<S, N> test(capsule_around(path));
         return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
             return test(bodies.lower[packet].all(), bodies.radii_in(packet));
         });
@@ -140,10 +164,9 @@ private:
 
     /// A query by the path's bounds.
     VICINITY_INLINE bool search_bounds(const tree_view<S, N>& tree) {
-        const body_packets<S, N> bodies = tree.trees->store().bodies();
-        return search_along<S, N>(tree, capsule_around(cast_.path()), [&](const hit_batch& found) {
+        return search_along<S, N>(tree, cast_.path(), cast_.bounds(), [&](const hit_batch& found) {
             for (const std::uint32_t* slot = found.begin; slot != found.end; ++slot) {
-                const std::optional<S> distance = first_touch(cast_.exact(), bodies.at(*slot));
+                const std::optional<S> distance = first_touch(cast_.exact(), tree, *slot);
                 if (distance && !offer(found.entities[*slot], *distance)) return false;
             }
             return true;

@@ -90,7 +90,7 @@ void tree_engine<S, N>::retire(std::uint32_t entity) noexcept {
     trees.remove(place, entities_);
     if (trees[tree].size == 0) remove_tree_if_empty(place.kind(), tree);
     entities_.retire(entity);
-    sizes_.forget(entity);
+    forget_form(entity);
     log_.note_edit(entity);
 }
 
@@ -131,6 +131,7 @@ VICINITY_INLINE body<S, N> tree_engine<S, N>::centered_on(std::uint32_t entity, 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::move_center(std::uint32_t entity, position to) {
     if (!is_in_range(to)) return validate_position(to);
+    if (has_shape(entity)) return place_shape(entity, shape_of(entity).centered_on(to), std::nullopt);
     if (kind_of(entity) != body_kind::point) return set_body(entity, centered_on(entity, to));
     points_.move(entity, detail::body_of(to), entities_);
     log_.note(entity);
@@ -140,7 +141,7 @@ VICINITY_NOINLINE errc tree_engine<S, N>::move_center(std::uint32_t entity, posi
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::reshape(std::uint32_t entity, const body<S, N>& to) {
     const errc error = set_body(entity, to);
-    if (error == errc::ok) sizes_.forget(entity);
+    if (error == errc::ok) forget_form(entity);
     return error;
 }
 
@@ -157,10 +158,12 @@ VICINITY_INLINE errc tree_engine<S, N>::set_body(std::uint32_t entity, const bod
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::transfer(std::uint32_t entity, space_id space, const body<S, N>& to) {
     if (const errc error = validate_body(to); error != errc::ok) return error;
+    if (to.kind == body_kind::point && has_shape(entity))
+        return place_shape(entity, shape_of(entity).centered_on(to.core.lower), space);
     const body<S, N> shape = to.kind == body_kind::point ? centered_on(entity, to.core.lower) : to;
     if (const errc error = validate_body(shape); error != errc::ok) return error;
     relocate(entity, shape, space);
-    if (to.kind != body_kind::point) sizes_.forget(entity);
+    if (to.kind != body_kind::point) forget_form(entity);
     log_.note_edit(entity);
     return errc::ok;
 }
@@ -275,7 +278,7 @@ batch_report tree_engine<S, N>::move_bodies(slice<const entity_handle> handles) 
         if (!entities_.contains(handles[i])) [[unlikely]] {
             note_skipped(report, i, errc::stale_handle);
         } else if (try_to_move(entities_[entity], to[i])) [[likely]] {
-            if (to[i].kind == body_kind::box) sizes_.forget(entity);
+            if (to[i].kind == body_kind::box) forget_form(entity);
             if (is_logged) log_.note(entity);
         } else {
             const errc error =
@@ -326,6 +329,7 @@ void tree_engine<S, N>::cancel_batch() noexcept {
         const std::uint32_t entity = batch_.entities[i];
         if (entity == none) continue;
         entities_[entity].is_set() ? retire(entity) : entities_.retire(entity);
+        forget_form(entity);
         release(entity);
     }
 }
@@ -350,7 +354,9 @@ void tree_engine<S, N>::reserve(std::size_t count) {
     forest<S, N>* most = &points_;
     for (forest<S, N>* const trees : {&boxes_, &spheres_}) most = trees->size() > most->size() ? trees : most;
     if (most == &boxes_) sizes_.reserve(count);
-    if (count > entities_.size()) most->reserve_more(count - entities_.size());
+    if (count <= entities_.size()) return;
+    most->reserve_more(count - entities_.size());
+    if (2 * most->shapes().size() > most->size()) most->shapes().reserve(count, count - entities_.size());
 }
 
 template <scalar S, std::size_t N>

@@ -219,6 +219,7 @@ void forest<S, N>::clear() noexcept {
     layers_.clear();
     roots_.clear();
     shortcuts_.clear();
+    shapes_.clear();
     size_ = 0;
     common_layers_ = all_layers;
     has_entity_on_no_layer_ = false;

@@ -17,7 +17,9 @@ public:
     nearest_search(std::size_t k, bool to_center, function_ref<bool(std::uint32_t)> accepts, memory* resource) noexcept
         : best_(k, resource), accepts_(accepts), k_(k), to_center_(to_center) {}
 
-    VICINITY_INLINE void start(const body<S, N>& from, S max_distance) noexcept {
+    /// `shape` may be null. If not, `from` is its bounds.
+    VICINITY_INLINE void start(const body<S, N>& from, const placed_shape<S, N>* shape, S max_distance) noexcept {
+        from_shape_ = shape;
         from_ = to_center_ ? body_of(from.center()) : from;
         best_.restart(radius_squared(max_distance));
         least_ = lanes<S>::all(unlimited<S>);
@@ -61,7 +63,9 @@ private:
                                 slice<const std::uint32_t> packets, const tree_view<S, N>& tree) {
         VICINITY_ASSERT(packets.size() <= packets_at_a_time);
         lanes<S> distances[packets_at_a_time];
-        const lanes<S> least = measure(bodies, tree, packets, distances);
+        lanes<S> least = measure(bodies, tree, packets, distances);
+        if ((from_shape_ != nullptr || tree.may_have_shapes()) && !to_center_) [[unlikely]]
+            least = measure_shapes(bodies, tree, packets, distances);
         if (best_.within_cutoff(least) == 0) return;
         if (wants_only_one()) return offer_least(distances, least_lane(least), entities, packets);
 
@@ -102,6 +106,29 @@ private:
                                                     lanes<S>::all(S{0}))
                                       : between;
         }
+    }
+
+    /// The distance to a shape is never less than that to its bounds, so only those within the cutoff are asked.
+    VICINITY_NOINLINE lanes<S> measure_shapes(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
+                                              slice<const std::uint32_t> packets, lanes<S>* distances) const {
+        const shape_proxy<N> from =
+            from_shape_ != nullptr ? from_shape_->now().proxy() : proxy_of(from_.core, from_.radius);
+        lanes<S> least = lanes<S>::all(unlimited<S>);
+        for (const std::uint32_t packet : packets) {
+            S each[lane_count];
+            distances->store(each);
+            for (lane_mask rest = best_.within_cutoff(*distances); rest != 0; rest &= rest - 1) {
+                const std::uint32_t slot = packet * lane_count + lowest_bit(rest);
+                const placed_shape<S, N>* const shape = tree.shape_at(slot);
+                if (shape == nullptr && from_shape_ == nullptr) continue;
+                const shape_proxy<N> to =
+                    shape != nullptr ? shape->now().proxy() : proxy_of(bodies.core_at(slot), bodies.radius_at(slot));
+                each[lowest_bit(rest)] = greater(each[lowest_bit(rest)], distance_squared<S>(from, to));
+            }
+            *distances = lanes<S>::load(each);
+            least = lesser(least, *distances++);
+        }
+        return least;
     }
 
     VICINITY_NOINLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
@@ -200,6 +227,7 @@ private:
     bool to_center_;
     bool is_rounded_ = false;  // Distances to a sphere's surface go through a square root, so nodes need some slack.
     body<S, N> from_;
+    const placed_shape<S, N>* from_shape_ = nullptr;
     lanes<S> least_;  // The least squared distance in each lane since `start`.
     std::uint32_t waiting_ = 0;
     waiting_node stack_[walk_capacity<N>];
@@ -210,7 +238,7 @@ VICINITY_NOINLINE bool tree_engine<S, N>::nearest(const nearest_request<S, N>& r
                                                   distance_sink<S> sink) const {
     nearest_search<S, N> search(request.k, request.to_center, request.accepts,
                                 scope.workspace != nullptr ? scope.workspace : resource());
-    search.start(request.from, request.max_distance);
+    search.start(request.from, nullptr, request.max_distance);
     for (const tree_view<S, N>& tree : tree_list<S, N>(*this, scope)) search.search(tree);
     for (const auto& found : search.finish()) {
         if (!sink(found.index, reported_distance(found.distance_squared))) return false;

@@ -50,9 +50,18 @@ private:
         scope_ = {.space = job.home.root().space, .layers = options_.second, .is_side_of_a_pair = true};
         bounds_ = askers.bounds();
         room_.alone.clear();
-        if (askers.size() >= fewest_to_join && gather_targets()) return join() && search_alone();
+        if (askers.size() >= fewest_to_join && !measures_shapes(askers) && gather_targets() &&
+            !measures_shapes(room_.others))
+            return join() && search_alone();
         for (std::uint32_t i = 0; i < askers.size(); ++i) room_.alone.append(rule_.max_distance, askers.view().ids[i]);
         return search_alone();
+    }
+
+    /// The join knows only bodies.
+    [[nodiscard]] bool measures_shapes(const body_list<S, N>& list) const noexcept {
+        const std::uint32_t* const ids = list.view().ids;
+        return engine_.has_shapes() && !options_.to_center &&
+               std::any_of(ids, ids + list.size(), [&](std::uint32_t entity) { return engine_.has_shape(entity); });
     }
 
     /// Copies the listed packets' bodies as the join is to measure them.
@@ -145,7 +154,9 @@ private:
         nearest_search<S, N> search(rule_.k + (may_find_itself ? 1 : 0), options_.to_center, {}, engine_.resource());
         for (const lone_asker<S>& asker : room_.alone) {
             const std::size_t first = room_.found.size();
-            search.start(engine_.body_of(asker.entity), asker.max_distance);
+            const placed_shape<S, N>* const shape =
+                engine_.has_shape(asker.entity) ? &engine_.shape_of(asker.entity) : nullptr;
+            search.start(engine_.body_of(asker.entity), shape, asker.max_distance);
             for (std::size_t i = 0; i < trees.size() && rule_.k != 0; ++i) search.search(trees[i]);
             for (const auto& each : search.finish()) {
                 if (each.index != asker.entity && room_.found.size() - first < rule_.k)

@@ -18,9 +18,10 @@ namespace vicinity::detail::inline VICINITY_ISA {
 template <scalar S, std::size_t N>
 class subtree_pairs {
 public:
-    subtree_pairs(const tree_engine<S, N>& engine, const pair_request<S>& request, pass_workspace<S, N>& room,
-                  pair_batch_sink sink) noexcept
+    subtree_pairs(const tree_engine<S, N>& engine, const tree_engine<S, N>& others, const pair_request<S>& request,
+                  pass_workspace<S, N>& room, pair_batch_sink sink) noexcept
         : engine_(engine),
+          others_(others),
           layers_(request.layers),
           rule_(request.distance ? reach_rule::within_distance : reach_rule::overlapping),
           distance_(lesser(request.distance.value_or(0), farthest<S>)),
@@ -166,10 +167,17 @@ private:
     }
 
     /// Two entities that are each on both sides are met twice, once each way round, and each of them meets itself.
-    [[nodiscard]] VICINITY_INLINE bool is_wanted(entity_pair both) const noexcept {
-        return !job_->may_repeat || both.first < both.second ||
-               !is_on_side(engine_.layers_of(both.first), layers_.second) ||
-               !is_on_side(engine_.layers_of(both.second), layers_.first);
+    [[nodiscard]] VICINITY_INLINE bool is_repeat(entity_pair both) const noexcept {
+        return job_->may_repeat && both.first >= both.second &&
+               is_on_side(engine_.layers_of(both.first), layers_.second) &&
+               is_on_side(engine_.layers_of(both.second), layers_.first);
+    }
+
+    /// For two whose bodies are in reach.
+    [[nodiscard]] VICINITY_INLINE bool is_wanted(entity_pair both) const {
+        if (is_repeat(both)) return false;
+        return (!engine_.has_shape(both.first) && !others_.has_shape(both.second)) ||
+               engine_.are_within(both.first, others_, both.second, distance_);
     }
 
     /// Takes pairs of a probe and a slot.
@@ -183,7 +191,8 @@ private:
         for (std::size_t i = 0; i < found.count; ++i)
             added[i] = {probe_ids[found.firsts[i]], own_ids[found.seconds[i]]};
         entity_pair* end = added + found.count;
-        if (job_->may_repeat) end = std::remove_if(added, end, [&](entity_pair both) { return !is_wanted(both); });
+        if (job_->may_repeat || job_->home.may_have_shapes() || job_->other.may_have_shapes())
+            end = std::remove_if(added, end, [&](entity_pair both) { return !is_wanted(both); });
         count_ = static_cast<std::size_t>(end - pairs_);
         return true;
     }
@@ -191,6 +200,7 @@ private:
     bool flush() { return count_ == 0 || sink_({pairs_, std::exchange(count_, 0)}); }
 
     const tree_engine<S, N>& engine_;
+    const tree_engine<S, N>& others_;  // That of the second side.
     layer_pair layers_;
     reach_rule rule_;
     S distance_;
@@ -270,7 +280,8 @@ bool tree_engine<S, N>::pairs(const tree_engine& others, const pair_request<S>& 
                 list_pair_jobs(*firsts, seconds, request.layers, &others == this, jobs);
         });
     }
-    if (execute.is_serial() || jobs.size() < 2) return subtree_pairs<S, N>(*this, request, *workspaces, sink).run(jobs);
+    if (execute.is_serial() || jobs.size() < 2)
+        return subtree_pairs<S, N>(*this, others, request, *workspaces, sink).run(jobs);
 
     const auto work = [&](slice<const subtree_job<S, N>> share, pass_workspace<S, N>& room) {
         room.pairs.clear();
@@ -278,7 +289,7 @@ bool tree_engine<S, N>::pairs(const tree_engine& others, const pair_request<S>& 
             room.pairs.append_each(found.begin(), found.end(), [](entity_pair both) { return both; });
             return true;
         };
-        subtree_pairs<S, N>(*this, request, room, hold).run(share);
+        subtree_pairs<S, N>(*this, others, request, room, hold).run(share);
     };
     return run_jobs<S, N>(execute, workspaces, work,
                           [&](const pass_workspace<S, N>& room) { return sink(room.pairs); });

@@ -2,6 +2,7 @@
 // slots that passed. Only the kernels differ between shapes and kinds of body, and they are a few lines each.
 #pragma once
 
+#include <vicinity/geometry/shapes/shape.hpp>
 #include <vicinity/tree/algorithms/walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -184,14 +185,41 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
     return true;
 }
 
+/// Given bounds that are a hit, whether the shape in them is. It says yes to all bounds that a search would take
+/// untested, so that no answer depends on how the tree is divided.
+template <scalar S, std::size_t N>
+using shape_test = function_ref<bool(const aabb<S, N>& bounds, const placed_shape<S, N>&)>;
+
+/// Of some slots whose bodies are hits, keeps those whose shapes are too, and returns the new end.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE std::uint32_t* sift_shapes(const tree_view<S, N>& tree, slice<std::uint32_t> slots,
+                                             shape_test<S, N> is_hit) {
+    return std::remove_if(slots.begin(), slots.end(), [&](std::uint32_t slot) {
+        const placed_shape<S, N>* const shape = tree.shape_at(slot);
+        return shape != nullptr && !is_hit(tree.trees->store().bodies().core_at(slot), *shape);
+    });
+}
+
 /// A box or a sphere has to span several leaves each way before enough of them lie wholly inside it.
 template <scalar S, std::size_t N>
 VICINITY_INLINE bool search_range(const tree_view<S, N>& tree, const aabb<S, N>& bounds, family_test<S, N> coverage_of,
-                                  packet_kernel kernel, hit_sink sink) {
+                                  packet_kernel of_bodies, shape_test<S, N> touches_shape, hit_sink sink) {
+    const auto with_shapes = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
+        return sift_shapes<S, N>(tree, {out, of_bodies(packets, out)}, touches_shape);
+    };
+    const packet_kernel kernel = tree.may_have_shapes() ? packet_kernel(with_shapes) : of_bodies;
     const bool is_large = largest_magnitude(bounds.upper - bounds.lower) / 6 > tree.root().typical_cell;
     std::uint32_t unused_sides = 0;
     return is_large ? search_by_coverage(tree, bounds, coverage_of, kernel, sink, unused_sides)
                     : search_by_bounds(tree, bounds, kernel, sink);
+}
+
+/// The squared distance from a core to the farthest point of a box. It takes scalars or lanes.
+template <class T, std::size_t N>
+VICINITY_INLINE T farthest_squared(const aabb<T, N>& core, const aabb<T, N>& box, const T& zero) noexcept {
+    return length_squared(per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+        return greater(greater(core.lower[a] - box.lower[a], box.upper[a] - core.upper[a]), zero);
+    }));
 }
 
 /// What is within `distance` of a body.
@@ -220,14 +248,14 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
     const auto coverage_of = [&](const family_lanes<S, N>& children, lane_mask /*wanted*/) -> family_coverage {
         using quad = lanes<S, 1U << N>;
         const family_lanes<S, N> core = broadcast<1U << N>(from.core);
-        const vec<quad, N> to_farthest = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
-            return greater(greater(core.lower[a] - children.lower[a], children.upper[a] - core.upper[a]),
-                           quad::all(S{0}));
-        });
         return {at_most(distance_squared(core, children), quad::all(square(padded(reach)))),
-                at_most(length_squared(to_farthest), quad::all(square(reach)))};
+                at_most(farthest_squared(core, children, quad::all(S{0})), quad::all(square(reach)))};
     };
-    return search_range<S, N>(tree, inflated(from.core, padded(reach)), coverage_of, kernel, sink);
+    const auto touches_shape = [&](const aabb<S, N>& bounds, const placed_shape<S, N>& shape) {
+        return farthest_squared(from.core, bounds, S{0}) <= square(reach) ||
+               are_within(proxy_of(from.core, from.radius), shape.now().proxy(), distance);
+    };
+    return search_range<S, N>(tree, inflated(from.core, padded(reach)), coverage_of, kernel, touches_shape, sink);
 }
 
 template <scalar S, std::size_t N>
@@ -258,7 +286,11 @@ VICINITY_INLINE bool search_box(const tree_view<S, N>& tree, const aabb<S, N>& b
             return at_most(distance_squared(bodies.lower[packet].all(), wide), square(bodies.radii_in(packet)));
         });
     };
-    return search_range<S, N>(tree, box, coverage_of, kernel, sink);
+    const auto touches_shape = [&](const aabb<S, N>& bounds, const placed_shape<S, N>& shape) {
+        return holds(box, bounds) ||
+               touches_proxy<std::array<S, N>>(to_box<std::array<S, N>>(box), shape.now().proxy());
+    };
+    return search_range<S, N>(tree, box, coverage_of, kernel, touches_shape, sink);
 }
 
 template <scalar S, std::size_t N>

@@ -30,7 +30,7 @@ public:
             while (fetched < lesser(ahead, packets.size())) fetch_next();
             return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
                 fetch_next();
-                return hits_in(bodies, packet, tree.lanes_on_layers(packet), planes);
+                return hits_in(tree, bodies, packet, planes);
             });
         };
         const auto coverage = [&](const family_lanes<S, N>& children, lane_mask wanted) {
@@ -40,11 +40,11 @@ public:
     }
 
 private:
-    [[nodiscard]] VICINITY_INLINE lane_mask hits_in(const body_packets<S, N>& bodies, std::size_t packet,
-                                                    lane_mask wanted, plane_set planes) const {
+    [[nodiscard]] VICINITY_INLINE lane_mask hits_in(const tree_view<S, N>& tree, const body_packets<S, N>& bodies,
+                                                    std::size_t packet, plane_set planes) const {
         const aabb<lanes<S>, N> cores = bodies.cores_in(packet);
         const lanes<S> radii = bodies.radii_in(packet);
-        lane_mask doubtful = wanted;
+        lane_mask doubtful = tree.lanes_on_layers(packet);
         if (bodies.kind == body_kind::sphere) {
             const lanes<S> reach = product(radii, lanes<S>::all(1 + 8 * epsilon<S>)) + lanes<S>::all(padded(S{0}));
             doubtful &= at_most(distance_squared(cores.lower, broadcast(shape_.bounds)), square(reach));
@@ -54,14 +54,30 @@ private:
         lane_mask hits = 0;
         if (volume_) {
             const cull_verdict verdict = (*volume_)(cores, radii, planes & volume_->all_planes());
-            hits = doubtful & verdict.touches;
-            doubtful &= verdict.may_touch & ~verdict.touches;
+            // To touch a shape's bounds is not yet to touch the shape.
+            lane_mask is_sure = verdict.touches;
+            if (tree.may_have_shapes())
+                is_sure &= ~lanes_with_shapes(tree, packet, doubtful & is_sure & ~verdict.is_enclosed);
+            hits = doubtful & is_sure;
+            doubtful &= verdict.may_touch & ~is_sure;
         }
         for (; doubtful != 0; doubtful &= doubtful - 1) {
-            const std::uint32_t lane = lowest_bit(doubtful);
-            hits |= static_cast<lane_mask>(shape_.touches(bodies.at(narrow(packet * lane_count) + lane))) << lane;
+            const std::uint32_t slot = narrow(packet * lane_count) + lowest_bit(doubtful);
+            const placed_shape<S, N>* const own = tree.shape_at(slot);
+            const bool is_hit =
+                own != nullptr ? shape_.touches_shape(own->now().proxy()) : shape_.touches(bodies.at(slot));
+            hits |= static_cast<lane_mask>(is_hit) << lowest_bit(doubtful);
         }
         return hits;
+    }
+
+    [[nodiscard]] static lane_mask lanes_with_shapes(const tree_view<S, N>& tree, std::size_t packet,
+                                                     lane_mask among) noexcept {
+        for (lane_mask rest = among; rest != 0; rest &= rest - 1) {
+            if (tree.shape_at(narrow(packet * lane_count) + lowest_bit(rest)) == nullptr)
+                among ^= 1U << lowest_bit(rest);
+        }
+        return among;
     }
 
     [[nodiscard]] family_coverage coverage_of(const family_lanes<S, N>& children, lane_mask wanted) const {

@@ -169,7 +169,10 @@ errc tree_engine<S, N>::can_shift(const position& origin, const aabb<S, N>& rang
         });
     }
     for (std::uint32_t entity = 0; is_in_doubt && entity < entities_.slot_count(); ++entity) {
-        if (entities_.is_alive(entity) && !fits(body_of(entity).core)) return errc::out_of_range;
+        if (!entities_.is_alive(entity)) continue;
+        const bool stays = has_shape(entity) ? holds(range, shape_of(entity).shifted(origin).now().position_bounds())
+                                             : fits(body_of(entity).core);
+        if (!stays) return errc::out_of_range;
     }
     return errc::ok;
 }
@@ -181,6 +184,7 @@ void tree_engine<S, N>::shift_origin(const position& origin) {
     const auto shifted = [&](std::uint32_t entity, body<S, N> shape) VICINITY_INLINE_LAMBDA {
         const aabb<S, N> old = std::exchange(shape.core, {shape.core.lower - origin, shape.core.upper - origin});
         if (shape.kind != body_kind::box) return shape;
+        if (has_shape(entity)) return detail::body_of(shape_of(entity).shifted(origin).now().bounds());
         const position half = sizes_.half_of(entity, old);
         if (half != box_sizes<S, N>::half_of(shape.core)) shape.core = with_size(shape.core, sizes_.keep(entity, old));
         return shape;
@@ -202,6 +206,7 @@ void tree_engine<S, N>::shift_origin(const position& origin) {
         shift_of(each).settle(count);
         start += count;
     }
+    boxes_.shapes().shift_origin(origin);
     origin_ = next;
     log_.note_all_moved();
 }

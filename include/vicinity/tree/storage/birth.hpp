@@ -68,4 +68,13 @@ VICINITY_INLINE std::uint32_t birthmark_of(const body<S, N>& shape, const entity
     return static_cast<std::uint32_t>(hash >> 32U) | 1U;
 }
 
+template <scalar S, std::size_t N, class Value>
+std::uint32_t birthmark_of(const primitive<S, N>& shape, const entity_options& options, const Value& value) noexcept {
+    auto mark = static_cast<std::uint32_t>(shape.kind);
+    for (const vec<S, N>& part : shape.parts)
+        mark = birthmark_of(body<S, N>{hull(part), shape.radius, body_kind::sphere},
+                            {options.layers ^ mark, options.space}, value);
+    return mark;
+}
+
 }  // namespace vicinity::detail::inline VICINITY_ISA

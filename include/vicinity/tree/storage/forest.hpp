@@ -5,6 +5,7 @@
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
+#include <vicinity/tree/storage/shape_store.hpp>
 #include <vicinity/tree/storage/shortcuts.hpp>
 #include <vicinity/tree/storage/slot_store.hpp>
 
@@ -60,11 +61,12 @@ public:
           layers_(resource),
           roots_(resource),
           shortcuts_(resource),
+          shapes_(resource),
           rule_(rule) {}
     static void parts(auto list) {
         using self = forest;
         list(&self::store_, &self::nodes_, &self::sites_, &self::bounds_, &self::layers_, &self::roots_,
-             &self::shortcuts_);
+             &self::shortcuts_, &self::shapes_);
     }
 
     // Reading
@@ -78,6 +80,10 @@ public:
     [[nodiscard]] VICINITY_INLINE const node& operator[](node_index index) const noexcept { return nodes_[index]; }
     [[nodiscard]] VICINITY_INLINE const site& site_of(node_index index) const noexcept { return sites_[index]; }
     [[nodiscard]] VICINITY_INLINE const node* nodes() const noexcept { return nodes_.data(); }
+
+    /// Only the forest of boxes has any. The engine keeps them in step with their bounds.
+    [[nodiscard]] VICINITY_INLINE const shape_store<S, N>& shapes() const noexcept { return shapes_; }
+    [[nodiscard]] VICINITY_INLINE shape_store<S, N>& shapes() noexcept { return shapes_; }
 
     /// A box or a sphere is in the leaf of its center, and may reach beyond the cell. So each node of such a forest has
     /// bounds around all that is below it. Points are within their cells.
@@ -276,6 +282,7 @@ private:
     buffer<layer_mask, node_index> layers_;
     record_pool<root, tree_index> roots_;
     shortcut_table<N> shortcuts_;
+    shape_store<S, N> shapes_;
     dividing_rule<S, N> rule_;
     std::size_t most_nodes_ = SIZE_MAX;
     std::uint32_t size_ = 0;

@@ -38,6 +38,14 @@ struct tree_view {
         return (*this)[root().overflow].count() != 0 && may_hold(root().overflow);
     }
 
+    [[nodiscard]] VICINITY_INLINE bool may_have_shapes() const noexcept { return trees->shapes().size() != 0; }
+
+    /// Null if the entity in a slot is just its body.
+    [[nodiscard]] VICINITY_INLINE const placed_shape<S, N>* shape_at(std::uint32_t slot) const noexcept {
+        const std::uint32_t entity = trees->store().entity_at(slot_index{slot});
+        return trees->shapes().has(entity) ? &trees->shapes()[entity] : nullptr;
+    }
+
     /// Where the entities below each child can be.
     [[nodiscard]] VICINITY_INLINE family_lanes<S, N> children_bounds(node_index branch) const noexcept {
         return trees->has_bounds() ? trees->families()[(*this)[branch].first / child_count].all()
