@@ -32,6 +32,10 @@ public:
     /// `second`. Its cost follows what changed in the tree. An executor searches in parallel, and the rule is asked and
     /// values are copied on this thread all the same. If it throws, no contact has changed, and the next update reports
     /// everything. An entity of another level or timeline is another, even if it has the same handle.
+    ///
+    /// Changes count as many if they are more than the tree's log holds: a quarter to a half of its entities, whatever
+    /// their layers. The first update reads every entity. So does one after a change of settings, after a rollback of
+    /// the tree alone, or after one entity in sixteen was inserted, removed, transferred or given other layers.
     template <executor Executor = serial_executor>
     VICINITY_PER_ISA std::span<const event> update(const tree_type& tree, Executor&& execute = {}) {
         return update(tree, tree, execute);
@@ -171,7 +175,8 @@ public:
         state_.shrink_to_fit();
     }
 
-    /// The bytes that it holds from its resource, scratch included.
+    /// The bytes that it holds from its resource, scratch included: about 33 for each entity, and 48 to 120 more once
+    /// few move between updates; 65 and two values for a contact, and in a busy update 50 more.
     [[nodiscard]] VICINITY_INLINE std::size_t memory_bytes() const noexcept { return detail::allocated_bytes(state_); }
 
 private:

@@ -235,7 +235,9 @@ public:
     // The rule
 
     /// `rule(perceiver, entry)` says whether an entity that is otherwise visible may be seen. With an executor it is
-    /// called from several threads. It is copied with the manager, and so must be small and trivially copyable.
+    /// called from several threads. It is copied with the manager, and so must be trivially copyable, and no larger
+    /// than eight pointers. It is asked before an entity enters, in each update in which either party has moved, and
+    /// perhaps at other times, but seldom about one that a full view would turn away.
     template <class Rule>
         requires std::predicate<const Rule&, const perceiver_info<Value>&, const tree_entry<Point, Value>&>
     VICINITY_PER_ISA void set_rule(Rule rule) {
@@ -296,10 +298,10 @@ public:
 
     // Events. They stay valid until the next update, whatever else is called.
 
-    /// The net changes since the last update: by perceiver, its leaves, then its enters, nearest first. Removed
-    /// perceivers come first. Its cost follows what changed. If it throws, the next one reports everything. The
-    /// rule is called from the tasks and from this thread, and values are copied on this thread. Once they are, it
-    /// cannot fail: if the executor throws then, this thread does the rest.
+    /// The net changes since the last update: by perceiver, its leaves, then its enters, nearest first and then by
+    /// index. Removed perceivers come first. Its cost follows what changed. If it throws, the next one reports
+    /// everything. The rule is called from the tasks and from this thread, and values are copied on this thread. Once
+    /// they are, it cannot fail: if the executor throws then, this thread does the rest.
     template <executor Executor = serial_executor>
     VICINITY_PER_ISA std::span<const interest_event<Value>> update(Executor&& execute = {}) {
         state_.changes.note();

@@ -9,7 +9,7 @@ namespace vicinity {
 /// How a perceiver's range decides what it sees.
 enum class interest_mode : std::uint8_t {
     exact,   ///< Nothing beyond the range is revealed.
-    chunks,  ///< All of every leaf that the range touches is.
+    chunks,  ///< All of every leaf that the range touches is. The overflow list goes by distance.
 };
 
 /// A cap or a budget that limits nothing.
@@ -63,6 +63,10 @@ struct perceiver_patch {
 };
 
 /// What a perceiver sees, and what it is told.
+///
+/// Under a cap, a tie goes to the entity in view, and then to the lower index. With a budget too, an outranked entity
+/// stays until a newcomer takes its place, and the lowest in rank goes first. No other leave waits: what is removed,
+/// hidden, out of range or beyond a lowered cap leaves at once.
 template <scalar Scalar>
 struct perceiver_options {
     Scalar radius = 100;    ///< An entity enters at this distance.
@@ -103,6 +107,11 @@ struct interest_entity_options {
 using pin_mask = std::uint32_t;
 
 /// How often `for_each_due` lists an entity.
+///
+/// A period is rounded down. Entities that enter together with one period are spread evenly over its ticks, and each
+/// keeps its phase, so a crowd that comes near and recedes spreads out again. One that has entered since the last call
+/// counts as just sent. Under a limit, a priority of 3 multiplies a wait by four, and one of -3 divides it by four.
+/// Ties go by index.
 struct due_options {
     std::uint32_t longest_period = 1;  ///< In ticks, for an entity at the radius or beyond. Zero counts as one.
     std::size_t limit = no_limit;      ///< The most entities in one tick. The rest stay due.
