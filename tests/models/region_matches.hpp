@@ -10,7 +10,7 @@ namespace models {
 template <class Point>
 class plain_matches {
 public:
-    enum trust { no_match, doubtful, certain };
+    enum trust : std::uint8_t { no_match, doubtful, certain };
     struct match {
         vc::region_handle region{};
         trust level = no_match;

@@ -146,7 +146,9 @@ errc load_all(const std::span<const std::byte> bytes, Parts&... parts) {
         return error != errc::ok ? error : pending.read(frame);
     };
     const auto load = [&](auto&&... pending) {
-        if (errc error = errc::ok; (((error = read(pending)) != errc::ok) || ...)) return error;
+        errc error = errc::ok;
+        ((error = error == errc::ok ? read(pending) : error), ...);
+        if (error != errc::ok) return error;
         if (!rest.empty()) return snapshot_frame::begins_as_one(rest) ? errc::different_count : errc::damaged_snapshot;
         const auto tie = [&](auto& each) { each.tie(parts...); };
         (pending.commit(), ...);

@@ -129,7 +129,7 @@ public:
 
     /// After this, tasks may move agents at the same time, as long as no two have one in the same `group_of`.
     void expect_moves() noexcept { has_any_due_ = true; }
-    [[nodiscard]] static std::uint32_t group_of(agent_handle agent) noexcept {
+    [[nodiscard]] static std::size_t group_of(agent_handle agent) noexcept {
         return agent.index() / bit_set<>::word_bits;
     }
 
@@ -157,19 +157,9 @@ public:
     void collect_due(scratch<agent_index>& due) const {
         const slice<const std::uint64_t> escaped = escaped_.words();
         const slice<const std::uint64_t> listed = listed_.words();
-        std::size_t count = 0;
         for (std::uint32_t word = 0; word < escaped.size(); ++word) {
-            due.reserve(count + 64);
-            agent_index* const out = due.data();
-            // Most words have up to two, so two are taken with no branch.
-            for (std::uint64_t rest = escaped[word] | listed[word];;) {
-                for (int i = 0; i < 2; ++i, rest &= rest - 1) {
-                    out[count] = agent_index{64 * word + static_cast<std::uint32_t>(std::countr_zero(rest))};
-                    count += static_cast<std::size_t>(rest != 0);
-                }
-                if (rest == 0) break;
-            }
-            due.resize(count);
+            for (std::uint64_t rest = escaped[word] | listed[word]; rest != 0; rest &= rest - 1)
+                due.push_back(agent_index{64 * word + static_cast<std::uint32_t>(std::countr_zero(rest))});
         }
     }
 

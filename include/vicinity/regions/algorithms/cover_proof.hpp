@@ -157,7 +157,8 @@ private:
     }
 
     bool is_lost_at(const vec<S, N>& p) {
-        if ((tests_ += outside_.size() + 1) > most_tests) return false;
+        tests_ += outside_.size() + 1;
+        if (tests_ > most_tests) return false;
         const auto covers = [&](region_index region) { return map_.covers(region, p); };
         if (!holds(window_, p) || !std::all_of(within_.begin(), within_.end(), covers)) return true;
         has_area_ = true;
