@@ -145,6 +145,18 @@ TEST_CASE("The nearest point of a convex shape is in its bounds, from however fa
     }
 }
 
+TEST_CASE("A shape can be moved by one of its own points") {
+    vc::box crate{vec2{1, 2}, vec2{4, 4}};
+    crate.translate(crate.lower);
+    CHECK(crate.upper == vec2{5, 6});
+    vc::capsule road{vec2{1, 2}, vec2{4, 4}, 1};
+    road.translate(road.from);
+    CHECK(road.to == vec2{5, 6});
+    vc::triangle sail{vec2{1, 2}, vec2{4, 4}, vec2{0, 0}};
+    sail.translate(sail.a);
+    CHECK(sail.c == vec2{1, 2});
+}
+
 TEST_CASE("Bad shapes are named") {
     CHECK(vc::box{vec2{1}, vec2{0}}.validate().error() == vc::errc::invalid_shape);
     CHECK(vc::box{vec2{0}, vec2{2e18F}}.validate().error() == vc::errc::out_of_range);

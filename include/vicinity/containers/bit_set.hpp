@@ -41,10 +41,8 @@ public:
     }
 
     /// For kernels that work on many bits at once. Index `i` is `bit_of(i)` in word `i / word_bits`.
-    [[nodiscard]] VICINITY_INLINE slice<std::uint64_t> words() noexcept { return {words_.data(), words_.size()}; }
-    [[nodiscard]] VICINITY_INLINE slice<const std::uint64_t> words() const noexcept {
-        return {words_.data(), words_.size()};
-    }
+    [[nodiscard]] slice<std::uint64_t> words() noexcept { return {words_.data(), words_.size()}; }
+    [[nodiscard]] slice<const std::uint64_t> words() const noexcept { return {words_.data(), words_.size()}; }
     [[nodiscard]] VICINITY_INLINE static std::uint64_t bit_of(std::size_t index) noexcept {
         return std::uint64_t{1} << index % word_bits;
     }

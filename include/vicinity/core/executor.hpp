@@ -49,7 +49,7 @@ public:
 
     template <executor Executor>
         requires(!std::same_as<std::remove_const_t<Executor>, executor_ref>)
-    VICINITY_INLINE executor_ref([[maybe_unused]] Executor& execute) noexcept {
+    executor_ref([[maybe_unused]] Executor& execute) noexcept {
         if constexpr (!detail::is_serial<Executor>) {
             executor_ = const_cast<void*>(static_cast<const void*>(std::addressof(execute)));
             run_ = &run_on<Executor>;

@@ -127,7 +127,7 @@ struct accept_all {
 class change_watch {
 public:
     VICINITY_INLINE explicit change_watch(const change_counter& only) noexcept : change_watch(only, only) {}
-    VICINITY_INLINE change_watch(const change_counter& first, const change_counter& second) noexcept
+    change_watch(const change_counter& first, const change_counter& second) noexcept
         : first_(&first), second_(&second), expected_(first.count + second.count) {}
 
     VICINITY_INLINE void require_unchanged() const {

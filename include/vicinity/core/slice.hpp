@@ -27,7 +27,7 @@ public:
     [[nodiscard]] VICINITY_INLINE T* begin() const noexcept { return first_; }
     [[nodiscard]] VICINITY_INLINE T* end() const noexcept { return first_ + size_; }
     [[nodiscard]] VICINITY_INLINE std::size_t size() const noexcept { return size_; }
-    [[nodiscard]] VICINITY_INLINE std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
+    [[nodiscard]] std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
     [[nodiscard]] VICINITY_INLINE bool empty() const noexcept { return size_ == 0; }
 
     [[nodiscard]] VICINITY_INLINE T& operator[](std::size_t i) const noexcept {
@@ -36,7 +36,7 @@ public:
     }
     [[nodiscard]] VICINITY_INLINE T& back() const noexcept { return (*this)[size_ - 1]; }
 
-    [[nodiscard]] VICINITY_INLINE slice first(std::size_t count) const noexcept { return subspan(0, count); }
+    [[nodiscard]] slice first(std::size_t count) const noexcept { return subspan(0, count); }
     [[nodiscard]] VICINITY_INLINE slice subspan(std::size_t start) const noexcept {
         return subspan(start, size_ - start);
     }

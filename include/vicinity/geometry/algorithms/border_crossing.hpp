@@ -118,7 +118,7 @@ VICINITY_NOINLINE inline int exact_order(const line_crossing& x, const line_cros
 }
 
 /// Of two crossings of one move: negative if `x` comes first, zero if they are one point. Exact if both are.
-inline int crossing_order(const border_crossing& x, const border_crossing& y) {
+VICINITY_NOINLINE inline int crossing_order(const border_crossing& x, const border_crossing& y) {
     const double lead = x.fraction - y.fraction;
     if (x.is_exact() && y.is_exact() && std::abs(lead) <= 2 * fraction_tolerance) return exact_order(x.line, y.line);
     return static_cast<int>(lead > 0) - static_cast<int>(lead < 0);
@@ -134,9 +134,12 @@ struct stretch {
     template <class Crossing>
     bool cut(bool holds_start, bool holds_end, const Crossing& crossing) {
         if (holds_start == holds_end) return holds_start;
-        const border_crossing at = crossing();
-        if (holds_end && crossing_order(at, enter) >= 0) enter = at;
-        if (holds_start && crossing_order(at, leave) <= 0) leave = at;
+        return cut_at(crossing(), holds_end);
+    }
+
+    VICINITY_NOINLINE bool cut_at(const border_crossing& at, bool is_enter) {
+        if (is_enter && crossing_order(at, enter) >= 0) enter = at;
+        if (!is_enter && crossing_order(at, leave) <= 0) leave = at;
         return crossing_order(enter, leave) <= 0;
     }
 

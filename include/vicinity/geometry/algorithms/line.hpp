@@ -67,7 +67,7 @@ double rounding_along(const line<N>& path) {
 /// the textbook formula cancels badly for a small ball far away. A line that seems to miss by no more than `rounding`
 /// may be a tangent, and so it touches there.
 template <std::size_t N>
-interval while_in_ball(interval range, const line<N>& path, double radius, double rounding) {
+VICINITY_NOINLINE interval while_in_ball(interval range, const line<N>& path, double radius, double rounding) {
     const double speed_squared = length_squared(path.step);
     const double closest = speed_squared == 0 ? 0 : -dot(path.origin, path.step) / speed_squared;
     const double miss_squared = length_squared(path.at(closest));

@@ -54,7 +54,7 @@ public:
     }
 
     /// It counts as two terms.
-    void add_product(double a, double b) {
+    VICINITY_NOINLINE void add_product(double a, double b) {
         const with_error term = exact_product(a, b);
         add(term.error);
         add(term.value);

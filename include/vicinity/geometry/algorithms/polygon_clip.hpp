@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vicinity/containers/compact_sort.hpp>
+#include <vicinity/core/function_ref.hpp>
 #include <vicinity/geometry/algorithms/border_crossing.hpp>
 #include <vicinity/geometry/algorithms/polygon_queries.hpp>
 
@@ -83,9 +84,9 @@ void find_contacts(const edge_index<S>& edges, const flat_vec& from, const flat_
 }
 
 /// Calls `visit(stretch)` for each, in order.
-template <scalar S, class Visit>
-void for_each_polygon_stretch(const edge_index<S>& edges, const flat_vec& from, const flat_vec& to,
-                              const Visit& visit) {
+template <scalar S>
+VICINITY_NOINLINE void for_each_polygon_stretch(const edge_index<S>& edges, const flat_vec& from, const flat_vec& to,
+                                                function_ref<void(const stretch&)> visit) {
     edge_contacts contacts(edges.resource());
     find_contacts(edges, from, to, contacts);
     if (contacts.empty()) {

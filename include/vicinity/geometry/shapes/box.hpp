@@ -117,8 +117,9 @@ struct box {
 
     template <point_like<Point> Offset = Point>
     VICINITY_PER_ISA void translate(const Offset& offset) {
-        detail::shift(lower, offset);
-        detail::shift(upper, offset);
+        const auto by = detail::point_from<Point>(offset);  // A copy, since it may be one of the members.
+        detail::shift(lower, by);
+        detail::shift(upper, by);
     }
 
 private:

@@ -80,8 +80,9 @@ struct capsule {
 
     template <point_like<Point> Offset = Point>
     VICINITY_PER_ISA void translate(const Offset& offset) {
-        detail::shift(from, offset);
-        detail::shift(to, offset);
+        const auto by = detail::point_from<Point>(offset);  // A copy, since it may be one of the members.
+        detail::shift(from, by);
+        detail::shift(to, by);
     }
 
 private:
