@@ -132,6 +132,17 @@ void misuse(vc::capsule<vec2>& road, vc::convex<vec2>& wedge, vc::polygon<vec2>&
     any.translate(HIGH);                         // error: on_ground
 }
 
+void misuse(vc::triangle<vec2>& sail, vc::cone<vec2>& sight) {
+    ignore(sail.contains(HIGH));                 // error: on_ground
+    ignore(sail.nearest_boundary_point(HIGH));   // error: on_ground
+    sail.clip({0, 0}, HIGH, ignore);             // error: on_ground
+    sail.translate(HIGH);                        // error: on_ground
+    ignore(sight.contains(HIGH));                // error: on_ground
+    ignore(sight.nearest_boundary_point(HIGH));  // error: on_ground
+    sight.clip({0, 0}, HIGH, ignore);            // error: on_ground
+    sight.translate(HIGH);                       // error: on_ground
+}
+
 void take_rectangles_for_points() {
     vc::quadtree<RECTANGLE, int>().insert({1, 2, 3, 4}, 0);                  // error: from_rectangle
     vc::quadtree<long_rectangle, int>().insert({1, 2, 3, 4}, 0);             // error: from_rectangle

@@ -34,7 +34,8 @@ std::string use_structures() {
     [&](auto&... each) { (vc::draw(canvas, each), ...); }(grid, tree, world, map, tracker);
     vc::draw(canvas, contacts, tree);
     use_shapes(canvas, vc::box<Point>{}, vc::sphere<Point>{}, vc::oriented_box<Point>{}, vc::ellipsoid<Point>{},
-               vc::capsule<Point>{}, vc::convex<Point>{}, vc::polygon<Point>{}, vc::any_shape<Point>{vc::box<Point>{}});
+               vc::capsule<Point>{}, vc::triangle<Point>{}, vc::cone<Point>{}, vc::convex<Point>{},
+               vc::polygon<Point>{}, vc::any_shape<Point>{vc::box<Point>{}});
     return canvas.document() + vc::describe(tree.insert(Point{}, 0).error());
 }
 

@@ -35,6 +35,9 @@ struct game_with_members {
     holder_of<vc::ellipsoid<unused_point<11>>> ellipsoid{{.center = {1, 1}}};
     holder_of<vc::ray<unused_point<12>>> ray{{.max_distance = 1}};
     holder_of<vc::swept_sphere<unused_point<13>>> ball{{.radius = 1}};
+    holder_of<vc::triangle<unused_point<14>>> sail{{.b = {1, 1}}};
+    holder_of<vc::cone<unused_point<15>>> sight{{.range = 1}};
+    holder_of<vc::swept<vc::sphere<unused_point<16>>>> step{{.shape = {.radius = 1}}};
     holder_of<vc::perceiver_options<float>> eye{{.radius = 1}};
     holder_of<vc::region_options> region{{.priority = 1}};
     holder_of<vc::draw_options> colors{{.names = false}};

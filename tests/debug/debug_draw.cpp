@@ -93,6 +93,11 @@ TEST_CASE("every built-in shape is drawn along its boundary", "[debug]") {
     check_outline<flat>(vc::capsule<flat>{{1, 2}, {7, -3}, 2});
     check_outline<flat>(vc::convex<flat>{{{-1, 0}, 0}, {{0, -1}, 0}, {{1, 1}, 5}});
     check_outline<flat>(notched);
+    check_outline<flat>(vc::capsule<flat>{{1, 2}, {7, -3}, 0});
+    check_outline<flat>(vc::triangle<flat>{{1, 2}, {7, -3}, {4, 8}});
+    check_outline<flat>(vc::cone<flat>{{1, 2}, {7, -3}, 2.2, 6});
+    check_outline<solid>(vc::triangle<solid>{{1, 2, 3}, {7, -3, 0}, {4, 8, 5}});
+    check_outline<solid>(vc::cone<solid>{{1, 2, 3}, {0, -3, 0}, 0.6, 6});
     check_outline<solid>(vc::box<solid>{{1, 2, 3}, {4, 8, 5}});
     check_outline<solid>(vc::sphere<solid>{{1, 2, 3}, 5});
     check_outline<solid>(vc::oriented_box<solid>{{1, 2, 3}, {4, 8, 5}});

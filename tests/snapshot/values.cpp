@@ -168,3 +168,21 @@ TEST_CASE("Coordinates that an integer point cannot hold are loaded as they were
 }
 
 }  // namespace saved_values
+
+TEST_CASE("Triangles and cones come back as they were, also as a prism's footprint") {
+    using point = std::array<float, 3>;
+    using flat = std::array<float, 2>;
+    vc::region_tree<point, int> map;
+    const vc::region_handle sail = *map.add(map.root(), vc::triangle<point>{{1, 2, 3}, {4, 5, 6}, {7, 8, 0}}, 0);
+    const vc::region_handle sight = *map.add(map.root(), vc::cone<point>{{1, 2, 3}, {0, 0, 7}, 0.5F, 9}, 1);
+    const vc::region_handle beam = *map.add(map.root(), vc::prism<point>(vc::cone<flat>{{20, 0}, {1, 0}, 0.5F, 9}), 2);
+    std::vector<std::byte> bytes;
+    vc::save(map, bytes);
+    vc::region_tree<point, int> loaded;
+    REQUIRE(vc::load(loaded, bytes).error() == vc::errc::ok);
+    CHECK(loaded.shape(sail).get_if<vc::triangle<point>>()->c == point{7, 8, 0});
+    CHECK(loaded.shape(sight).get_if<vc::cone<point>>()->half_angle == 0.5F);
+    CHECK(loaded.best_container({1, 2, 11}) == sight);
+    CHECK(loaded.best_container({28, 100, 1}) == beam);
+    CHECK(vc::digest(loaded) == vc::digest(map));
+}

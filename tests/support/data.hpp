@@ -62,6 +62,37 @@ inline std::vector<std::array<double, 3>> read_lidar() {
     return points;
 }
 
+/// A level of a 2D shooter, in whole numbers.
+struct flat_level {
+    std::vector<std::array<map_point, 2>> walls;  ///< The solid ones.
+    std::vector<map_point> things;
+};
+
+inline std::map<std::string, flat_level> read_flat_levels() {
+    std::map<std::string, flat_level> levels;
+    const auto point_at = [](const row& fields, std::size_t i) {
+        return map_point{std::stod(fields[i]), std::stod(fields[i + 1])};
+    };
+    for (const row& each : read_table("freedoom_walls.tsv")) {
+        if (each[6] == "-1") levels[each[0]].walls.push_back({point_at(each, 1), point_at(each, 3)});
+    }
+    for (const row& each : read_table("freedoom_things.tsv")) levels[each[0]].things.push_back(point_at(each, 1));
+    return levels;
+}
+
+/// Triangles, with y up.
+template <class Point>
+std::map<std::string, std::vector<std::array<Point, 3>>> read_meshes() {
+    std::map<std::string, std::vector<std::array<Point, 3>>> meshes;
+    for (const row& each : read_table("recast_triangles.tsv")) {
+        const auto corner_at = [&](std::size_t i) {
+            return Point(std::stof(each[i]), std::stof(each[i + 1]), std::stof(each[i + 2]));
+        };
+        meshes[each[0]].push_back({corner_at(1), corner_at(4), corner_at(7)});
+    }
+    return meshes;
+}
+
 struct outline {
     std::string id;
     std::string parent;
