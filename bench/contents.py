@@ -98,6 +98,11 @@ TABLES = [
         Row("city/double/100000", "Over 3,136 small polygons in 64 large ones", "Tracker: nested polygons"),
         Row("real-outlines/double/7343", "Over real countries and provinces, 7,343 agents"),
     ]),
+    Table("Real levels", RELEASE, ["vicinity_bench_levels"], rows=[
+        Row("sight-lines/float/10000", "A sight line between two things of a Freedoom level, against its walls"),
+        Row("mesh-rays/float/10000", "A ray's first hit among the triangles of a level"),
+        Row("mesh-steps/float/300", "A step of each of 300 capsules through them"),
+    ]),
     Table("Snapshots", RELEASE, ["vicinity_bench_snapshots"], rows=[
         Row("load-grid/float/100000", "Load a grid"),
         Row("load-tree/float/100000", "Load a quadtree"),

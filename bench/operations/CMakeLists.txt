@@ -1,7 +1,7 @@
 # A program for each file, so that a configuration builds only what it runs.
 add_custom_target(vicinity_operations)
 foreach(name IN ITEMS crowds grid grid_costs queries changes polygons interest broad_phase aggro casts frusta layers zones
-        triggers snapshots tree_passes)
+        triggers snapshots tree_passes levels)
     vicinity_program(vicinity_bench_${name} ${name}.cpp)
     target_link_libraries(vicinity_bench_${name} PRIVATE vicinity_bench_harness vicinity_bench_rivals Threads::Threads)
     target_compile_definitions(vicinity_bench_${name} PRIVATE VICINITY_DATA_DIR="${VICINITY_DATA_DIR}")
@@ -9,9 +9,16 @@ foreach(name IN ITEMS crowds grid grid_costs queries changes polygons interest b
 endforeach()
 
 if(embree_FOUND)
-    target_link_libraries(vicinity_bench_casts PRIVATE embree)
+    foreach(name IN ITEMS casts levels)
+        target_link_libraries(vicinity_bench_${name} PRIVATE embree)
+    endforeach()
 endif()
 if(Bullet_FOUND)
-    target_include_directories(vicinity_bench_broad_phase SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
-    target_link_libraries(vicinity_bench_broad_phase PRIVATE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+    foreach(name IN ITEMS broad_phase levels)
+        target_include_directories(vicinity_bench_${name} SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+        target_link_libraries(vicinity_bench_${name} PRIVATE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+    endforeach()
+endif()
+if(box2d_FOUND)
+    target_link_libraries(vicinity_bench_levels PRIVATE box2d::box2d)
 endif()
