@@ -2,6 +2,7 @@
 #include "boids_scene.hpp"
 #include "contacts_scene.hpp"
 #include "interest_scene.hpp"
+#include "shapes_scene.hpp"
 #include "town_scene.hpp"
 #include "window.hpp"
 
@@ -83,8 +84,9 @@ private:
     boids_scene boids_;
     interest_scene interest_;
     contacts_scene contacts_;
+    shapes_scene shapes_;
     town_scene town_;
-    std::array<scene*, 4> scenes_{&boids_, &interest_, &contacts_, &town_};
+    std::array<scene*, 5> scenes_{&boids_, &interest_, &contacts_, &shapes_, &town_};
     scene* current_ = &boids_;
     bool is_paused_ = false;
     double last_cost_ = 0;
