@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0x0c6be40f747c83d9;
+inline constexpr std::uint64_t golden_hash = 0x740ca06d6e6d2395;
 
 template <class S, std::size_t N>
 class game {
@@ -77,12 +77,13 @@ public:
         if (goes_through_bytes) reload();
 
         search_tree(executor);
+        sweep_shapes();
         touch(executor);
         replicate(executor);
         for (const auto& event : tracker_.update(map_, executor)) {
             mix(hash, event.kind, event.cause, event.tag, event.value, event.fraction);
         }
-        for (std::uint32_t i = 0; i < 8; ++i) mix(hash, ask(shape(i), places_[i]));
+        for (std::uint32_t i = 0; i < 9; ++i) mix(hash, ask(shape(i), places_[i]));
         mix(hash, vc::digest(structures()));
     }
 
@@ -155,13 +156,15 @@ private:
         turn.axes[1] = {S{-0.8F}, S{0.6F}};
         const vc::polygon<std::array<S, 2>> dart{
             {at[0], at[1]}, {at[0] + size[0], at[1] + 1}, {at[0] + 2, at[1] + 2}, {at[0], at[1] + size[1]}};
-        switch (kind % 7) {
+        switch (kind % 9) {
             case 0: return vc::box{at, plus(at, size)};
             case 1: return vc::sphere{at, size[0]};
             case 2: return vc::oriented_box<point>{at, size, turn};
             case 3: return vc::ellipsoid<point>{at, size, turn};
             case 4: return vc::capsule<point>{at, plus(at, size), 2};
             case 5: return vc::convex<point>{{size, at[0]}, {turn.axes[1], 3}};
+            case 6: return vc::triangle<point>{at, plus(at, size), plus(at, point{7, -2})};
+            case 7: return vc::cone<point>{at, size, size[0] / 4, 9};
             default:
                 if constexpr (N == 2) {
                     return dart;
@@ -196,6 +199,33 @@ private:
         const auto path_to = [&](const point& to) { return vc::segment<point>{plus(to, point{3, 1}), to}; };
         const auto note_hit = [&](std::size_t i, const auto& hit) { mix(hash, i, hit.entity.to_bits(), hit.distance); };
         tree_.for_each_first_hit(std::span(places_).first(200), path_to, note_hit, {.layers = 1}, executor);
+    }
+
+    void sweep_shapes() {
+        const auto note_point = [&](const point& p) {
+            for (const S each : p) mix(hash, each);
+        };
+        const auto sweep = [&](const auto& shape, bool skips_resting) {
+            const vc::swept path{shape, anywhere(-6)};
+            const auto hit = tree_.cast_first(path, {.skips_resting = skips_resting});
+            if (!hit) return;
+            const vc::cast_impact<point> impact = tree_.impact(path, *hit);
+            mix(hash, hit->entity.to_bits(), hit->distance);
+            note_point(impact.point);
+            note_point(impact.normal);
+        };
+        for (std::uint32_t i = 0; i < 24; ++i) {
+            const point at = anywhere(45);
+            const vc::capsule<point> body{at, plus(at, anywhere(1)), radii_[i] / 8};
+            vc::oriented_box<point> plank{at, anywhere(1)};
+            plank.turn.axes[0] = {3, 1};
+            plank.turn.axes[1] = {-1, 3};
+            sweep(body, i % 2 == 0);
+            sweep(plank, i % 2 == 0);
+            const auto gap = vc::closest_points(plank, vc::triangle{places_[i], places_[i + 1], places_[i + 2]});
+            mix(hash, gap.distance);
+            note_point(gap.second);
+        }
     }
 
     void edit_world() {
