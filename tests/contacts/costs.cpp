@@ -1,6 +1,7 @@
 // A tracker's cost follows its job, and forgets what is over. Each pair that it finds or watches takes memory, so bytes
 // measure its work too.
 #include <vicinity/contact_tracker.hpp>
+#include <vicinity/quadtree.hpp>
 #include <vicinity/snapshot/access.hpp>
 
 #include "support/catch.hpp"

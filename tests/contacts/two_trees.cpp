@@ -1,5 +1,6 @@
 // Contacts between the actors of one tree and the level in another.
 #include <vicinity/debug_draw.hpp>
+#include <vicinity/quadtree.hpp>
 #include <vicinity/snapshot.hpp>
 
 #include "support/catch.hpp"
@@ -60,6 +61,31 @@ TEST_CASE_METHOD(actors_in_level, "Either tree may move, and the actors may be r
     CHECK(update() == "+ogre/wall:moved");
     level = {};
     CHECK(update() == "-hero/floor:removed -ogre/floor:removed -ogre/wall:removed");
+}
+
+TEST_CASE_METHOD(actors_in_level, "A contact goes by the shapes, even when one turns within its bounds") {
+    const vc::entity_handle plank = *level.insert(vc::capsule{vec2{20, 0}, vec2{30, 10}, 0.0F}, "plank");
+    actors.move(hero, vc::capsule{vec2{21, 7}, vec2{21, 9}, 0.5F});
+    CHECK(update() == "-hero/floor:moved");
+    level.move(plank, vc::capsule{vec2{30, 0}, vec2{20, 10}, 0.0F});
+    CHECK(update() == "+hero/plank:moved");
+    level.move(plank, vc::triangle{vec2{20, 0}, vec2{30, 0}, vec2{30, 10}});
+    CHECK(update() == "-hero/plank:moved");
+    REQUIRE(contacts.set_radius(3.7F));  // The gap is 6 / sqrt(2) - 0.5, or 3.743.
+    CHECK(update().empty());
+    REQUIRE(contacts.set_radius(3.8F));
+    CHECK(update() == "+hero/plank:edited");
+}
+
+TEST_CASE_METHOD(actors_in_level, "A plank that has long stood still, and then turns, meets one who has too") {
+    const vc::entity_handle plank = *level.insert(vc::capsule{vec2{20, 0}, vec2{30, 10}, 0.0F}, "plank");
+    actors.move(hero, {21, 9});
+    contacts.refresh_all();
+    CHECK(update() == "-hero/floor:moved");
+    actors.move(ogre, {29, 3});
+    CHECK(update() == "-ogre/floor:moved");
+    level.move(plank, vc::capsule{vec2{30, 0}, vec2{20, 10}, 0.0F});
+    CHECK(update() == "+hero/plank:moved");
 }
 
 TEST_CASE_METHOD(actors_in_level, "A refresh reaches the entity of the tree that it names") {

@@ -154,6 +154,20 @@ public:
         }
     }
 
+    /// A capsule, an oriented box or a triangle.
+    vc::detail::primitive<S, N> primitive(double most) {
+        const point p = anywhere();
+        switch (pick_.below(3)) {
+            case 0: return vc::detail::primitive_of(vc::triangle<point>{p, step_from(p, most), step_from(p, most)});
+            case 1:
+                return vc::detail::primitive_of(
+                    vc::capsule<point>{p, step_from(p, most), pick_.one_in(2) ? 0 : length(most / 4)});
+            default:
+                return vc::detail::primitive_of(
+                    vc::oriented_box<point>{p, filled([&] { return length(most / 2); }), turn()});
+        }
+    }
+
     /// Any valid built-in shape.
     vc::any_shape<point> shape() {
         const auto sizes = [&] { return filled([&] { return 0.5 + static_cast<double>(length(6)); }); };

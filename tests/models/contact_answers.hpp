@@ -114,7 +114,7 @@ private:
     [[nodiscard]] bool has_moved(vc::entity_handle handle) const {
         const entity& old = before_.at(handle);
         return old.core.lower != at(handle).core.lower || old.core.upper != at(handle).core.upper ||
-               old.radius != at(handle).radius;
+               old.radius != at(handle).radius || old.shape != at(handle).shape;
     }
 
     [[nodiscard]] bool are_on_sides(vc::entity_handle a, vc::entity_handle b) const {

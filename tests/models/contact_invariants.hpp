@@ -59,7 +59,8 @@ auto inspect_followed(const vc::detail::followed_tree<S, N>& own, const Tree& tr
         if (!known.is_member(entity)) continue;
 
         const auto shape = vc::detail::tree_link::engine_of(tree).body_of(entity);
-        members.push_back({entity, {shape, shape.core, 0, 0}});
+        members.push_back(
+            {entity, {shape, shape.core, 0, 0, vc::detail::tree_link::engine_of(tree).has_shape(entity)}});
         if (entity >= own.anchors.extent() || !own.anchors.has(entity)) continue;
         const auto& anchor = members.back().second = own.anchors[entity];
         expect(anchor.now.core == shape.core && anchor.drift_to(shape) <= anchor.slack,
@@ -107,6 +108,10 @@ void inspect_invariants(const vc::contact_tracker<Point, Value>& tracker, const 
                 of_firsts.space_of(a) != of_seconds.space_of(b)) {
                 continue;
             }
+            // Shapes that will search as soon as they change need not be watched by their bounds.
+            const bool is_a_ready = of_a.must_search || !vc::detail::tree_link::engine_of(first).has_shape(a);
+            const bool is_b_ready = of_b.must_search || !vc::detail::tree_link::engine_of(second).has_shape(b);
+            if ((of_a.must_search || of_b.must_search) && is_a_ready && is_b_ready) continue;
             expect(
                 !surely_may_meet(of_a, of_b, tracker.radius()) || store.pairs.find(a, b, is_theirs) != vc::detail::none,
                 "a pair that may meet is watched");

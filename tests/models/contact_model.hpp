@@ -37,6 +37,7 @@ public:
                  {}},
           own_(choose_followers()),
           spaces_(source.any_of({1U, 1U, 3U})),
+          has_shapes_(source.one_in(2)),
           has_second_tree_(source.one_in(2)),
           follows_both_(has_second_tree_) {
         for (std::uint32_t left = source.any_of({0U, 15U, 30U, 80U}); left != 0; --left) insert();
@@ -100,6 +101,7 @@ private:
     /// Calls `use` with the entity's body as the tree takes it.
     template <class Use>
     static auto with_body(const entity& of, const Use& use) {
+        if (of.shape) return of.shape->template visit<point>(use);
         if (of.form == body_form::box) return use(of.core);
         return of.form == body_form::point ? use(of.core.lower) : use(vc::sphere<point>{of.core.lower, of.radius});
     }
@@ -111,11 +113,22 @@ private:
         known.form = pick_.any_of({body_form::box, body_form::sphere, is_new ? body_form::point : known.form});
         known.core = known.form == body_form::box ? land_.box(size) : vc::box<point>{p, p};
         known.radius = known.form == body_form::sphere ? land_.length(size / 2) : 0;
+        known.shape.reset();
+        if (has_shapes_ && known.form == body_form::box && !pick_.one_in(4)) known.shape = land_.primitive(size);
         shift(known, {});
+    }
+
+    static void give_shape(entity& known, const vc::detail::primitive<S, N>& shape) {
+        known.shape = shape;
+        known.core = vc::detail::to_box<point>(shape.bounds());
     }
 
     /// Adding also turns a negative zero into zero. The tracker would take a change between them for a move.
     static void shift(entity& known, const point& offset) {
+        if (known.shape) {
+            return give_shape(known,
+                              known.shape->translated(vc::detail::converted<double>(vc::detail::to_vec(offset))));
+        }
         for (std::size_t a = 0; a < N; ++a) {
             known.core.lower[a] += offset[a];
             known.core.upper[a] += offset[a];
@@ -193,7 +206,12 @@ private:
         for (std::uint32_t left = pick_.below(12); left != 0; --left) {
             for (const auto& [handle, step] : movers) {
                 if (!world_.entities.contains(handle)) continue;
-                shift(world_.entities.at(handle), step);
+                entity& known = world_.entities.at(handle);
+                shift(known, step);
+                // A capsule may turn far within its bounds.
+                if (known.shape && known.shape->kind == vc::detail::primitive_kind::capsule && pick_.one_in(3)) {
+                    std::swap(known.shape->parts[0][0], known.shape->parts[1][0]);
+                }
                 place(handle);
             }
             if (pick_.one_in(6)) edit();
@@ -246,6 +264,10 @@ private:
             own_.tracker.shift_origin(origin).value();
             for (auto& [key, known] : world_.entities) {
                 const vc::entity_handle handle = handle_in_tree(key);
+                if (known.shape) {
+                    give_shape(known, vc::detail::tree_link::engine_of(tree_of(key)).primitive_of(handle.index()));
+                    continue;
+                }
                 const point center = tree_of(key).position(handle);
                 known.core =
                     known.form == body_form::box ? tree_of(key).bounds(handle) : vc::box<point>{center, center};
@@ -378,6 +400,7 @@ private:
     followers own_;
     std::optional<std::pair<world, followers>> saved_;
     std::uint32_t spaces_;
+    bool has_shapes_;
     bool has_second_tree_;
     bool follows_both_;
     vc::entity_handle stale_;

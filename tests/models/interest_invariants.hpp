@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vicinity/interest/algorithms/candidates.hpp>
+#include <vicinity/interest/algorithms/edits.hpp>
 #include <vicinity/interest_manager.hpp>
 #include <vicinity/snapshot/access.hpp>
 
@@ -55,8 +56,9 @@ void inspect_manager(const vc::interest_manager<Point, Value>& world) {
     for (const auto entry : world.tree()) {
         const std::uint32_t index = entry.handle().index();
         const auto& traits = store.entities.traits[index];
-        expect(store.entities.centers[index] == tree.center_of(index) && traits.layers == entry.layers() &&
-                   traits.space == entry.space() && traits.kind == tree.kind_of(index),
+        expect(store.entities.centers[index] == vc::detail::center_within(tree, index) &&
+                   traits.layers == entry.layers() && traits.space == entry.space() &&
+                   traits.kind == tree.kind_of(index),
                "an entity's traits are the tree's");
         with_reach += store.entities.reaches.contains(index) ? 1U : 0U;
         layers_with_reach |= store.entities.reaches.contains(index) ? traits.layers : 0;

@@ -31,6 +31,7 @@ public:
           world_(choose_tree_options(source, land_, memory_)),
           saved_world_(world_),
           has_bodies_(source.one_in(2)),
+          has_shapes_(has_bodies_ && source.one_in(2)),
           has_spaces_(source.one_in(2)),
           is_calm_(Crowd != 0 || source.one_in(2)) {
         if constexpr (Crowd != 0) gather_crowd();
@@ -72,8 +73,12 @@ private:
         while (now_.entities.size() < Crowd) {
             const entity added{{}, {}, {}, {.priority = usual_priority}, {pick_.below(2), pick_.one_in(4)}};
             const point place = land_.inside();
-            const vc::entity_handle handle =
-                attempt([&] { return world_.insert(place, added.value, added.options); }).value();
+            const vc::capsule<point> body{place, land_.step_from(place, 1), land_.length(0.5)};
+            const bool is_capsule = has_shapes_ && pick_.one_in(4);
+            const vc::entity_handle handle = attempt([&] {
+                                                 return is_capsule ? world_.insert(body, added.value, added.options)
+                                                                   : world_.insert(place, added.value, added.options);
+                                             }).value();
             now_.entities[handle] = added;
             read_body(handle);
         }
@@ -93,9 +98,20 @@ private:
         known.center = entry.position();
         known.core = entry.is_box() ? entry.bounds() : box{known.center, known.center};
         known.radius = entry.is_sphere() ? std::optional(entry.radius()) : std::nullopt;
+        known.witness = known.center;
+        known.shape.reset();
+        if (entry.is_point() || entry.is_box() || entry.is_sphere()) return;
+        known.shape = entry.visit_shape([](const auto& shape) { return vc::detail::primitive_of(shape); });
+        known.core = vc::detail::to_box<point>(known.shape->bounds());
+        if (const auto face = entry.as_triangle()) {
+            for (std::size_t a = 0; a < N; ++a) {
+                const auto [lowest, highest] = std::minmax({face->a[a], face->b[a], face->c[a]});
+                known.witness[a] = std::clamp((face->a[a] + face->b[a] + face->c[a]) / 3, lowest, highest);
+            }
+        }
     }
 
-    /// Hands the action a point, a box or a sphere.
+    /// Hands the action a point or a shape.
     template <class Action>
     auto with_any_place(const Action& action) {
         const point p = land_.anywhere();
@@ -104,6 +120,10 @@ private:
         if (pick_.one_in(8)) {  // A planet, whose surface is near and whose distances are coarsely rounded.
             ball.radius = pick_.any_of<S>({500, 1e5F, 1e7F, 1e9F});
             ball.center[0] -= ball.radius;
+        }
+        if (has_shapes_ && pick_.one_in(2)) {
+            const vc::detail::primitive<S, N> shape = land_.primitive(4);
+            return attempt([&] { return shape.template visit<point>(action); });
         }
         const std::uint32_t kind = has_bodies_ ? pick_.below(4) : 0;
         return attempt([&] { return kind == 1 ? action(bounds) : (kind == 2 ? action(ball) : action(p)); });
@@ -191,6 +211,12 @@ private:
             to[handle.index() / 2 % N] += handle.index() % 2 == 0 ? stride : -stride;
             if (each.radius && pick_.one_in(2)) {
                 attempt([&] { return world_.move(handle, vc::sphere<point>{each.center, *each.radius + stride}); });
+                read_body(handle);
+            } else if (const auto plank = world_.tree().at(handle).as_capsule(); plank && pick_.one_in(2)) {
+                // It turns far, and its bounds stay as they are.
+                std::array turned{*plank};
+                std::swap(turned[0].from[0], turned[0].to[0]);
+                expect(attempt([&] { return world_.move_all(std::array{handle}, turned); }).accepted == 1, "a turn");
                 read_body(handle);
             } else {
                 handles.push_back(handle);
@@ -402,6 +428,7 @@ private:
     truth now_;
     truth saved_;
     bool has_bodies_;
+    bool has_shapes_;
     bool has_spaces_;
     bool is_calm_;
     bool has_priorities_ = true;

@@ -31,6 +31,10 @@ struct interest_truth {
         point center;
         vc::interest_entity_options<S> options;
         creature value;
+        // A capsule, an oriented box or a triangle has its bounds as its core. The geometry tests hold the distance to
+        // it to an independent model.
+        std::optional<vc::detail::primitive<S, N>> shape{};
+        point witness{};  // The center, or a triangle's centroid.
     };
     struct perceiver {
         vc::entity_handle follows;
@@ -49,31 +53,42 @@ struct interest_truth {
     }
 
     [[nodiscard]] box core_of(const perceiver& eye) const {
-        return eye.follows ? box{entities.at(eye.follows).center, entities.at(eye.follows).center} : eye.fixed;
+        return eye.follows ? box{entities.at(eye.follows).witness, entities.at(eye.follows).witness} : eye.fixed;
     }
     [[nodiscard]] vc::space_id space_of(const perceiver& eye) const {
         return eye.follows ? entities.at(eye.follows).options.space : eye.options.space;
     }
 
+    [[nodiscard]] vc::detail::shape_proxy<N> proxy_of(const perceiver& eye) const {
+        return vc::detail::proxy_of(vc::detail::to_aabb(core_of(eye)), S{0});
+    }
+
     [[nodiscard]] S distance_squared(const perceiver& eye, const entity& each) const {
         if (each.options.space != space_of(eye)) return vc::unlimited<S>;
         const S cores = plain_distance_squared(core_of(eye), each.core);
+        if (each.shape) return std::max(cores, vc::detail::distance_squared<S>(proxy_of(eye), each.shape->proxy()));
         const S gap = std::max(std::sqrt(cores) - each.radius.value_or(0), S{0});
         return each.radius ? gap * gap : cores;
     }
 
     /// The verdict before the cap and the budget.
-    [[nodiscard]] vc::visibility judge(const perceiver& eye, vc::entity_handle handle, S margin) const {
+    [[nodiscard]] vc::visibility judge(const perceiver& eye, vc::entity_handle handle, bool is_in_view) const {
         using enum vc::visibility;
+        const S margin = is_in_view ? eye.options.margin : 0;
         const entity& each = entities.at(handle);
         const auto is_within = [&](const box& target, S radius) {
             return each.options.space == space_of(eye) &&
                    plain_distance_squared(core_of(eye), target) <= radius * radius;
         };
         const bool by_chunk = eye.options.mode == vc::interest_mode::chunks && cells.contains(handle);
-        const bool is_close = (by_chunk && is_within(cells.at(handle), eye.options.radius + margin)) ||
-                              is_within(each.core, each.radius.value_or(0) + (eye.options.radius + margin)) ||
-                              is_within(each.core, each.radius.value_or(0) + (each.options.reach + margin));
+        const S limit = std::max(eye.options.radius, each.options.reach) + margin;
+        const auto is_shape_within = [&] {
+            return (is_in_view && is_within({each.witness, each.witness}, limit)) ||
+                   are_within(proxy_of(eye), each.shape->proxy(), limit);
+        };
+        const bool is_close =
+            (by_chunk && is_within(cells.at(handle), eye.options.radius + margin)) ||
+            (is_within(each.core, each.radius.value_or(0) + limit) && (!each.shape || is_shape_within()));
         const bool is_pinned = eye.pins.contains(handle) && eye.pins.at(handle) != 0;
         if (handle == eye.follows) return own_entity;
         if ((each.options.layers & eye.options.layers) == 0) return masked;
@@ -91,9 +106,12 @@ struct interest_truth {
         std::vector<std::tuple<int, S, bool, vc::entity_handle, S>> ranks;
         for (const auto& [handle, each] : entities) {
             const S margin = before.contains(handle) ? eye.options.margin : 0;
-            all[handle] = judge(eye, handle, margin);
+            all[handle] = judge(eye, handle, before.contains(handle));
             if (all[handle] != in_range) continue;
-            const S squared = distance_squared(eye, each);
+            S squared = distance_squared(eye, each);
+            if (each.shape && before.contains(handle)) {
+                squared = std::min(squared, plain_distance_squared(core_of(eye), {each.witness, each.witness}));
+            }
             ranks.emplace_back(-each.options.priority, std::sqrt(squared) - margin, !before.contains(handle), handle,
                                squared);
         }

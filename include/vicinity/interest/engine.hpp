@@ -38,7 +38,7 @@ public:
         VICINITY_ASSERT(in.entities().is_alive(entity));
         if (!is_in_range(to)) return validate_position(to);
         position& center = store_.entities.centers[entity];
-        if (center == to) return errc::ok;
+        if (center == to && !in.has_shape(entity)) return errc::ok;
         if (in.kind_of(entity) != body_kind::point || store_.perceivers.chunk_watchers != 0) {
             return run<&interest_engine::place>(*this, in, entity, store_.entities.traits[entity].space, body_of(to));
         }
@@ -53,7 +53,7 @@ public:
 
     /// Any move. If `to` is a point, the entity keeps its shape.
     errc place(tree& in, std::uint32_t entity, space_id space, const body<S, N>& to);
-    batch_report place_all(tree& in, slice<const entity_handle> handles, function_ref<body<S, N>(std::size_t)> body_at);
+    errc place_shape(tree& in, std::uint32_t entity, space_id space, const primitive<S, N>& to);
 
     void set_layers(tree& in, std::uint32_t entity, layer_mask layers);
     void set_reach(std::uint32_t entity, S reach) noexcept;
@@ -108,18 +108,19 @@ public:
 
     static auto calls() {
         using self = interest_engine;
-        return call_list<&self::prepare_insertion, &self::adopt, &self::move_all, &self::place, &self::set_layers,
-                         &self::set_reach, &self::set_priority, &self::remove, &self::add_perceiver,
+        return call_list<&self::prepare_insertion, &self::adopt, &self::move_all, &self::place, &self::place_shape,
+                         &self::set_layers, &self::set_reach, &self::set_priority, &self::remove, &self::add_perceiver,
                          &self::place_perceiver, &self::follow, &self::set_options, &self::pin, &self::unpin,
-                         &self::refresh_entity, &self::refresh_perceiver, &self::place_all, &self::refresh_all,
-                         &self::remove_perceiver, &self::shift_origin, &self::clear, &self::reserve,
-                         &self::shrink_to_fit, &self::trim_memory, &self::plan, &self::commit, &self::explain,
-                         &self::for_each_chunk, &self::for_each_due>{};
+                         &self::refresh_entity, &self::refresh_perceiver, &self::refresh_all, &self::remove_perceiver,
+                         &self::shift_origin, &self::clear, &self::reserve, &self::shrink_to_fit, &self::trim_memory,
+                         &self::plan, &self::commit, &self::explain, &self::for_each_chunk, &self::for_each_due>{};
     }
 
 private:
     friend struct snapshot_access;
 
+    /// Calls `edit()`, which gives the entity a new place in the tree, and takes note of what that has changed.
+    errc note_placement(const tree& in, std::uint32_t entity, space_id space, function_ref<errc()> edit);
     void note_body(const tree& in, std::uint32_t entity) noexcept;
     void set_followed(perceiver_index index, std::uint32_t entity) noexcept;
 

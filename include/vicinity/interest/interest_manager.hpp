@@ -34,13 +34,13 @@ public:
 
     // Entities. A bad position or size, or a stale handle, is refused. Each call costs what the tree's does.
 
-    /// A point, or a box or a sphere, which is seen by its nearest point.
+    /// A point, or a `primitive_shape`, which is seen by its nearest point.
     template <point_like<Point> Position = Point>
     VICINITY_PER_ISA result<entity_handle> insert(const Position& position, Value value,
                                                   const entity_options_type& options = {}) {
         return insert_one(detail::point_from<Point>(position), std::move(value), options);
     }
-    template <box_or_sphere<Point> Body>
+    template <primitive_shape<Point> Body>
     VICINITY_PER_ISA result<entity_handle> insert(const Body& body, Value value,
                                                   const entity_options_type& options = {}) {
         return insert_one(body, std::move(value), options);
@@ -50,7 +50,7 @@ public:
     /// one, which is skipped and reported.
     template <indexable_range Range, class PlaceOf, std::invocable<detail::element_of<Range>> ValueOf,
               sink<entity_handle> Handles = detail::ignore_handles>
-        requires place_projection<PlaceOf, Range, Point>
+        requires entity_projection<PlaceOf, Range, Point>
     VICINITY_PER_ISA batch_report insert_all(Range&& range, PlaceOf place_of, ValueOf value_of, Handles&& handles = {},
                                              const entity_options_type& options = {}) {
         const std::size_t count = detail::size_of(range);
@@ -74,7 +74,7 @@ public:
         return report;
     }
 
-    /// A box or a sphere keeps its size. A move to where it already is costs the next update nothing.
+    /// The entity keeps its size and its shape. A move to where it already is costs the next update nothing.
     template <point_like<Point> Position = Point>
     VICINITY_INLINE result<void> move(entity_handle entity, const Position& position) {
         if (!contains(entity)) return errc::stale_handle;
@@ -83,7 +83,7 @@ public:
     }
 
     /// Gives the entity exactly this body, whatever it was before.
-    template <box_or_sphere<Point> Body>
+    template <primitive_shape<Point> Body>
     VICINITY_PER_ISA result<void> move(entity_handle entity, const Body& body) {
         return transfer(entity, contains(entity) ? space(entity) : 0, body);
     }
@@ -93,15 +93,15 @@ public:
     /// With an executor, one that gives points is called from the tasks, and must not query this manager.
     /// More than `count_limit` handles are refused as a whole.
     template <indexable_range Range, class Projection = detail::identity, executor Executor = serial_executor>
-        requires place_projection<Projection, Range, Point>
+        requires entity_projection<Projection, Range, Point>
     VICINITY_PER_ISA batch_report move_all(std::span<const entity_handle> entities, Range&& range,
                                            Projection position_of = {}, Executor&& execute = {}) {
         if (entities.size() != detail::size_of(range))
             return {.skipped = entities.size(), .error = errc::size_mismatch};
         if (entities.size() > count_limit) return {.skipped = entities.size(), .error = errc::limit_reached};
         state_.changes.note();
-        const auto body_at = detail::destinations_of<Point, Range>(tree_engine(), entities, range, position_of);
         if constexpr (projection<Projection, Range, Point>) {
+            const auto body_at = detail::destinations_of<Point, Range>(tree_engine(), entities, range, position_of);
             const auto read = [&](std::size_t first, detail::slice<detail::vec_of<Point>> positions) {
                 for (auto& position : positions) position = body_at(first++).core.lower;
             };
@@ -109,13 +109,20 @@ public:
                                                   detail::executor_ref(execute));
         } else {
             static_cast<void>(execute);  // Only points are moved in tasks.
-            return detail::run<&engine::place_all>(state_.engine, tree_to_edit(), entities, body_at);
+            batch_report report;
+            for (std::size_t i = 0; i < entities.size(); ++i) {
+                const auto to = detail::projected_entity<Point, Range>(position_of, detail::element_at(range, i));
+                const result<void> outcome = place(entities[i], contains(entities[i]) ? space(entities[i]) : 0, to);
+                if (!outcome) detail::note_skipped(report, i, outcome.error());
+            }
+            report.accepted = entities.size() - report.skipped;
+            return report;
         }
     }
 
     /// The same for a range of places.
     template <indexable_range Range, class Executor>
-        requires(!place_projection<Executor, Range, Point> && executor<Executor>)
+        requires(!entity_projection<Executor, Range, Point> && executor<Executor>)
     VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range, Executor&& execute) {
         return move_all(entities, range, detail::identity{}, execute);
     }
@@ -132,11 +139,15 @@ public:
     /// A move into another space. The handle stays valid, and the perceivers that follow it go along.
     template <point_like<Point> Position = Point>
     VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position) {
-        return edit_in_tree<&engine::place>(entity, space, detail::body_of(center_for(entity, position)));
+        return place(entity, space, detail::body_of(center_for(entity, position)));
     }
-    template <box_or_sphere<Point> Body>
+    template <primitive_shape<Point> Body>
     VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body) {
-        return edit_in_tree<&engine::place>(entity, space, detail::body_of(body));
+        if constexpr (box_or_sphere<Body, Point>) {
+            return place(entity, space, detail::body_of(body));
+        } else {
+            return place(entity, space, detail::primitive_of(body));
+        }
     }
 
     /// Removes the perceivers that follow it too. Its value lives until the next update.
@@ -156,7 +167,7 @@ public:
 
     // Perceivers. Bad options or a stale handle are refused. Each call takes constant time.
 
-    /// One that follows an entity, and measures from its center. An entity may have several.
+    /// One that follows an entity, and measures from its center, or a triangle's centroid. An entity may have several.
     VICINITY_PER_ISA result<perceiver_handle> add_perceiver(entity_handle entity,
                                                             const perceiver_options_type& options = {}) {
         if (!contains(entity)) return errc::stale_handle;
@@ -537,22 +548,29 @@ private:
         if (!contains(entity)) return errc::stale_handle;
         return edit<Call>(perceiver, entity.index(), arguments...);
     }
+    VICINITY_PER_ISA result<void> place(entity_handle entity, space_id space, const detail::body_for<Point>& to) {
+        return edit_in_tree<&engine::place>(entity, space, to);
+    }
+    VICINITY_PER_ISA result<void> place(entity_handle entity, space_id space, const detail::primitive_for<Point>& to) {
+        return edit_in_tree<&engine::place_shape>(entity, space, to);
+    }
+
     VICINITY_PER_ISA result<void> patch(perceiver_handle perceiver, const perceiver_patch<scalar_type>& options) {
         return edit<&engine::set_options>(perceiver, options);
     }
 
     template <class Place>
-    VICINITY_PER_ISA result<entity_handle> insert_one(const Place& place, Value&& value,
+    VICINITY_PER_ISA result<entity_handle> insert_one(const Place& where, Value&& value,
                                                       const entity_options_type& options) {
         if (const errc error = detail::validate_distance(options.reach); error != errc::ok) return error;
         state_.changes.note();
         constexpr bool is_point = std::same_as<Place, Point>;
         detail::vec_of<Point> position{};
-        if constexpr (is_point) position = detail::to_vec(place);
+        if constexpr (is_point) position = detail::to_vec(where);
         detail::run<&engine::prepare_insertion>(state_.engine, tree_engine(), std::size_t{1}, is_point, options.space,
                                                 &position);
         const result<entity_handle> added =
-            state_.tree.insert(place, std::move(value), {options.layers, options.space});
+            state_.tree.insert(where, std::move(value), {options.layers, options.space});
         const std::uint32_t index = added ? added->index() : detail::none;
         detail::run<&engine::adopt>(state_.engine, tree_engine(), detail::slice<const std::uint32_t>(&index, 1),
                                     options);

@@ -20,6 +20,7 @@ struct search_scope {
     layer_mask layers = all_layers;
     memory* workspace = nullptr;     // Null for the tree's own resource.
     bool is_side_of_a_pair = false;  // Then all layers means every entity, even one that is on none.
+    bool by_bounds = false;          // `query_near` then takes an entity that has a shape for its bounds.
 };
 
 /// Some hits of one kind. `entities[slot]` is the index of each.

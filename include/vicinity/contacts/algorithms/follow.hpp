@@ -3,6 +3,7 @@
 // So a slow body gets *slack*, as in a Verlet list or a fat bounding box. Its *anchor* is about where it last searched,
 // and it may move by its slack from there on each axis. The tracker watches every pair that could come into contact
 // while both stay within their slack. Until a body leaves its own, testing its watched pairs is therefore enough.
+// A capsule, an oriented box or a triangle goes by its bounds in all this, so it may turn as it likes within them.
 //
 // When it does, it must find each body whose fat bounds meet its new ones. The tree knows only where that body is now,
 // which may be at one edge of its slack, and so up to twice the slack from the opposite edge. So the search is widened
@@ -112,8 +113,9 @@ private:
         return of.own.anchors[entity];
     }
 
+    /// It has not searched, so of those in its bounds only the ones that its shape meets are watched.
     VICINITY_NOINLINE static void anchor_in_place(const end& of, std::uint32_t entity) noexcept {
-        of.own.anchors.fix(entity, of.tree.body_of(entity));
+        of.own.anchors.fix(entity, of.tree.body_of(entity), of.tree.has_shape(entity));
     }
 
     VICINITY_INLINE bool may_meet(const entity_pair& both) noexcept {
@@ -157,14 +159,21 @@ private:
         const end firsts = first_;
         const end seconds = second_;
         const S distances[2] = {judge_.enter_distance, judge_.leave_distance};
+        const bool has_shapes = judge_.has_shapes();
         const bool is_each_judged = have_searched || judge_.has_rule();
         for (std::size_t i = 0; i < listed.size(); ++i) {
             const entity_pair later = listed[lesser(i + look_ahead, listed.size() - 1)].entities;
             firsts.own.anchors.prefetch(later.first);
             seconds.own.anchors.prefetch(later.second);
             const auto [index, both, is_contact] = listed[i];
-            const bool is_in_range = are_within(anchor_of(firsts, both.first).now, anchor_of(seconds, both.second).now,
-                                                distances[static_cast<int>(is_contact)]);
+            const S distance = distances[static_cast<int>(is_contact)];
+            bool is_in_range =
+                are_within(anchor_of(firsts, both.first).now, anchor_of(seconds, both.second).now, distance);
+            if (has_shapes && is_in_range) {
+                // A scan lists every pair, and the test of two shapes is too dear to repeat in vain.
+                if ((firsts.own.known.changed[both.first] | seconds.own.known.changed[both.second]) == 0) continue;
+                is_in_range = judge_.are_shapes_within(both, distance);
+            }
             if (is_in_range == is_contact && !is_each_judged) [[likely]]
                 continue;
             if (!pairs_.contains(index)) continue;  // It is listed twice if both have changed.

@@ -75,8 +75,17 @@ public:
                            .spans_two_trees = store_.has_two_trees});
     }
 
-    [[nodiscard]] bool can_begin(const entity_pair& both) const noexcept {
-        return are_within(first.tree.body_of(both.first), second.tree.body_of(both.second), enter_distance);
+    [[nodiscard]] bool has_shapes() const noexcept { return first.tree.has_shapes() || second.tree.has_shapes(); }
+
+    /// For two whose bodies are within `distance`. The body of a capsule, an oriented box or a triangle is its bounds.
+    [[nodiscard]] bool are_shapes_within(const entity_pair& both, S distance) const {
+        return (!first.tree.has_shape(both.first) && !second.tree.has_shape(both.second)) ||
+               run<&tree_engine<S, N>::are_within>(first.tree, both.first, second.tree, both.second, distance);
+    }
+
+    [[nodiscard]] bool can_begin(const entity_pair& both) const {
+        return are_within(first.tree.body_of(both.first), second.tree.body_of(both.second), enter_distance) &&
+               are_shapes_within(both, enter_distance);
     }
 
     /// For a pair of which more has changed than a position. It is kept only if it is a contact that may go on.
@@ -165,7 +174,7 @@ private:
     bool ask_rule(watched_pair& pair) {
         const std::uint32_t a = pair.entities[0].index();
         const std::uint32_t b = pair.entities[1].index();
-        const std::uint64_t bodies = digest_of(second.tree.body_of(b), digest_of(first.tree.body_of(a), 1));
+        const std::uint64_t bodies = digest_of(second.tree, b, digest_of(first.tree, a, 1));
         if (bodies != pair.asked_about || pair.state == pair_state::apart || (changes_of(pair) & ~was_moved) != 0) {
             pair.is_allowed = rule_(a, b);
             pair.asked_about = bodies;
@@ -173,8 +182,16 @@ private:
         return pair.is_allowed;
     }
 
-    static std::uint64_t digest_of(const body<S, N>& shape, std::uint64_t digest) noexcept {
+    static std::uint64_t digest_of(const tree_engine<S, N>& tree, std::uint32_t entity, std::uint64_t digest) noexcept {
         const auto mix = [&](S number) { digest = scrambled(digest + std::bit_cast<bits_of<S>>(number)); };
+        if (tree.has_shape(entity)) {
+            const primitive<S, N> shape = tree.primitive_of(entity);
+            digest += static_cast<std::uint64_t>(shape.kind);
+            for (const vec<S, N>& part : shape.parts) std::for_each_n(part.at, N, mix);
+            mix(shape.radius);
+            return digest;
+        }
+        const body<S, N> shape = tree.body_of(entity);
         for (const S each : shape.core.lower.at) mix(each);
         for (const S each : shape.core.upper.at) mix(each);
         mix(shape.radius);

@@ -17,10 +17,12 @@ public:
           scope_{.space = from.own.known.space_of(searcher),
                  .layers = (from.own.known.is_first(searcher) ? store.settings.layers.second : 0) |
                            (from.own.known.is_second(searcher) ? store.settings.layers.first : 0),
-                 .is_side_of_a_pair = true},
+                 .is_side_of_a_pair = true,
+                 .by_bounds = true},
           out_(out) {}
 
-    /// Finds what is within `distance` of an area. With more than `most_hits` it gives up, and returns false.
+    /// Finds what is within `distance` of an area, by its bounds. With more than `most_hits` it gives up, and returns
+    /// false.
     bool search_tree(const tree_engine<S, N>& tree, const body<S, N>& area, S distance,
                      std::size_t most_hits = SIZE_MAX) {
         std::size_t count = 0;

@@ -99,8 +99,14 @@ private:
         searchers.clear();
         side.members().for_each([&](std::uint32_t entity) { searchers.push_back(entity); });
         const auto search = [&](std::uint32_t searcher, found_pairs<S>& out) {
+            const std::size_t before = out.pairs.size();
             partner_search<S, N>(store_, from, searcher, out)
                 .search_tree(searched, from.tree.body_of(searcher), judge_.leave_distance);
+            if (!judge_.has_shapes()) return;
+            const entity_pair* const kept = std::remove_if(
+                out.pairs.begin() + before, out.pairs.end(),
+                [&](entity_pair both) { return !judge_.are_shapes_within(both, judge_.leave_distance); });
+            out.pairs.truncate(static_cast<std::size_t>(kept - out.pairs.begin()));
         };
         for (const found_pairs<S>& task : search_in_tasks(store_, searchers, execute_, search)) judge_found(task.pairs);
     }

@@ -12,7 +12,8 @@ struct anchor {
     body<S, N> now;   // A copy of the tree's, which takes several dependent loads to reach.
     aabb<S, N> core;  // Where the body's core was, or was heading.
     S slack;
-    std::uint32_t era;  // It counts only in the table's present era.
+    std::uint16_t era;         // It counts only in the table's present era.
+    bool must_search = false;  // At its next change, even if its bounds stay as they are.
 
     /// How far from here a body's faces are. A sphere that changes its radius is beyond any slack.
     [[nodiscard]] VICINITY_INLINE S drift_to(const body<S, N>& shape) const noexcept {
@@ -74,14 +75,14 @@ public:
     }
 
     /// Anchors a body where it is, with no slack.
-    void fix(std::uint32_t entity, const body<S, N>& shape) noexcept {
-        anchors_[entity] = {shape, shape.core, 0, era_};
+    void fix(std::uint32_t entity, const body<S, N>& shape, bool must_search) noexcept {
+        anchors_[entity] = {shape, shape.core, 0, era_, must_search};
     }
 
     /// Follows a body that is still within its slack, and returns whether it is.
     VICINITY_INLINE bool try_to_move(std::uint32_t entity, const body<S, N>& to) noexcept {
         anchor<S, N>& own = anchors_[entity];
-        if (own.era != era_ || own.drift_to(to) > own.slack) return false;
+        if (own.era != era_ || own.must_search || own.drift_to(to) > own.slack) return false;
         own.now = to;
         return true;
     }
@@ -91,7 +92,7 @@ public:
         anchor<S, N>& own = anchors_[entity];
         const bool is_same_body = has(entity) && own.now.radius == to.radius;
         const vec<S, N> step = to.core.lower - own.now.core.lower;
-        fix(entity, to);
+        fix(entity, to, false);
         if (is_same_body) give_slack(own, step, distance);
         if (own.slack > slack_limit_) return wide_.place(entity, own.fat_bounds(0), where);
         wide_.erase(entity);
@@ -151,7 +152,7 @@ private:
     box_index<S, N> wide_;
     S usual_slack_ = 0;
     S slack_limit_ = unlimited<S>;
-    std::uint32_t era_ = 1;
+    std::uint16_t era_ = 1;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -4,7 +4,8 @@
 // perceiver's list of *candidates*. Physics knows this as a Verlet list. Any other entity was then more than a skin out
 // of range, and cannot be in range until it and the perceiver have together moved that far. The perceiver's part is
 // measured. For the entities' part one sum serves all lists: the longest step of each update. An entity that jumps is
-// left out of the sum, and added to the lists around it instead (tracing.hpp).
+// left out of the sum, and added to the lists around it instead (tracing.hpp). A capsule, an oriented box or a
+// triangle goes by its bounds in all this, so it may turn as it likes within them.
 //
 // In a crowd under a cap nearly all that is in range is out of view, and such lists would take memory in proportion to
 // the crowd's square. But a full view admits only what outranks its last member, the *cutoff*: an entity of a higher
@@ -197,7 +198,7 @@ private:
     void search(S distance, S skin) {
         const perceiver_record<S, N>& eye = from_.eye;
         const entity_store<S, N>& entities = store_.entities;
-        const search_scope scope{from_.space, eye.options.layers};
+        const search_scope scope{.space = from_.space, .layers = eye.options.layers, .by_bounds = true};
         const body<S, N> origin{from_.core, 0, eye.entity == none ? body_kind::box : body_kind::point};
         found().clear();
         run<&tree_engine<S, N>::query_near>(from_.tree, origin, distance, scope, [&](const hit_batch& hits) {

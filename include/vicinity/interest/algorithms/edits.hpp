@@ -7,6 +7,18 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 // Entities
 
+/// A point of the entity. The tree's center of a triangle is that of its bounds, which may lie far from it.
+template <scalar S, std::size_t N>
+vec<S, N> center_within(const tree_engine<S, N>& tree, std::uint32_t entity) noexcept {
+    if (!tree.has_shape(entity)) return tree.center_of(entity);
+    const primitive<S, N> shape = tree.primitive_of(entity);
+    if (shape.kind != primitive_kind::triangle) return tree.center_of(entity);
+    return per_axis<N>([&](std::size_t a) {
+        const auto [lowest, highest] = std::minmax({shape.parts[0][a], shape.parts[1][a], shape.parts[2][a]});
+        return clamped((shape.parts[0][a] + shape.parts[1][a] + shape.parts[2][a]) / 3, lowest, highest);
+    });
+}
+
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::prepare_insertion(const tree& in, std::size_t count, bool are_points, space_id space,
                                               const position* where) {
@@ -37,53 +49,56 @@ void interest_engine<S, N>::adopt(const tree& in, slice<const std::uint32_t> ent
 
 template <scalar S, std::size_t N>
 void interest_engine<S, N>::note_body(const tree& in, std::uint32_t entity) noexcept {
-    const body<S, N> shape = in.body_of(entity);
-    entity_store<S, N>& own = store_.entities;
-    own.centers[entity] = shape.center();
-    own.traits[entity].kind = shape.kind;
+    store_.entities.centers[entity] = center_within(in, entity);
+    store_.entities.traits[entity].kind = in.kind_of(entity);
+}
+
+template <scalar S, std::size_t N>
+errc interest_engine<S, N>::note_placement(const tree& in, std::uint32_t entity, space_id space,
+                                           function_ref<errc()> edit) {
+    const auto shape_now = [&] { return in.has_shape(entity) ? std::optional(in.primitive_of(entity)) : std::nullopt; };
+    const body<S, N> before = in.body_of(entity);
+    const std::optional<primitive<S, N>> shape_before = shape_now();
+    if (const errc error = edit(); error != errc::ok) return error;
+    note_body(in, entity);
+    const body<S, N> after = in.body_of(entity);
+    dirty_set& changes = store_.entities.changes;
+    if (after.core != before.core || after.radius != before.radius || shape_now() != shape_before) {
+        changes.note(entity, was_moved);
+    }
+    if (after.kind != before.kind) changes.note(entity, was_moved | has_jumped);
+    if (std::exchange(store_.entities.traits[entity].space, space) != space) {
+        changes.note(entity, was_transferred | has_jumped);
+    }
+    return errc::ok;
 }
 
 template <scalar S, std::size_t N>
 errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space, const body<S, N>& to) {
     if (const errc error = validate_body(to); error != errc::ok) return error;
-    entity_traits<S>& traits = store_.entities.traits[entity];
-    const body<S, N> before = in.body_of(entity);
+    const entity_traits<S>& traits = store_.entities.traits[entity];
     const auto edit = [&] {
         if (space != traits.space) return run<&tree::transfer>(in, entity, space, to);
         return to.kind == body_kind::point ? in.move(entity, to.core.lower) : run<&tree::reshape>(in, entity, to);
     };
-    leaf_observer<S, N> leaves(store_, in);
-    const bool is_points_move = before.kind == body_kind::point && to.kind == before.kind && space == traits.space;
-    if (!is_points_move) {
+    return note_placement(in, entity, space, [&] {
+        leaf_observer<S, N> leaves(store_, in);
+        if (traits.kind == body_kind::point && to.kind == body_kind::point && space == traits.space) {
+            return leaves.around_move(entity, to.core.lower, edit);
+        }
         leaves.before_edit(to.kind == body_kind::point);
         leaves.before_arrival(space, to.core.lower);
-    }
-    const errc error = is_points_move ? leaves.around_move(entity, to.core.lower, edit)
-                                      : leaves.around_departure(entity, traits.space, edit);
-    if (error != errc::ok) return error;
-
-    note_body(in, entity);
-    const body<S, N> after = in.body_of(entity);
-    dirty_set& changes = store_.entities.changes;
-    if (after.core != before.core || after.radius != before.radius) changes.note(entity, was_moved);
-    if (after.kind != before.kind) changes.note(entity, was_moved | has_jumped);
-    if (std::exchange(traits.space, space) != space) changes.note(entity, was_transferred | has_jumped);
-    return errc::ok;
+        return leaves.around_departure(entity, traits.space, edit);
+    });
 }
 
 template <scalar S, std::size_t N>
-batch_report interest_engine<S, N>::place_all(tree& in, slice<const entity_handle> handles,
-                                              function_ref<body<S, N>(std::size_t)> body_at) {
-    batch_report report;
-    for (std::size_t i = 0; i < handles.size(); ++i) {
-        const std::uint32_t entity = handles[i].index();
-        const errc error = in.entities().contains(handles[i])
-                               ? place(in, entity, store_.entities.traits[entity].space, body_at(i))
-                               : errc::stale_handle;
-        if (error != errc::ok) note_skipped(report, i, error);
-    }
-    report.accepted = handles.size() - report.skipped;
-    return report;
+errc interest_engine<S, N>::place_shape(tree& in, std::uint32_t entity, space_id space, const primitive<S, N>& to) {
+    return note_placement(in, entity, space, [&] {
+        leaf_observer<S, N>(store_, in).before_edit(false);
+        return space == store_.entities.traits[entity].space ? run<&tree::reshape_as>(in, entity, to)
+                                                             : run<&tree::transfer_shape>(in, entity, space, to);
+    });
 }
 
 template <scalar S, std::size_t N>

@@ -2,7 +2,7 @@
 //
 //   1. Tasks move the points that stay in their leaves, which is most. Each writes only to those points' own slots.
 //   2. The points that change leaf follow on this thread, since they may divide or merge leaves.
-//   3. So do boxes and spheres, one by one, and the refusals of bad moves.
+//   3. So do all other bodies, one by one, and the refusals of bad moves.
 //
 // The phases are the same with any executor or none, so the tree comes out the same.
 #pragma once

@@ -98,9 +98,9 @@ private:
         view_rank<S>* const ranks = make_room(entities.size());
         std::uint32_t count = 0;
         for (const std::uint32_t entity : entities) {
+            if (cutoff_ && from_.tree.has_shape(entity) && !may_bounds_beat_cutoff(entity)) continue;
             if (from_.judge(entity, false) != visibility::in_range) continue;
-            ranks[count] = has_cap() ? from_.rank_under_cap(entity, false)
-                                     : from_.rank_under_budget(entity, from_.distance_squared_to(entity));
+            ranks[count] = rank_of(entity, from_.distance_squared_to(entity));
             if (!cutoff_ || ranks[count] < *cutoff_) entities[count++] = entity;
         }
         if (rule_ && count != 0) {
@@ -111,6 +111,15 @@ private:
         }
         found_.truncate(found_.size() - entities.size() + count);
         if (found_.size() / 2 > room()) keep_best();
+    }
+
+    [[nodiscard]] view_rank<S> rank_of(std::uint32_t entity, S squared) const noexcept {
+        return has_cap() ? from_.rank_under_cap(entity, squared) : from_.rank_under_budget(entity, squared);
+    }
+
+    /// A shape is no nearer than its bounds, which take far less time to measure.
+    [[nodiscard]] bool may_bounds_beat_cutoff(std::uint32_t entity) const noexcept {
+        return rank_of(entity, distance_squared(from_.core, from_.tree.body_of(entity).core)) < *cutoff_;
     }
 
     void keep_best() noexcept {

@@ -38,7 +38,7 @@ errc interest_engine<S, N>::shift_origin(tree& in, const position& origin, const
     run<&tree::shift_origin>(in, origin);
 
     for (std::uint32_t entity = 0; entity < in.entities().slot_count(); ++entity) {
-        if (in.entities().is_alive(entity)) store_.entities.centers[entity] = in.center_of(entity);
+        if (in.entities().is_alive(entity)) note_body(in, entity);
     }
     for (std::uint32_t index = 0; index < all.records.slot_count(); ++index) {
         shift_chunks(store_, perceiver_index{index}, origin);

@@ -137,7 +137,7 @@ private:
         scratch<view_rank<S>>& ranks = out_.ranks;
         ranks.clear();
         for (std::uint32_t place = 0; place < view_.size(); ++place) {
-            if (competes(place)) ranks.push_back(from_.rank_under_cap(view_[place], true));
+            if (competes(place)) ranks.push_back(from_.rank_in_view(view_[place]));
         }
         for (const view_rank<S>& each : out_.newcomers) ranks.push_back(each);
         if (ranks.size() <= options_.cap) return;

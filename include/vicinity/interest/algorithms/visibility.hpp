@@ -1,4 +1,8 @@
 // The definition of who may see what. The quick paths of an update only ever agree with it.
+//
+// They go by centers, and count on it that an entity in view is no farther than its center. The center of a slanted
+// wall may be rounded to beside it, so for a capsule, an oriented box or a triangle that is part of the definition. One
+// that is not in view goes by its shape alone.
 #pragma once
 
 #include <vicinity/interest/engine.hpp>
@@ -51,7 +55,7 @@ struct viewpoint {
         const S limit = total_distance(greater(eye.options.radius, traits.reach), margin);
         const bool is_close = traits.kind == body_kind::point
                                   ? distance_squared(core, store.entities.centers[entity]) <= radius_squared(limit)
-                                  : are_within(body_of(core), tree.body_of(entity), limit);
+                                  : is_body_within(entity, limit, is_in_view);
         if (is_close) return visibility::in_range;
         const std::optional<aabb<S, N>> cell = eye.sees_whole_chunks() ? tree.cell_of(entity) : std::nullopt;
         return cell && distance_squared(core, *cell) <= radius_squared(total_distance(eye.options.radius, margin))
@@ -75,10 +79,15 @@ struct viewpoint {
     }
 
     /// Under a cap, an entity in view counts as a margin nearer, and wins a tie.
-    [[nodiscard]] view_rank<S> rank_under_cap(std::uint32_t entity, bool is_in_view) const noexcept {
-        const S squared = distance_squared_to(entity);
-        return {store.entities.priorities[entity], is_in_view ? entity : entity | view_rank<S>::newcomer_bit,
-                is_in_view ? square_root(squared) - eye.options.margin : square_root(squared), squared};
+    [[nodiscard]] view_rank<S> rank_in_view(std::uint32_t entity) const noexcept {
+        S squared = distance_squared_to(entity);
+        if (tree.has_shape(entity)) squared = lesser(squared, distance_squared(core, store.entities.centers[entity]));
+        return {store.entities.priorities[entity], entity, square_root(squared) - eye.options.margin, squared};
+    }
+
+    [[nodiscard]] view_rank<S> rank_under_cap(std::uint32_t newcomer, S squared) const noexcept {
+        return {store.entities.priorities[newcomer], newcomer | view_rank<S>::newcomer_bit, square_root(squared),
+                squared};
     }
 
     [[nodiscard]] view_rank<S> rank_under_budget(std::uint32_t entity, S squared) const noexcept {
@@ -113,7 +122,19 @@ struct viewpoint {
 
 private:
     [[nodiscard]] VICINITY_NOINLINE S distance_squared_to_body(std::uint32_t entity) const noexcept {
-        return distance_squared(body_of(core), tree.body_of(entity));
+        return tree.has_shape(entity) ? run<&tree_engine<S, N>::distance_squared>(tree, entity, body_of(core))
+                                      : distance_squared(body_of(core), tree.body_of(entity));
+    }
+
+    [[nodiscard]] bool is_body_within(std::uint32_t entity, S limit, bool is_in_view) const noexcept {
+        const bool is_body_close = are_within(body_of(core), tree.body_of(entity), limit);
+        if (!is_body_close || !tree.has_shape(entity)) return is_body_close;
+        return (is_in_view && distance_squared(core, store.entities.centers[entity]) <= radius_squared(limit)) ||
+               is_shape_within(entity, limit);
+    }
+
+    [[nodiscard]] VICINITY_NOINLINE bool is_shape_within(std::uint32_t entity, S limit) const noexcept {
+        return are_within(proxy_of(core, S{0}), tree.primitive_of(entity).proxy(), limit);
     }
 };
 
@@ -132,7 +153,8 @@ visibility interest_engine<S, N>::explain(const tree& in, rule_ref rule, perceiv
     if (options.budget == 0) return visibility::over_budget;
     if (!from.eye.backlog.exists) return from.eye.view.size >= options.cap ? visibility::capped : visibility::pending;
     const std::optional<view_rank<S>>& last = from.eye.backlog.last_within_cap;
-    return last && *last < from.rank_under_cap(entity, false) ? visibility::capped : visibility::over_budget;
+    return last && *last < from.rank_under_cap(entity, from.distance_squared_to(entity)) ? visibility::capped
+                                                                                         : visibility::over_budget;
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

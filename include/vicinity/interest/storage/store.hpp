@@ -26,7 +26,7 @@ struct entity_store {
         list(&self::centers, &self::priorities, &self::traits, &self::changes, &self::reaches, &self::reshaped);
     }
 
-    buffer<vec<S, N>> centers;  // Apart, since a survey reads nothing else of most entities.
+    buffer<vec<S, N>> centers;  // A point of each. Apart, since a survey reads nothing else of most entities.
     buffer<int> priorities;     // Apart too, since a full view reads those of all its members.
     buffer<entity_traits<S>> traits;
     dirty_set changes;

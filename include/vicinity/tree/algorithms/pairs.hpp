@@ -155,7 +155,7 @@ private:
                 return true;
             };
             const bool goes_on = has_spheres || rule_ == reach_rule::within_distance
-                                     ? search_near<S, N>(tree, own.at(i), distance_, keep_hits)
+                                     ? search_near<S, N>(tree, own.at(i), distance_, true, keep_hits)
                                      : search_box<S, N>(tree, own.core_at(i), keep_hits);
             if (!goes_on) return false;
         }

@@ -224,7 +224,7 @@ VICINITY_INLINE T farthest_squared(const aabb<T, N>& core, const aabb<T, N>& box
 
 /// What is within `distance` of a body.
 template <scalar S, std::size_t N>
-bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance, hit_sink sink) {
+bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance, bool by_bounds, hit_sink sink) {
     const S reach = lesser(from.radius + lesser(distance, farthest<S>), farthest<S>);
     const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
         const body_packets<S, N> bodies = tree.trees->store().bodies();
@@ -252,7 +252,7 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
                 at_most(farthest_squared(core, children, quad::all(S{0})), quad::all(square(reach)))};
     };
     const auto touches_shape = [&](const aabb<S, N>& bounds, const placed_shape<S, N>& shape) {
-        return farthest_squared(from.core, bounds, S{0}) <= square(reach) ||
+        return by_bounds || farthest_squared(from.core, bounds, S{0}) <= square(reach) ||
                are_within(proxy_of(from.core, from.radius), shape.now().proxy(), distance);
     };
     return search_range<S, N>(tree, inflated(from.core, padded(reach)), coverage_of, kernel, touches_shape, sink);
@@ -261,7 +261,7 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
 template <scalar S, std::size_t N>
 bool tree_engine<S, N>::query_near(const body<S, N>& from, S distance, const search_scope& scope, hit_sink sink) const {
     for (const tree_view<S, N>& tree : tree_list<S, N>(*this, scope)) {
-        if (!search_near(tree, from, distance, sink)) return false;
+        if (!search_near(tree, from, distance, scope.by_bounds, sink)) return false;
     }
     return true;
 }
