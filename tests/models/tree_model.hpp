@@ -358,8 +358,10 @@ private:
             places.push_back(form == kind::point ? step_of(known) : any_body(form));
             apply_move(known, places.back());
         }
-        const vc::batch_report report =
-            with_projection(form, [&](auto place_of) { return tree_.move_all(movers, places, place_of); });
+        const vc::batch_report report = with_projection(form, [&](auto place_of) {
+            return pick_.one_in(2) ? tree_.move_all(movers, places, place_of)
+                                   : tree_.move_all(movers, places, place_of, support::backward_executor{});
+        });
         expect(report.accepted + 1 == movers.size() && report.error == vc::errc::stale_handle, "the report");
     }
 

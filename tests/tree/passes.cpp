@@ -127,6 +127,23 @@ TEST_CASE("A batch of short casts, some in a swarm and some scattered, finds wha
     CHECK(found == wanted);
 }
 
+TEST_CASE("A bulk move leaves the same tree with an executor as without") {
+    for (const world& plan : {worlds[0], worlds[1]}) {
+        tree alone = populated(plan, 9'000);
+        tree in_tasks = alone;
+        const std::vector<vc::entity_handle> handles(alone.begin(), alone.end());
+        std::vector<point> places;
+        for (const auto each : alone) places.push_back({each.position()[0] + 1, each.position()[1] / 2});
+        CHECK(alone.move_all(handles, places).accepted == handles.size());
+        CHECK(in_tasks.move_all(handles, places, support::backward_executor{}).accepted == handles.size());
+        std::vector<vc::entity_handle> found[2];
+        alone.query(vc::box{point{0, 0}, point{90, 40}}, found[0]);
+        in_tasks.query(vc::box{point{0, 0}, point{90, 40}}, found[1]);
+        CHECK(found[0].size() > 5'000);
+        CHECK(found[0] == found[1]);
+    }
+}
+
 TEST_CASE("The scratch of a pass follows a subtree, and not the tree") {
     const tree all = populated({"even points", 250, 1, 1, false}, 60'000);
     const std::size_t before = all.memory_bytes();

@@ -106,10 +106,50 @@ batch_report insert_range(tree_state<Point, Value>& tree, Range& range, PlaceOf&
     return report;
 }
 
-template <point Point, class Range, class PlaceOf>
+/// In a tree that has only points. They go to the engine some at a time, so they need no scratch.
+template <scalar S, std::size_t N, class BodyAt>
+batch_report move_points(tree_engine<S, N>& engine, slice<const entity_handle> entities, const BodyAt& body_at) {
+    constexpr std::size_t at_a_time = 256;
+    batch_report report;
+    for (std::size_t start = 0; start < entities.size(); start += at_a_time) {
+        vec<S, N> positions[at_a_time];
+        const std::size_t count = lesser(at_a_time, entities.size() - start);
+        for (std::size_t i = 0; i < count; ++i) positions[i] = body_at(start + i).core.lower;
+        run<&tree_engine<S, N>::move_points>(engine, entities, start, slice<const vec<S, N>>(positions, count), report);
+    }
+    report.accepted = entities.size() - report.skipped;
+    return report;
+}
+
+/// Boxes and spheres go all at once, since the nodes' bounds are fitted at the end. Tasks only gather the places: any
+/// move may divide a leaf, so the order of the moves decides the tree's shape.
+template <point Point, class Range, class PlaceOf, class Executor>
+    requires place_projection<PlaceOf, Range, Point>
+batch_report move_range(tree_engine_for<Point>& engine, slice<const entity_handle> entities, Range& range,
+                        PlaceOf& place_of, [[maybe_unused]] Executor& execute) {
+    const auto body_at = destinations_of<Point, Range>(engine, entities, range, place_of);
+    const bool has_only_points = projection<PlaceOf, Range, Point> && engine.has_only_points();
+    if (has_only_points && is_serial<Executor>) return move_points(engine, entities, body_at);
+
+    body_for<Point>* const bodies = engine.room_for_moves(entities.size());
+    const auto gather = [&](std::size_t first, std::size_t end) {
+        for (std::size_t i = first; i < end; ++i) bodies[i] = body_at(i);
+    };
+    if constexpr (is_serial<Executor>) {
+        gather(0, entities.size());
+    } else {
+        const task_split split(entities.size(), 4096);
+        executor_ref(execute).run(split.tasks,
+                                  [&](std::size_t task) { gather(split.start(task), split.start(task + 1)); });
+        if (has_only_points) return move_points(engine, entities, [bodies](std::size_t i) { return bodies[i]; });
+    }
+    return run<&tree_engine_for<Point>::move_bodies>(engine, entities);
+}
+
+template <point Point, class Range, class PlaceOf, class Executor>
     requires(!place_projection<PlaceOf, Range, Point>)
 batch_report move_range(tree_engine_for<Point>& engine, slice<const entity_handle> entities, Range& range,
-                        PlaceOf& place_of) {
+                        PlaceOf& place_of, Executor& /*execute*/) {
     batch_report report;
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const auto shape = projected_entity<Point, Range>(place_of, element_at(range, i));
@@ -117,30 +157,6 @@ batch_report move_range(tree_engine_for<Point>& engine, slice<const entity_handl
                                ? run<&tree_engine_for<Point>::reshape_as>(engine, entities[i].index(), shape)
                                : errc::stale_handle;
         if (error != errc::ok) note_skipped(report, i, error);
-    }
-    report.accepted = entities.size() - report.skipped;
-    return report;
-}
-
-/// Points go to the engine some at a time. Other bodies go all at once, since the nodes' bounds are fitted at the end.
-template <point Point, class Range, class PlaceOf>
-    requires place_projection<PlaceOf, Range, Point>
-batch_report move_range(tree_engine_for<Point>& engine, slice<const entity_handle> entities, Range& range,
-                        PlaceOf& place_of) {
-    const auto body_at = destinations_of<Point, Range>(engine, entities, range, place_of);
-    if (!std::same_as<place_type<Point, Range, PlaceOf>, Point> || !engine.has_only_points()) {
-        body_for<Point>* const bodies = engine.room_for_moves(entities.size());
-        for (std::size_t i = 0, count = entities.size(); i < count; ++i) bodies[i] = body_at(i);
-        return run<&tree_engine_for<Point>::move_bodies>(engine, entities);
-    }
-    constexpr std::size_t at_a_time = 256;
-    batch_report report;
-    for (std::size_t start = 0; start < entities.size(); start += at_a_time) {
-        vec_of<Point> positions[at_a_time];
-        const std::size_t count = lesser(at_a_time, entities.size() - start);
-        for (std::size_t i = 0; i < count; ++i) positions[i] = body_at(start + i).core.lower;
-        run<&tree_engine_for<Point>::move_points>(engine, entities, start, slice<const vec_of<Point>>(positions, count),
-                                                  report);
     }
     report.accepted = entities.size() - report.skipped;
     return report;

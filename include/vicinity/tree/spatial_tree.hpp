@@ -122,22 +122,34 @@ public:
     }
 
     /// Moves `entities[i]` to the place of `range[i]`, faster than one by one. Bad ones are skipped and reported.
-    /// `place_of` may be called for later elements before earlier ones are moved.
-    template <indexable_range Range, class PlaceOf = detail::identity>
+    /// `place_of` may be called for later elements before earlier ones are moved. An executor's tasks call it, if it
+    /// gives points, boxes or spheres. The moves are made on this thread. More than `count_limit` are refused as a
+    /// whole.
+    template <indexable_range Range, class PlaceOf = detail::identity, executor Executor = serial_executor>
         requires entity_projection<PlaceOf, Range, Point>
-    VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range,
-                                          PlaceOf place_of = {}) {
+    VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range, PlaceOf place_of = {},
+                                          Executor&& execute = {}) {
         if (entities.size() != detail::size_of(range))
             return {.skipped = entities.size(), .error = errc::size_mismatch};
+        if (entities.size() > count_limit) return {.skipped = entities.size(), .error = errc::limit_reached};
         state_.changes.note();
-        return detail::move_range<Point>(state_.engine, entities, range, place_of);
+        return detail::move_range<Point>(state_.engine, entities, range, place_of, execute);
+    }
+
+    /// The same for a range of places.
+    template <indexable_range Range, class Executor>
+        requires(!entity_projection<Executor, Range, Point> && executor<Executor>)
+    VICINITY_INLINE batch_report move_all(std::span<const entity_handle> entities, Range&& range, Executor&& execute) {
+        return move_all(entities, range, detail::identity{}, execute);
     }
 
     /// The same for handles in a container with a pointer and a count, such as Unreal's `TArray`.
     template <detail::foreign_array_of<entity_handle> Handles, indexable_range Range,
-              class Projection = detail::identity>
-    VICINITY_INLINE batch_report move_all(const Handles& entities, Range&& range, Projection position_of = {}) {
-        return move_all(detail::span_of<entity_handle>(entities), range, std::move(position_of));
+              class Projection = detail::identity, class... Executor>
+    VICINITY_INLINE batch_report move_all(const Handles& entities, Range&& range, Projection&& position_of = {},
+                                          Executor&&... execute) {
+        return move_all(detail::span_of<entity_handle>(entities), range, std::forward<Projection>(position_of),
+                        execute...);
     }
 
     /// Removes the entities for which `doomed(entry)` is true, and returns how many.

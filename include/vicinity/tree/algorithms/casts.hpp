@@ -55,8 +55,18 @@ public:
         return *exact_;
     }
 
-    /// The children that the path may reach within `limit`. It writes how soon.
-    VICINITY_INLINE lane_mask open(const tree_view<S, N>& tree, node_index branch, S limit, S* distances) noexcept {
+    /// Calls `visit(node)` for a few nodes, outside of which the path can touch nothing.
+    template <class Visit>
+    VICINITY_INLINE void for_each_start(const tree_view<S, N>& tree, const Visit& visit) const {
+        std::uint32_t starts[node::child_count + 1];
+        std::uint32_t count = tree.nodes_around(tree.centers_touching(bounds_), starts);
+        if (tree.has_overflow()) starts[count++] = tree.root().overflow;
+        for (const std::uint32_t each : slice(starts, count)) visit(node_index{each});
+    }
+
+    /// The children that the path may reach within `limit`, and how soon.
+    VICINITY_INLINE typename ordered_walk<S, N>::children open(const tree_view<S, N>& tree, node_index branch,
+                                                               S limit) noexcept {
         using family = box_packet<S, N, node::child_count>;
         family cells;
         const family* bounds = &cells;
@@ -66,8 +76,7 @@ public:
             cells.set_all(tree.children_cells(branch));
         }
         const auto found = test().boxes(bounds->lower, bounds->upper, limit);
-        found.distances.store(distances);
-        return found.mask & tree.children_that_may_hold(tree[branch]);
+        return {found.mask & tree.children_that_may_hold(tree[branch]), found.distances};
     }
 
     /// Calls `visit(entity, distance)` for the hits in a packet, and for none that is sure to be beyond `limit`.
@@ -157,11 +166,6 @@ public:
     }
 
 private:
-    struct waiting_node {
-        S distance;
-        node_index index;
-    };
-
     /// A query by the path's bounds.
     VICINITY_INLINE bool search_bounds(const tree_view<S, N>& tree) {
         return search_along<S, N>(tree, cast_.path(), cast_.bounds(), [&](const hit_batch& found) {
@@ -173,35 +177,13 @@ private:
         });
     }
 
-    /// Depth first. Each branch's children are sorted onto the stack, with the nearest on top.
     VICINITY_NOINLINE bool search_front_to_back(const tree_view<S, N>& tree) {
-        waiting_node stack[walk_capacity<N>];
-        waiting_node* top = stack;
-        std::uint32_t starts[node::child_count + 1];
-        const std::uint32_t count = tree.nodes_around(tree.centers_touching(cast_.bounds()), starts);
-        for (std::uint32_t i = 0; i < count; ++i) *top++ = {0, node_index{starts[i]}};
-        if (tree.has_overflow()) *top++ = {0, tree.root().overflow};
-
-        while (top != stack) {
-            const waiting_node next = *--top;
-            if (next.distance > best_.limit()) continue;
-            const node_index index = tree.below_chain(next.index);
-            const node& own = tree[index];
-            if (own.is_leaf()) {
-                if (!scan(tree, index)) return false;
-                continue;
-            }
-            prefetch_bytes(&tree[own.child(0)], node::child_count * sizeof own);
-            S distances[node::child_count];
-            waiting_node* const siblings = top;
-            for (lane_mask rest = cast_.open(tree, index, best_.limit(), distances); rest != 0; rest &= rest - 1) {
-                const waiting_node child{distances[lowest_bit(rest)], own.child(lowest_bit(rest))};
-                waiting_node* place = top++;
-                for (; place != siblings && place[-1].distance < child.distance; --place) *place = place[-1];
-                *place = child;
-            }
-        }
-        return true;
+        ordered_walk<S, N> walk;
+        cast_.for_each_start(tree, [&](node_index index) { walk.push(index); });
+        return walk.run(
+            tree, [&]() VICINITY_INLINE_LAMBDA { return best_.limit(); },
+            [&](node_index branch) VICINITY_INLINE_LAMBDA { return cast_.open(tree, branch, best_.limit()); },
+            [&](node_index leaf) VICINITY_INLINE_LAMBDA { return scan(tree, leaf); });
     }
 
     VICINITY_INLINE bool scan(const tree_view<S, N>& tree, node_index leaf) {
@@ -258,12 +240,8 @@ bool tree_engine<S, N>::cast_in_order(const plain_path<S, N>& path, const search
         std::push_heap(heap.begin(), heap.end(), is_later);
         return true;
     };
-    for (const tree_view<S, N>& tree : trees) {
-        std::uint32_t starts[tree_node<S, N>::child_count + 1];
-        std::uint32_t count = tree.nodes_around(tree.centers_touching(cast.bounds()), starts);
-        if (tree.has_overflow()) starts[count++] = tree.root().overflow;
-        while (count != 0) push(0, static_cast<std::uint32_t>(&tree - trees.begin()), starts[--count]);
-    }
+    for (std::uint32_t i = 0; i < trees.size(); ++i)
+        cast.for_each_start(trees[i], [&](node_index index) { push(0, i, index); });
     while (!heap.empty() && heap[0].distance <= limit) {
         std::pop_heap(heap.begin(), heap.end(), is_later);
         const waiting next = heap.back();
@@ -272,7 +250,7 @@ bool tree_engine<S, N>::cast_in_order(const plain_path<S, N>& path, const search
             if (!sink(next.index, next.distance)) return false;
             continue;
         }
-        const tree_view<S, N>& tree = trees.begin()[next.tree];
+        const tree_view<S, N>& tree = trees[next.tree];
         const tree_node<S, N>& own = tree[node_index{next.index}];
 
         if (own.is_leaf()) {
@@ -283,7 +261,9 @@ bool tree_engine<S, N>::cast_in_order(const plain_path<S, N>& path, const search
             continue;
         }
         S distances[tree_node<S, N>::child_count];
-        for (lane_mask rest = cast.open(tree, node_index{next.index}, limit, distances); rest != 0; rest &= rest - 1) {
+        const auto children = cast.open(tree, node_index{next.index}, limit);
+        children.nearest.store(distances);
+        for (lane_mask rest = children.chosen; rest != 0; rest &= rest - 1) {
             push(distances[lowest_bit(rest)], next.tree, own.child(lowest_bit(rest)));
         }
     }

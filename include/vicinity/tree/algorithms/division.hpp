@@ -13,32 +13,21 @@ VICINITY_INLINE node_index forest<S, N>::descend(node_index from, const vec<S, N
     return from;
 }
 
-/// A node that holds `p`, as low as is known at once; or `none`.
+/// A node that holds `p`, as low as is known at once; or else the top.
 template <scalar S, std::size_t N>
 VICINITY_INLINE node_index forest<S, N>::shortcut_to(tree_index tree, const vec<S, N>& p) const noexcept {
     const shortcut_grid<S, N>& grid = roots_[tree].grid;
-    if (grid.level() == 0) return node_index{none};
+    if (grid.level() == 0) return roots_[tree].top();
     const tile<N> where = grid.tile_at(p);
     const std::uint32_t map = shortcuts_.find(tree, grid.key_of(where));
-    if (map == none) return node_index{none};
+    if (map == none) return roots_[tree].top();
     const node_index index = shortcuts_[map].at(where);
-    return holds_by_lanes(sites_[index].cell, p) ? index : node_index{none};
+    return holds_by_lanes(sites_[index].cell, p) ? index : roots_[tree].top();
 }
 
 template <scalar S, std::size_t N>
 VICINITY_INLINE node_index forest<S, N>::locate(tree_index tree, const vec<S, N>& p) const noexcept {
-    const node_index known = shortcut_to(tree, p);
-    return descend(known != none ? known : roots_[tree].top(), p);
-}
-
-template <scalar S, std::size_t N>
-VICINITY_INLINE node_index forest<S, N>::leaf_at(tree_index tree, const vec<S, N>& p) const noexcept {
-    node_index above = shortcut_to(tree, p);
-    if (above == none) {
-        above = roots_[tree].top();
-        if (!holds(sites_[above].cell, p)) return node_index{none};
-    }
-    return descend(above, p);
+    return descend(shortcut_to(tree, p), p);
 }
 
 template <scalar S, std::size_t N>
@@ -71,8 +60,8 @@ void forest<S, N>::remove_tree(tree_index tree) noexcept {
 
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE node_index forest<S, N>::make_room(tree_index tree, const vec<S, N>& center, entity_table& entities) {
-    const node_index known = shortcut_to(tree, center);
-    const node_index leaf = descend(known != none ? known : top_for(tree, center, entities), center);
+    const node_index top = top_for(tree, center, entities);
+    const node_index leaf = top == roots_[tree].overflow ? top : locate(tree, center);
     return has_room(leaf) ? leaf : make_room_below(leaf, center, entities);
 }
 
@@ -273,7 +262,7 @@ void forest<S, N>::note_leaf_or_branch(node_index index) noexcept {
 /// The top node, grown to hold `p`, or the overflow list if it cannot grow that far.
 template <scalar S, std::size_t N>
 VICINITY_INLINE node_index forest<S, N>::top_for(tree_index tree, const vec<S, N>& p, entity_table& entities) {
-    const bool is_held = holds(sites_[roots_[tree].top()].cell, p) || grow_to(tree, p, entities);
+    const bool is_held = reaches(tree, p) || grow_to(tree, p, entities);
     return is_held ? roots_[tree].top() : roots_[tree].overflow;
 }
 

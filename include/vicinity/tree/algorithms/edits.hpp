@@ -44,8 +44,8 @@ VICINITY_NOINLINE void tree_engine<S, N>::remove_tree_if_empty(body_kind of, tre
 template <scalar S, std::size_t N>
 VICINITY_INLINE entity_handle tree_engine<S, N>::insert_point(position where, layer_mask layers) {
     const space_trees& zero = spaces_[0];
-    const bool is_ready = zero.has(0) && points_.is_ready_for(layers);
-    node_index leaf = is_ready ? points_.leaf_at(zero.trees[0], where) : node_index{none};
+    const bool is_ready = zero.has(0) && points_.is_ready_for(layers) && points_.reaches(zero.trees[0], where);
+    node_index leaf = is_ready ? points_.locate(zero.trees[0], where) : node_index{none};
     if (leaf == none || !points_.has_room(leaf)) [[unlikely]]
         leaf = make_room_for_point(leaf, where, layers);
     const entity_handle added = entities_.add_unwritten();
@@ -338,9 +338,7 @@ template <scalar S, std::size_t N>
 void tree_engine<S, N>::clear() noexcept {
     entities_.clear();
     sizes_.clear();
-    points_.clear();
-    boxes_.clear();
-    spheres_.clear();
+    for (const body_kind each : body_kinds) forest_to_edit(each).clear();
     spaces_.clear();
     log_.note_all_edited();
 }
@@ -361,7 +359,7 @@ void tree_engine<S, N>::reserve(std::size_t count) {
 
 template <scalar S, std::size_t N>
 void tree_engine<S, N>::compact() {
-    for (forest<S, N>* const trees : {&points_, &boxes_, &spheres_}) trees->compact(entities_);
+    for (const body_kind each : body_kinds) forest_to_edit(each).compact(entities_);
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

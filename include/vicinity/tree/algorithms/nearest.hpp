@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vicinity/tree/algorithms/nearest_set.hpp>
-#include <vicinity/tree/algorithms/queries.hpp>
+#include <vicinity/tree/algorithms/walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -22,7 +22,6 @@ public:
         from_shape_ = shape;
         from_ = to_center_ ? body_of(from.center()) : from;
         best_.restart(radius_squared(max_distance));
-        least_ = lanes<S>::all(unlimited<S>);
     }
 
     VICINITY_NOINLINE void search(const tree_view<S, N>& tree) {
@@ -33,17 +32,13 @@ public:
 
         node_index index = trees.locate(tree.index, from_.center());
         if (tree.may_hold(index)) scan_leaf(tree, index);
-        const S few_leaves = square(lesser(tree.root().typical_cell, farthest<S>));
-        if (best_.cutoff() > few_leaves) best_.tighten();
-        if (best_.cutoff() <= few_leaves && !holds_all_nearer(trees.site_of(index).cell, overhang))
-            return search_within_cutoff(tree, index);
-
+        best_.tighten();
         for (; index != top && !holds_all_nearer(trees.site_of(index).cell, overhang);
              index = trees.site_of(index).parent) {
             const node_index parent = trees.site_of(index).parent;
-            const std::uint32_t own = index - trees[parent].first;
-            push_children(tree, parent, own, ~(1U << own));
-            open_waiting(tree);
+            const lane_mask siblings =
+                tree.children_that_may_hold(trees[parent]) & ~(1U << (index - trees[parent].first));
+            if (siblings != 0) search_below(tree, parent, siblings);
         }
         if (tree.has_overflow()) scan_leaf(tree, tree.root().overflow);
     }
@@ -52,11 +47,6 @@ public:
     VICINITY_INLINE auto finish() { return best_.finish(); }
 
 private:
-    struct waiting_node {
-        S distance_squared;
-        node_index index;
-    };
-
     static constexpr std::size_t packets_at_a_time = nearest_set<S>::most_packets;
 
     VICINITY_NOINLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities,
@@ -68,10 +58,6 @@ private:
             least = measure_shapes(bodies, tree, packets, distances);
         if (best_.within_cutoff(least) == 0) return;
         if (wants_only_one()) return offer_least(distances, least_lane(least), entities, packets);
-
-        // The least of each lane are distinct entities, so they bound the k nearest before any is offered.
-        least_ = lesser(least_, least);
-        if (!accepts_ && k_ <= lane_count) best_.lower_cutoff(greatest_lane(least_));
         best_.offer_all(distances, entities, packets, accepts_);
     }
 
@@ -156,25 +142,6 @@ private:
         for (const std::uint32_t slot : slice(slots, end)) best_.offer_as_only(least, entities[slot]);
     }
 
-    /// Once the cutoff reaches only a few leaves, it is quicker to scan them all in one go than to choose among them.
-    VICINITY_NOINLINE void search_within_cutoff(const tree_view<S, N>& tree, node_index scanned) {
-        const slot_store<S, N>& store = tree.trees->store();
-        const std::uint32_t first_scanned = tree[scanned].first;
-        const std::uint32_t count_scanned = packets_for(tree[scanned].count());
-        const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* others) {
-            std::size_t count = 0;
-            for (const std::uint32_t packet : packets) {
-                VICINITY_PREFETCH(store.entities() + std::size_t{packet} * lane_count);
-                others[count] = packet;
-                count += static_cast<std::size_t>(packet - first_scanned >= count_scanned);
-            }
-            for (std::size_t done = 0; done < count; done += packets_at_a_time)
-                scan(store.bodies(), store.entities(), {others + done, lesser(count - done, packets_at_a_time)}, tree);
-            return others;  // It reports no hits, so it needs no sink.
-        };
-        search_by_bounds<S, N>(tree, inflated(from_.core, padded(square_root(node_cutoff()))), kernel, {});
-    }
-
     /// No node whose squared distance from the origin's core is greater can hold one of the k.
     [[nodiscard]] VICINITY_INLINE S node_cutoff() const noexcept {
         return is_rounded_ ? square(padded(square_root(best_.cutoff()) + from_.radius)) : best_.cutoff();
@@ -190,35 +157,25 @@ private:
         return square(greater(room, S{0})) > node_cutoff();
     }
 
-    /// The child `nearest` goes on top, and those that differ from it on the most axes at the bottom.
-    VICINITY_NOINLINE void push_children(const tree_view<S, N>& tree, node_index branch, std::uint32_t nearest,
-                                         lane_mask wanted) noexcept {
-        wanted &= tree.children_that_may_hold(tree[branch]);
-        if (wanted == 0) return;
-        const quad between = distance_squared(broadcast<node::child_count>(from_.core), tree.children_bounds(branch));
-        S distances[node::child_count];
-        between.store(distances);
-        wanted &= at_most(between, quad::all(node_cutoff()));
-        VICINITY_UNROLL
-        for (std::uint32_t i = 1; i <= node::child_count; ++i) {
-            const std::uint32_t child = nearest ^ (node::child_count - i);
-            stack_[waiting_] = {distances[child], tree[branch].child(child)};
-            waiting_ += wanted >> child & 1U;
-        }
-    }
-
-    VICINITY_INLINE void open_waiting(const tree_view<S, N>& tree) {
-        while (waiting_ != 0) {
-            const waiting_node next = stack_[--waiting_];
-            if (next.distance_squared > node_cutoff()) continue;
-            const node_index index = tree.below_chain(next.index);
-            if (tree[index].is_leaf()) {
-                scan_leaf(tree, index);
+    /// Searches some of a branch's children.
+    VICINITY_NOINLINE void search_below(const tree_view<S, N>& tree, node_index top, lane_mask wanted) {
+        const auto open = [&](node_index branch) VICINITY_INLINE_LAMBDA {
+            const quad between =
+                distance_squared(broadcast<node::child_count>(from_.core), tree.children_bounds(branch));
+            const lane_mask in_reach = at_most(between, quad::all(node_cutoff()));
+            return typename ordered_walk<S, N>::children{tree.children_that_may_hold(tree[branch]) & in_reach, between};
+        };
+        auto first = open(top);
+        first.chosen &= wanted;
+        ordered_walk<S, N> walk;
+        walk.push(tree[top], first);
+        walk.run(
+            tree, [&]() VICINITY_INLINE_LAMBDA { return node_cutoff(); }, open,
+            [&](node_index leaf) {
+                scan_leaf(tree, leaf);
                 best_.tighten();
-            } else {
-                push_children(tree, index, tree[index].child_toward(from_.core.lower), node::all_children);
-            }
-        }
+                return true;
+            });
     }
 
     nearest_set<S> best_;
@@ -228,9 +185,6 @@ private:
     bool is_rounded_ = false;  // Distances to a sphere's surface go through a square root, so nodes need some slack.
     body<S, N> from_;
     const placed_shape<S, N>* from_shape_ = nullptr;
-    lanes<S> least_;  // The least squared distance in each lane since `start`.
-    std::uint32_t waiting_ = 0;
-    waiting_node stack_[walk_capacity<N>];
 };
 
 template <scalar S, std::size_t N>

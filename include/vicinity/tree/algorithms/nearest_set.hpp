@@ -1,25 +1,12 @@
 // The k nearest of the items offered.
 #pragma once
 
-#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/function_ref.hpp>
 #include <vicinity/simd/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-/// The lanes of a mask whose index a filter accepts.
-template <class Filter>
-VICINITY_INLINE lane_mask filtered(lane_mask mask, [[maybe_unused]] const std::uint32_t* indices,
-                                   [[maybe_unused]] const Filter& accepts) {
-    if constexpr (!std::same_as<Filter, accept_all>) {
-        for (lane_mask rest = mask; rest != 0; rest &= rest - 1) {
-            if (!accepts(indices[lowest_bit(rest)])) mask &= ~(1U << lowest_bit(rest));
-        }
-    }
-    return mask;
-}
 
 /// Candidates are appended with no branch, and now and then cut back to the best k, which shrinks the cutoff. Equal
 /// distances are ordered by index, so the result does not depend on the order of the offers.
@@ -45,18 +32,8 @@ public:
 
     /// No item at a greater squared distance can be among the k.
     [[nodiscard]] S cutoff() const noexcept { return cutoff_; }
-    void lower_cutoff(S bound) noexcept { cutoff_ = lesser(cutoff_, bound); }
     [[nodiscard]] lane_mask within_cutoff(lanes<S> distances) const {
         return at_most(distances, lanes<S>::all(cutoff_));
-    }
-    [[nodiscard]] bool is_full() const noexcept { return size_ >= k_; }
-
-    VICINITY_INLINE void offer(lane_mask mask, lanes<S> distances, const std::uint32_t* indices) {
-        distances_.resize(size_ + 2 * lane_count);
-        indices_.resize(size_ + lane_count);
-        S all[lane_count];
-        distances.store(all);
-        size_ = append(size_, mask, all, indices);
     }
 
     /// Offers each item of the packets that is within the cutoff, and passes the filter if there is one. `distances[i]`
@@ -69,7 +46,9 @@ public:
             const std::uint32_t* const own = indices + std::size_t{packets[i]} * lane_count;
             if (accepts) make_room();  // A tighter cutoff spares calls of the filter.
             lane_mask mask = within_cutoff(distances[i]);
-            if (accepts) mask = filtered(mask, own, accepts);
+            for (lane_mask rest = accepts ? mask : 0; rest != 0; rest &= rest - 1) {
+                if (!accepts(own[lowest_bit(rest)])) mask &= ~(1U << lowest_bit(rest));
+            }
             S all[lane_count];
             distances[i].store(all);
             size_ = append(size_, mask, all, own);
@@ -77,7 +56,7 @@ public:
         make_room();
     }
 
-    /// With k at one, this can take the place of `offer` for a whole search. The distance is within the cutoff.
+    /// With k at one, this can take the place of `offer_all` for a whole search. The distance is within the cutoff.
     VICINITY_INLINE void offer_as_only(S distance_squared, std::uint32_t index) noexcept {
         const bool is_tie = size_ != 0 && distance_squared == cutoff_;
         sorted_.resize(1);
@@ -126,15 +105,15 @@ private:
             for (std::size_t i = 0; i < size_; ++i) sorted_[places[i]] = {distances_[i], indices_[i]};
         } else {
             for (std::size_t i = 0; i < size_; ++i) sorted_[i] = {distances_[i], indices_[i]};
-            select_nth(sorted_.begin(), sorted_.begin() + (kept - 1), sorted_.end(), is_nearer{});
-            compact_sort(sorted_.begin(), sorted_.begin() + kept, is_nearer{});
+            std::nth_element(sorted_.begin(), sorted_.begin() + (kept - 1), sorted_.end(), is_nearer{});
+            std::sort(sorted_.begin(), sorted_.begin() + kept, is_nearer{});
         }
         for (std::size_t i = 0; i < kept; ++i) {
             distances_[i] = sorted_[i].distance_squared;
             indices_[i] = sorted_[i].index;
         }
         settled_ = size_ = kept;
-        if (kept == k_) lower_cutoff(distances_[kept - 1]);
+        if (kept == k_) cutoff_ = lesser(cutoff_, distances_[kept - 1]);
     }
 
     /// With a small k, no search needs more.

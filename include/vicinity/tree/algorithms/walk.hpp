@@ -1,4 +1,5 @@
-// Which trees a search looks in, and the walk that lists the leaves near a box.
+// Which trees a search looks in, and the two walks: one lists the leaves near a box, and the other opens the nearest
+// first.
 #pragma once
 
 #include <vicinity/tree/algorithms/division.hpp>
@@ -197,6 +198,66 @@ private:
     const std::uint32_t* oldest_ = branches_;
     std::uint32_t* newest_ = branches_;
     std::uint32_t found_ = 0;
+};
+
+/// Branch and bound, for casts and for the nearest. It goes depth first, with each branch's children sorted so that the
+/// nearest is opened first. What that one holds lowers the search's limit, and most of the others are then beyond it.
+template <scalar S, std::size_t N>
+class ordered_walk {
+public:
+    using distances = lanes<S, tree_node<S, N>::child_count>;
+
+    /// Some of a branch's children, and how near each may be.
+    struct children {
+        lane_mask chosen;
+        distances nearest;
+    };
+
+    ordered_walk() noexcept {}  // NOLINT(*-use-equals-default): the stack is written before it is read.
+
+    VICINITY_INLINE void push(node_index index) noexcept { stack_[size_++] = {0, index}; }
+
+    VICINITY_INLINE void push(const tree_node<S, N>& branch, const children& opened) noexcept {
+        S nearest[tree_node<S, N>::child_count];
+        opened.nearest.store(nearest);
+        waiting_node* const siblings = stack_ + size_;
+        waiting_node* top = siblings;
+        for (lane_mask rest = opened.chosen; rest != 0; rest &= rest - 1) {
+            const waiting_node child{nearest[lowest_bit(rest)], branch.child(lowest_bit(rest))};
+            waiting_node* place = top++;
+            for (; place != siblings && place[-1].distance < child.distance; --place) *place = place[-1];
+            *place = child;
+        }
+        size_ = static_cast<std::size_t>(top - stack_);
+    }
+
+    /// Goes through all that has been pushed, and is within `limit()`. `open(branch)` gives its `children`, and
+    /// `scan(leaf)` returns whether to go on.
+    template <class Limit, class Open, class Scan>
+    VICINITY_INLINE bool run(const tree_view<S, N>& tree, const Limit& limit, const Open& open, const Scan& scan) {
+        while (size_ != 0) {
+            const waiting_node next = stack_[--size_];
+            if (next.distance > limit()) continue;
+            const node_index index = tree.below_chain(next.index);
+            const tree_node<S, N>& own = tree[index];
+            if (own.is_leaf()) {
+                if (!scan(index)) return false;
+            } else {
+                prefetch_bytes(&tree[own.child(0)], own.child_count * sizeof own);
+                push(own, open(index));
+            }
+        }
+        return true;
+    }
+
+private:
+    struct waiting_node {
+        S distance;
+        node_index index;
+    };
+
+    std::size_t size_ = 0;
+    waiting_node stack_[walk_capacity<N>];
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -115,8 +115,9 @@ public:
     /// The leaf that holds `p`, or the one toward it if the top node does not.
     [[nodiscard]] VICINITY_INLINE node_index locate(tree_index tree, const vec<S, N>& p) const noexcept;
 
-    /// The same, but `none` if the top node does not hold `p`.
-    [[nodiscard]] VICINITY_INLINE node_index leaf_at(tree_index tree, const vec<S, N>& p) const noexcept;
+    [[nodiscard]] VICINITY_INLINE bool reaches(tree_index tree, const vec<S, N>& p) const noexcept {
+        return holds_by_lanes(sites_[roots_[tree].top()].cell, p);
+    }
 
     /// Whether an entity can be put in a leaf, and on these layers, with no call of `make_room` or `provide_for`.
     [[nodiscard]] VICINITY_INLINE bool has_room(node_index leaf) const noexcept {
