@@ -6,7 +6,7 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 /// A contact's place among those of its kind.
-std::uint64_t order_of(const watched_pair& pair) noexcept {
+inline std::uint64_t order_of(const watched_pair& pair) noexcept {
     return std::uint64_t{pair.entities[0].index()} << 32U | pair.entities[1].index();
 }
 
