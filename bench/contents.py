@@ -15,7 +15,6 @@ COMPILED_DEBUG = Configuration("compiled-debug", DEBUG.flags, "vicinity::compile
 class Row:
     benchmark: str
     label: str
-    chart_label: str = ""  # The chart shows the rows that have one.
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,17 @@ class Table:
     configuration: Configuration
     programs: list[str]
     rows: list[Row]
-    chart_heading: str = ""
 
 
-FRAMES_HEADING = "Whole frames at -O2, against a grid made by hand for that game"
-OPERATIONS_HEADING = "Single operations with AVX2, against the fastest rival at each"
+@dataclass(frozen=True)
+class ChartRow:
+    """One rival's ratio, in a benchmark that one of the tables has."""
+
+    configuration: Configuration
+    benchmark: str
+    rival: str
+    label: str
+
 
 DEBUG_FRAMES = [
     Row("survivors/float/5000", "Survivors, 5,000 enemies"),
@@ -39,12 +44,12 @@ DEBUG_FRAMES = [
 GRID_FRAME = [Row("cube/float/100000", "Rebuild and all neighbors, 3D")]
 
 TABLES = [
-    Table("Whole frames", RELEASE, SCENES, chart_heading=FRAMES_HEADING, rows=[
-        Row("survivors/float/300", "Survivors, 300 enemies", "Survivors, 300 enemies"),
-        Row("survivors/float/5000", "Survivors, 5,000 enemies", "Survivors, 5,000 enemies"),
-        Row("battle/fixed/4000", "Battle, 4,000 units", "Battle, 4,000 units"),
-        Row("fluid/float/50000", "Fluid, 50,000 particles", "Fluid, 50,000 particles"),
-        Row("zone-server/float/21000", "Zone server, 21,000 entities", "Zone server, 21,000 entities"),
+    Table("Whole frames", RELEASE, SCENES, rows=[
+        Row("survivors/float/300", "Survivors, 300 enemies"),
+        Row("survivors/float/5000", "Survivors, 5,000 enemies"),
+        Row("battle/fixed/4000", "Battle, 4,000 units"),
+        Row("fluid/float/50000", "Fluid, 50,000 particles"),
+        Row("zone-server/float/21000", "Zone server, 21,000 entities"),
     ]),
     Table("Whole frames on the tree", RELEASE, SCENES, rows=[
         Row("survivors-tree/float/300", "Survivors, 300 enemies"),
@@ -59,43 +64,43 @@ TABLES = [
     ]),
     Table("Whole frames in Debug", DEBUG, SCENES, rows=DEBUG_FRAMES),
     Table("Whole frames in Debug, compiled", COMPILED_DEBUG, SCENES, rows=DEBUG_FRAMES),
-    Table("Neighbor grid", NATIVE, OPERATIONS, chart_heading=OPERATIONS_HEADING, rows=[
-        Row("cube/float/100000", "Rebuild and all neighbors, 3D", "Grid: rebuild and all neighbors, 3D"),
+    Table("Neighbor grid", NATIVE, OPERATIONS, rows=[
+        Row("cube/float/100000", "Rebuild and all neighbors, 3D"),
         Row("square/float/100000", "In 2D"),
         Row("flocks/float/100000", "In 3D, in 64 flocks, far apart"),
         Row("boids/float/100000", "In 3D, with a boid's steering"),
         Row("few/float/64", "In 3D, for 64 points"),
         Row("few/float/256", "In 3D, for 256 points"),
-        Row("cube-pairs/float/100000", "Rebuild and all pairs, 3D", "Grid: rebuild and all pairs, 3D"),
+        Row("cube-pairs/float/100000", "Rebuild and all pairs, 3D"),
     ]),
     Table("Neighbor grid with no -march", RELEASE, ["vicinity_bench_grid"], rows=GRID_FRAME),
     Table("Neighbor grid with no -march, compiled", COMPILED_RELEASE, ["vicinity_bench_grid"], rows=GRID_FRAME),
-    Table("Quadtree and octree", NATIVE, OPERATIONS, chart_heading=OPERATIONS_HEADING, rows=[
-        Row("towns-radius/float/100000", "A radius query", "Tree: radius query"),
-        Row("towns-of-boxes/float/100000", "A box query among boxes", "Tree: box query"),
-        Row("towns-nearest/float/100000", "The nearest 8", "Tree: nearest 8"),
+    Table("Quadtree and octree", NATIVE, OPERATIONS, rows=[
+        Row("towns-radius/float/100000", "A radius query"),
+        Row("towns-of-boxes/float/100000", "A box query among boxes"),
+        Row("towns-nearest/float/100000", "The nearest 8"),
         Row("rare-layer/float/100000", "The nearest on a layer that 1 in 1,000 are on"),
-        Row("two-armies/float/4000", "The nearest enemy, in two armies of 2,000", "Tree: nearest enemy"),
+        Row("two-armies/float/4000", "The nearest enemy, in two armies of 2,000"),
         Row("short-casts/float/1000", "A 20 m cast among 1,000 boxes, 2D"),
-        Row("long-casts/float/100000", "A long ray's first hit, 3D", "Tree: a long ray"),
+        Row("long-casts/float/100000", "A long ray's first hit, 3D"),
         Row("frustum-1/float/100000", "A frustum that holds 1% of the boxes"),
-        Row("frustum-9/float/100000", "One that holds 9%", "Tree: frustum culling"),
+        Row("frustum-9/float/100000", "One that holds 9%"),
         Row("frustum-25/float/100000", "One that holds 25%"),
-        Row("broad-phase-2d/float/10000", "Move 10,000 boxes and find all pairs, 2D", "Tree: broad phase, 2D"),
+        Row("broad-phase-2d/float/10000", "Move 10,000 boxes and find all pairs, 2D"),
         Row("broad-phase-3d/float/10000", "The same in 3D"),
         Row("contacts-2d/float/10000", "Move a tenth of them and list contact events, 2D"),
         Row("contacts-3d/float/10000", "The same in 3D"),
-        Row("towns-move/float/100000", "Move every point", "Tree: move every point"),
+        Row("towns-move/float/100000", "Move every point"),
         Row("towns-move-few/float/100000", "Move 1 point in 100"),
-        Row("towns-insert/float/100000", "Insert a point", "Tree: insert"),
+        Row("towns-insert/float/100000", "Insert a point"),
         Row("towns-bulk/float/100000", "Build in bulk"),
     ]),
-    Table("Interest and regions", NATIVE, OPERATIONS, chart_heading=OPERATIONS_HEADING, rows=[
-        Row("interest/float/100000", "A tick of 5,000 perceivers, all moving", "Interest: a tick, all moving"),
-        Row("interest-few/float/100000", "The same with 1 in 100 moving", "Interest: a tick, 1 in 100 moving"),
-        Row("zones-nested-tiled/float/100000", "An agent's step over nested rectangles", "Tracker: nested rectangles"),
+    Table("Interest and regions", NATIVE, OPERATIONS, rows=[
+        Row("interest/float/100000", "A tick of 5,000 perceivers, all moving"),
+        Row("interest-few/float/100000", "The same with 1 in 100 moving"),
+        Row("zones-nested-tiled/float/100000", "An agent's step over nested rectangles"),
         Row("zones-flat-gaps/float/100000", "Over 10,000 rectangles side by side"),
-        Row("city/double/100000", "Over 3,136 small polygons in 64 large ones", "Tracker: nested polygons"),
+        Row("city/double/100000", "Over 3,136 small polygons in 64 large ones"),
         Row("real-outlines/double/7343", "Over real countries and provinces, 7,343 agents"),
     ]),
     Table("Real levels", RELEASE, ["vicinity_bench_levels"], rows=[
@@ -118,6 +123,34 @@ TABLES = [
         Row("interest-two-threads/float/100000", "An interest tick, all moving"),
     ]),
 ]
+
+# Every row of the tables that has one of these libraries for a rival is here, but for variants of one row.
+CHART = {
+    "Whole frames, against a grid made by hand for that game": [
+        ChartRow(RELEASE, "survivors/float/300", "hand-made", "Survivors, 300 enemies"),
+        ChartRow(RELEASE, "survivors/float/5000", "hand-made", "Survivors, 5,000 enemies"),
+        ChartRow(RELEASE, "battle/fixed/4000", "hand-made", "Battle, 4,000 units"),
+        ChartRow(RELEASE, "fluid/float/50000", "hand-made", "Fluid, 50,000 particles"),
+        ChartRow(RELEASE, "zone-server/float/21000", "hand-made", "Zone server, 21,000 entities"),
+    ],
+    "Single jobs, against the library that you might pick instead": [
+        ChartRow(RELEASE, "cube/float/100000", "nanoflann", "Every point's neighbors"),
+        ChartRow(RELEASE, "crowd-nearest-8/float/5000", "nanoflann", "Every point's nearest 8"),
+        ChartRow(NATIVE, "towns-radius/float/100000", "nanoflann", "A radius query"),
+        ChartRow(NATIVE, "towns-nearest/float/100000", "nanoflann", "One point's nearest 8"),
+        ChartRow(NATIVE, "two-armies/float/4000", "nanoflann for each layer", "One unit's nearest enemy"),
+        ChartRow(NATIVE, "rare-layer/float/100000", "nanoflann for each layer", "The nearest on a rare layer"),
+        ChartRow(NATIVE, "towns-of-boxes/float/100000", "Boost", "A box query"),
+        ChartRow(NATIVE, "towns-insert/float/100000", "Boost", "An insert"),
+        ChartRow(NATIVE, "towns-bulk/float/100000", "Boost", "A bulk build"),
+        ChartRow(NATIVE, "real-outlines/double/7343", "Boost", "Which province an agent is in"),
+        ChartRow(RELEASE, "sight-lines/float/10000", "Box2D", "A sight line among walls"),
+        ChartRow(NATIVE, "broad-phase-3d/float/10000", "Bullet", "The broad phase"),
+        ChartRow(RELEASE, "mesh-steps/float/300", "Bullet", "A capsule's step through a mesh"),
+        ChartRow(RELEASE, "mesh-rays/float/10000", "Embree", "A ray through a mesh"),
+        ChartRow(NATIVE, "long-casts/float/100000", "Embree", "A long ray through boxes"),
+    ],
+}
 
 # Benchmarks of the tables above, whose bytes for each item are shown.
 MEMORY_CONFIGURATION = NATIVE

@@ -6,11 +6,11 @@ import sys
 
 import tables
 from chart import Bar, draw_chart
-from contents import BUILD_COST_CONFIGURATIONS, BUILD_COST_FILES, MEMORY, MEMORY_CONFIGURATION, TABLES, Row, Table
+from contents import BUILD_COST_CONFIGURATIONS, BUILD_COST_FILES, CHART, MEMORY, MEMORY_CONFIGURATION, TABLES, Row, Table
 from measure import ROOT, Configuration, Result
 
 PAGE = ROOT / "docs/performance.md"
-CHART = ROOT / "docs/images/speed.svg"
+PICTURE = ROOT / "docs/images/speed.svg"
 
 
 class Report:
@@ -20,7 +20,6 @@ class Report:
         self.pattern = re.compile(pattern)
         self.with_doubles = with_doubles
         self.sections: dict[str, str] = {}
-        self.bars: dict[str, list[Bar]] = {}
         self.results: dict[tuple[Configuration, str], Result] = {}
 
     def add(self, name: str, text: str) -> None:
@@ -42,9 +41,6 @@ class Report:
         found = self.found(table.configuration, table.rows)
         if found:
             self.add(table.name, tables.speed_table([(row.label, result) for row, result in found]))
-        for row, result in found:
-            if row.chart_label and result.ratios():
-                self.bars.setdefault(table.chart_heading, []).append(Bar(row.chart_label, *result.ratios()[0]))
 
     def add_sweep(self, configuration: Configuration, programs: list[str]) -> None:
         configuration.configure(self.with_doubles)
@@ -74,6 +70,16 @@ class Report:
             context = next(iter(self.results.values())).context
             self.add("Versions", f"The compiler is {context['compiler']}. Other libraries: {context['rivals']}.")
 
+    def bars(self) -> dict[str, list[Bar]]:
+        """A rival that is not installed has no bar."""
+        groups: dict[str, list[Bar]] = {}
+        for heading, rows in CHART.items():
+            for row in rows:
+                result = self.results.get((row.configuration, row.benchmark))
+                if result and (ratio := dict(result.ratios()).get(row.rival)):
+                    groups.setdefault(heading, []).append(Bar(row.label, row.rival, ratio))
+        return groups
+
     def write(self) -> None:
         page = PAGE.read_text(encoding="utf-8")
         for name, text in self.sections.items():
@@ -82,7 +88,7 @@ class Report:
                 sys.exit(f"{PAGE} has no place marked <!-- {name} -->")
             page = f"{before}{marker}{text}\n{rest[rest.index('<!-- end -->'):]}"
         PAGE.write_text(page, encoding="utf-8")
-        CHART.write_text(draw_chart(self.bars), encoding="utf-8")
+        PICTURE.write_text(draw_chart(self.bars()), encoding="utf-8")
 
 
 def main() -> None:
