@@ -33,6 +33,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_libraries(vicinity_reloading_host PRIVATE ${CMAKE_DL_LIBS})
     target_compile_options(vicinity_reloading_host PRIVATE -O0)
     add_test(NAME builds/reloaded_plugin COMMAND vicinity_reloading_host $<TARGET_FILE:vicinity_reloaded_plugin>)
+
+    foreach(level IN ITEMS O0 O2)
+        vicinity_program(vicinity_small_stack_${level} small_stack.cpp)
+        target_compile_options(vicinity_small_stack_${level} PRIVATE -${level})
+        add_test(NAME builds/small_stack_${level} COMMAND vicinity_small_stack_${level})
+    endforeach()
 endif()
 
 include(CheckCXXSourceRuns)

@@ -104,6 +104,8 @@ struct scene {
         use(vc::capsule<point>{center, place(2), 5});
         use(vc::oriented_box<point>{center, {9, 9, 9}});
         use(vc::ellipsoid<point>{center, {9, 5, 9}});
+        use(vc::triangle<point>{center, place(2), place(3)});
+        use(vc::cone<point>{center, {1, 0, 0}, 0.5, 30});
         use(vc::convex<point>{{{1, 1, 0}, 30}, {{-1, 0, 1}, 30}, {{0, -1, -1}, 0}});
         use(vc::prism<point>(vc::polygon<std::array<double, 2>>{{0, 0}, {40, 0}, {0, 40}}, {.bottom = 0, .top = 9}));
     }
@@ -143,6 +145,10 @@ void searches(const scene& world, Structure& structure, const auto& execute) {
     ON_FIBER(structure.cast_first(path));
     ON_FIBER(structure.cast_first(vc::ray<point>{place(1), {1, 1, 1}}));
     ON_FIBER(structure.cast_any(path));
+    const vc::swept slide{vc::capsule<point>{place(1), place(2), 1}, point{9, 0, 0}};
+    const auto hit = *structure.cast_first(slide);
+    ON_FIBER(structure.cast_first(slide, {.skips_resting = true}));
+    ON_FIBER(structure.impact(slide, hit));
     ON_FIBER(structure.for_each_first_hit(world.shots, std::identity{}, visit, {}, execute));
     ON_FIBER(structure.for_each_blocked(world.shots, std::identity{}, visit, {}, execute));
     ON_FIBER(structure.for_each_overlapping_pair(visit, execute));
@@ -194,6 +200,13 @@ std::vector<vc::entity_handle> edits(const scene& world, Structure& structure) {
     ON_FIBER([&] {
         for (const vc::box<point>& each : world.boxes) structure.insert(each, 1);
     }());
+    if constexpr (requires { structure.insert(vc::triangle<point>{}, 1); }) {
+        for (std::size_t i = 0; i < 3; ++i) {
+            ON_FIBER(structure.insert(vc::triangle<point>{place(i), place(i + 1), place(i + 2)}, 1));
+            ON_FIBER(structure.insert(vc::capsule<point>{place(i), place(i + 3), 1}, 1));
+            ON_FIBER(structure.insert(vc::oriented_box<point>{place(i), {3, 1, 1}}, 1));
+        }
+    }
     ON_FIBER(structure.move_all(handles, world.elsewhere));
     ON_FIBER(structure.move(handles[0], point{1e6, 0, 0}));
     ON_FIBER(structure.move(handles[1], world.boxes[0]));

@@ -1,5 +1,6 @@
 // A program of its own, with no test framework, so that every toolchain can build it.
 #include <cinttypes>
+#include <memory>
 
 #include "guarantees/scenario.hpp"
 #include "snapshot/stored.hpp"
@@ -13,12 +14,14 @@ constexpr int frames = 12;
 /// `loads`, two frames in five pass through bytes.
 template <class S, std::size_t N>
 std::uint64_t play(unsigned threads, bool rolls_back, bool loads) {
-    scenario::game<S, N> game;
+    // Games are on the heap, so that all of Emscripten's default stack is left for the calls.
+    const auto owned = std::make_unique<scenario::game<S, N>>();
+    scenario::game<S, N>& game = *owned;
     for (int frame = 0; frame < frames; ++frame) {
         if (rolls_back && frame % 3 == 1) {
-            const scenario::game<S, N> saved = game;
+            const auto saved = std::make_unique<scenario::game<S, N>>(game);
             for (int i = 0; i < 2; ++i) game.frame(vicinity::serial_executor{});
-            game = saved;
+            game = *saved;
         }
         game.goes_through_bytes = loads && frame % 5 < 2;
         threads == 0 ? game.frame(vicinity::serial_executor{}) : game.frame(support::thread_executor{threads});
@@ -41,7 +44,7 @@ std::uint64_t play(unsigned threads, bool rolls_back, bool loads) {
 }
 
 /// The game's world is too small for a bulk move and a commit to be split into tasks.
-std::uint64_t tick_large_world(unsigned threads) {
+VICINITY_NOINLINE std::uint64_t tick_large_world(unsigned threads) {
     using point = std::array<float, 2>;
     std::vector<point> places(17'000);
     for (std::size_t i = 0; i < places.size(); ++i)

@@ -73,6 +73,13 @@
 #define VICINITY_PREFETCH(address) static_cast<void>(address)
 #endif
 
+// For a lambda with many temporaries. Without optimization, each inlined copy of one takes stack of its own.
+#ifdef __OPTIMIZE__
+#define VICINITY_INLINE_IF_OPTIMIZED VICINITY_INLINE_LAMBDA
+#else
+#define VICINITY_INLINE_IF_OPTIMIZED
+#endif
+
 // Functions between these are compiled as written, even under MSVC's /fp:fast, which Unreal Engine uses.
 #if defined(_MSC_VER) && !VICINITY_GNU
 #define VICINITY_BEGIN_PRECISE_MATH __pragma(float_control(precise, on, push))

@@ -202,7 +202,7 @@ private:
             const lane_mask waiting = ~at_most(cutoff, before) & first_lanes(count_ - first);
             if (waiting == 0) continue;
             const aabb<wide, N> cores = shifted(probes.cores_in(first), shift);
-            const vec<wide, N> gaps = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+            const vec<wide, N> gaps = per_axis<N>([&](std::size_t a) VICINITY_INLINE_IF_OPTIMIZED {
                 return square(greater(greater(all.lower[a] - cores.upper[a], cores.lower[a] - all.upper[a]), zero));
             });
             const wide gap = N == 2 ? gaps[0] + gaps[1] : gaps[0] + gaps[1] + gaps[N - 1];
@@ -229,8 +229,9 @@ private:
                 const wide room = product(square(reach), wide::all(1 + doubt)) - gap;
                 asking &= at_most(zero, room);
                 if (asking == 0) continue;
-                sides = per_axis<N>([&](std::size_t a)
-                                        VICINITY_INLINE_LAMBDA { return square_root(greater(room + gaps[a], zero)); });
+                sides = per_axis<N>([&](std::size_t a) VICINITY_INLINE_IF_OPTIMIZED {
+                    return square_root(greater(room + gaps[a], zero));
+                });
             }
             lister.aim(first, table_type::window(cores, sides, longest), asking);
         }
