@@ -1,4 +1,4 @@
-// The whole library but for debug drawing, which is in debug_draw.hpp.
+// The whole library but for debug drawing and snapshots, which are in debug_draw.hpp and snapshot.hpp.
 #pragma once
 
 #include <vicinity/contact_tracker.hpp>

@@ -268,16 +268,17 @@ bool query_grid(const grid_engine_of<Point>& engine, const Shape& shape, layer_m
         require_tests_for<Point, Shape>(
             [&](body_kind kind) { return run<&engine_type::holds_any>(engine, kind, layers); });
         const aabb_of<Point> bounds = bounds_of<Point>(shape);
-        return run<&engine_type::query_near>(engine, bounds, layers, [&](const std::uint32_t* slot, std::size_t count) {
-            const auto bodies = store.set.bodies.view();
-            for (const std::uint32_t* const end = slot + count; slot != end; ++slot) {
-                body_for<Point> each = bodies.at(*slot);
-                if (store.world.wraps())
-                    each.core = shifted(each.core, store.world.shift_toward(bounds, each.center()));
-                if (shape_touches<Point>(shape, each) && !out(bodies.ids[*slot])) return false;
-            }
-            return true;
-        });
+        return run<&engine_type::query_candidates>(
+            engine, bounds, layers, [&](const std::uint32_t* slot, std::size_t count) {
+                const auto bodies = store.set.bodies.view();
+                for (const std::uint32_t* const end = slot + count; slot != end; ++slot) {
+                    body_for<Point> each = bodies.at(*slot);
+                    if (store.world.wraps())
+                        each.core = shifted(each.core, store.world.shift_toward(bounds, each.center()));
+                    if (shape_touches<Point>(shape, each) && !out(bodies.ids[*slot])) return false;
+                }
+                return true;
+            });
     }
 }
 

@@ -196,8 +196,8 @@ public:
     bool query_sphere(const vec<S, N>& center, S radius, layer_mask layers, grid_slot_sink sink) const;
     bool query_box(const aabb<S, N>& box, layer_mask layers, grid_slot_sink sink) const;
 
-    /// At least the bodies with an image that a shape with these bounds can touch.
-    bool query_near(const aabb<S, N>& bounds, layer_mask layers, grid_slot_sink sink) const;
+    /// All that a shape with these bounds may touch, directly or across a seam, and perhaps more.
+    bool query_candidates(const aabb<S, N>& bounds, layer_mask layers, grid_slot_sink sink) const;
 
     bool in_cells_around(const vec<S, N>& position, grid_slot_sink sink) const;
     bool nearest(const vec<S, N>& position, std::size_t k, const grid_search_options<S>& options,
@@ -222,7 +222,7 @@ public:
         return call_list<&self::rebuild, &self::insert_all, &self::insert, &self::move, &self::set_layers,
                          &self::remove, &self::shift_origin, &self::reserve, &self::shrink_to_fit, &self::neighborhoods,
                          &self::neighborhoods_with_offsets, &self::nearest_lists, &self::pairs, &self::cache_pairs,
-                         &self::cell_order, &self::query_sphere, &self::query_box, &self::query_near,
+                         &self::cell_order, &self::query_sphere, &self::query_box, &self::query_candidates,
                          &self::in_cells_around, &self::nearest, &self::holds_any, &self::cast_for,
                          &self::cast_in_order, &self::cast_all, &self::release_workspace>{};
     }

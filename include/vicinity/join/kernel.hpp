@@ -30,7 +30,7 @@ struct slot_pairs {
     std::size_t count;
 };
 
-// Every sink returns whether to go on, and every search whether it was let.
+// A sink returns whether to go on. A search returns false if its sink stopped it.
 using probe_run_sink = function_ref<bool(slice<probe_run>)>;
 using slot_pair_sink = function_ref<bool(const slot_pairs&)>;
 

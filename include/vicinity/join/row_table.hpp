@@ -3,8 +3,9 @@
 // It cuts their space into rows along x, and each row into narrow cells. The bodies lie in the order of the cells that
 // hold their lower corners, so any part of a row is one *run* of slots, which two look-ups give.
 //
-//     row 1   |   | f |   | g h |   |        starts   0 1 3 3 4   5 5 6 6 8   8
-//     row 0   | a | b c |   | d | e |        slots    a b c d e f g h
+//     cells     row 0  | a | b c |     | d | e |     row 1  |   | f |   | g h |   |
+//     starts           0   1     3     3   4                5   5   6   6     8   8
+//     slots            a b c d e f g h
 //
 // The cells follow the bodies and not a radius: there is about one for each body, so the table never outgrows them. A
 // search of any size then costs a step for each row that it touches, and meets few bodies beyond its own window.

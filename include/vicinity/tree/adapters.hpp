@@ -173,7 +173,7 @@ VICINITY_INLINE std::optional<aabb_of<Point>> searched_part_of(const box<Point>&
     return all_at_most(valid.lower, valid.upper) != 0 ? std::optional(valid) : std::nullopt;
 }
 
-/// So may its radius.
+/// A query's radius may be as large as it likes too.
 template <point Point>
 VICINITY_INLINE bool can_search_by(const sphere<Point>& shape) {
     return is_in_range(to_vec(shape.center)) && validate_distance(shape.radius) == errc::ok;
@@ -195,7 +195,7 @@ bool may_touch([[maybe_unused]] const Shape& shape, [[maybe_unused]] const aabb_
 
 template <point Point, class Shape>
 bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape,
-                      const cull_volume<dimensions_of<Point>>* vector_test, const search_scope& scope, hit_sink sink) {
+                      const cull_volume<dimensions_of<Point>>* lane_test, const search_scope& scope, hit_sink sink) {
     using engine_type = tree_engine_for<Point>;
     require_tests_for<Point, Shape>([&](body_kind kind) { return run<&engine_type::holds_any>(engine, kind, scope); });
 
@@ -210,10 +210,10 @@ bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape,
         }
         return may_touch<Point>(shape, bounds, box) ? coverage::touches : coverage::misses;
     };
-    return run<&engine_type::query_shape>(engine,
-                                          shape_request<scalar_of<Point>, dimensions_of<Point>>{
-                                              bounds, touches_body, touches_shape, covering, vector_test},
-                                          scope, sink);
+    return run<&engine_type::query_shape>(
+        engine,
+        shape_request<scalar_of<Point>, dimensions_of<Point>>{bounds, touches_body, touches_shape, covering, lane_test},
+        scope, sink);
 }
 
 template <point Point, class Shape>
@@ -221,11 +221,11 @@ bool query_by_other_shape(const tree_engine_for<Point>& engine, const Shape& sha
                           hit_sink sink) {
     if (validate_shape<Point>(shape) != errc::ok) return true;
     const auto made = cull_volume_maker<Shape>::template make<dimensions_of<Point>>(shape);
-    const cull_volume<dimensions_of<Point>>* const vector_test = made ? &*made : nullptr;
+    const cull_volume<dimensions_of<Point>>* const lane_test = made ? &*made : nullptr;
     if constexpr (needs_plain_form<Shape, Point>) {
-        return query_by_members<plain_point_of<Point>>(engine, plain_form<Shape>::of(shape), vector_test, scope, sink);
+        return query_by_members<plain_point_of<Point>>(engine, plain_form<Shape>::of(shape), lane_test, scope, sink);
     } else {
-        return query_by_members<Point>(engine, shape, vector_test, scope, sink);
+        return query_by_members<Point>(engine, shape, lane_test, scope, sink);
     }
 }
 

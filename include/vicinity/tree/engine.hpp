@@ -20,7 +20,7 @@ struct search_scope {
     layer_mask layers = all_layers;
     memory* workspace = nullptr;     // Null for the tree's own resource.
     bool is_side_of_a_pair = false;  // Then all layers means every entity, even one that is on none.
-    bool by_bounds = false;          // `query_near` then takes an entity that has a shape for its bounds.
+    bool by_bounds = false;          // `query_near` then tests only the box around a capsule, say.
 };
 
 /// Some hits of one kind. `entities[slot]` is the index of each.
@@ -31,7 +31,7 @@ struct hit_batch {
     body_kind kind;
 };
 
-// Every sink returns whether to go on, and every search whether it was let.
+// A sink returns whether to go on. A search returns false if its sink stopped it.
 using hit_sink = function_ref<bool(const hit_batch&)>;
 
 template <scalar S>
@@ -46,7 +46,7 @@ struct shape_request {
     function_ref<bool(const body<S, N>&)> touches;            // The exact test.
     function_ref<bool(const shape_proxy<N>&)> touches_shape;  // The same for an entity that has a shape.
     function_ref<coverage(const aabb<S, N>&)> covering;       // It may say `touches` when in doubt.
-    const cull_volume<N>* vector_test;  // If there is one, those three are asked only when it is in doubt.
+    const cull_volume<N>* lane_test;  // Optional. The three above then get only what it cannot decide.
 };
 
 template <scalar S, std::size_t N>

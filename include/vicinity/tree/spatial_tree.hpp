@@ -208,15 +208,8 @@ public:
     template <shape<Point> Shape, sink<tree_entry<Point, Value>> Sink>
     VICINITY_INLINE flow query(const Shape& shape, Sink&& sink, const tree_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
-        const auto report = [&](const detail::hit_batch& hits) {
-            const std::uint32_t slot_mask = hits.kind == detail::body_kind::point ? 0 : detail::none;
-            const std::uint32_t* const indices = hits.entities;
-            for (const std::uint32_t *slot = hits.begin, *const end = hits.end; slot != end; ++slot) {
-                if (!out(entry(state_, indices[*slot], *slot | slot_mask))) return false;
-            }
-            return true;
-        };
-        return detail::flow_of(detail::query_tree<Point>(state_.engine, shape, scope_of(options), report));
+        return detail::flow_of(
+            detail::query_tree<Point>(state_.engine, shape, scope_of(options), slot_visitor_for(out)));
     }
 
     /// Gives `(entry, distance)` for the `k` nearest that `filter(entry)` accepts: nearest first, and equally near ones
@@ -574,6 +567,20 @@ private:
         };
         return detail::flow_of(
             detail::run<&engine::pairs>(state_.engine, other.state_.engine, request, execute, report));
+    }
+
+    /// Turns a query's batches of slots into entries for an `outlet`.
+    template <class Out>
+    VICINITY_INLINE auto slot_visitor_for(const Out& out) const noexcept {
+        return [this, &out](const detail::hit_batch& hits) {
+            // A point's entry keeps its slot, and reads its position from there. The others get `none`.
+            const std::uint32_t slot_mask = hits.kind == detail::body_kind::point ? 0 : detail::none;
+            const std::uint32_t* const indices = hits.entities;
+            for (const std::uint32_t *slot = hits.begin, *const end = hits.end; slot != end; ++slot) {
+                if (!out(entry(state_, indices[*slot], *slot | slot_mask))) return false;
+            }
+            return true;
+        };
     }
 
     detail::whole_value<detail::tree_state<Point, Value>> state_;

@@ -17,7 +17,7 @@ VICINITY_INLINE bool scan_around(const row_set<S, N>& set, const wrapping<S, N>&
         std::uint32_t hits[capacity + lane_count];
         std::uint32_t* end = hits;
         const auto hand_on = [&] { return sink(hits, static_cast<std::size_t>(std::exchange(end, hits) - hits)); };
-        const Test own_test = test;
+        const Test own_test = test;  // A local copy stays in registers, whatever the stores below may overwrite.
         const body_view<S, N> bodies = set.bodies.view();
         for (const slot_range run : runs) {
             for (std::uint32_t slot = run.begin; slot < run.end; slot += lane_count) {
@@ -124,7 +124,7 @@ bool grid_engine<S, N>::query_box(const aabb<S, N>& box, layer_mask layers, grid
 }
 
 template <scalar S, std::size_t N>
-bool grid_engine<S, N>::query_near(const aabb<S, N>& bounds, layer_mask layers, grid_slot_sink sink) const {
+bool grid_engine<S, N>::query_candidates(const aabb<S, N>& bounds, layer_mask layers, grid_slot_sink sink) const {
     using wide = lanes<S>;
     const std::optional<aabb<S, N>> area = reachable_part_of(bounds);
     if (!area) return true;

@@ -14,7 +14,7 @@ using packet_kernel = function_ref<std::uint32_t*(slice<const std::uint32_t> pac
 struct family_coverage {
     lane_mask touched;
     lane_mask enclosed;
-    std::uint32_t sides = 0;  // For a shape that has several, a bit for each side that cuts one of the others.
+    std::uint32_t sides = 0;  // A bit for each of the shape's planes that cuts through one of the children.
 };
 
 /// The loop of every kernel. `test(packet)` gives the lanes that are hits, layers aside.
@@ -185,8 +185,8 @@ VICINITY_NOINLINE bool search_by_coverage(const tree_view<S, N>& tree, const aab
     return true;
 }
 
-/// Given bounds that are a hit, whether the shape in them is. It says yes to all bounds that a search would take
-/// untested, so that no answer depends on how the tree is divided.
+/// The second test of a capsule, an oriented box or a triangle, whose bounds have passed the first. A search takes all
+/// that lies wholly inside its shape untested, so this must accept those too, or the answer would depend on the leaves.
 template <scalar S, std::size_t N>
 using shape_test = function_ref<bool(const aabb<S, N>& bounds, const placed_shape<S, N>&)>;
 

@@ -14,7 +14,7 @@ class shape_search {
 
 public:
     explicit shape_search(const shape_request<S, N>& shape) noexcept : shape_(shape) {
-        if (shape.vector_test != nullptr) volume_.emplace(*shape.vector_test);
+        if (shape.lane_test != nullptr) volume_.emplace(*shape.lane_test);
     }
 
     bool run(const tree_view<S, N>& tree, hit_sink sink) const {
