@@ -27,6 +27,7 @@ struct shape_proxy {
         shape_proxy made;
         for (const wide& corner : corners) made.add(corner);
         made.radius = reach;
+        made.core_magnitude_ = largest_magnitude(made.core_bounds);
         return made;
     }
 
@@ -35,6 +36,7 @@ struct shape_proxy {
     static shape_proxy of_box(const CornerAt& corner_at) {
         shape_proxy made;
         for (std::uint32_t corner = 0; corner < box_corners; ++corner) made.add(corner_at(corner));
+        made.core_magnitude_ = largest_magnitude(made.core_bounds);
         return made;
     }
 
@@ -53,7 +55,7 @@ struct shape_proxy {
     }
 
     /// The size of its numbers, to which the rounding of any test is in proportion.
-    [[nodiscard]] double magnitude() const { return largest_magnitude(core_bounds) + radius; }
+    [[nodiscard]] double magnitude() const { return core_magnitude_ + radius; }
 
     wide points[box_corners];
     std::size_t count = 0;
@@ -65,6 +67,8 @@ private:
         points[count++] = point;
         core_bounds = hull(core_bounds, hull(point));
     }
+
+    double core_magnitude_ = 0;
 };
 
 /// A point, a box or a sphere.
