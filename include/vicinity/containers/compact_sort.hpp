@@ -1,6 +1,6 @@
-// Sorting and selection for the engines. The standard's would do the job, but they leave equal elements in an order
-// that differs between standard libraries, which determinism cannot have, and they make a file that uses the region
-// tree take a fifth longer to compile.
+// The engines' sort. `std::sort` would do the job, but it leaves equal elements in an order that differs between
+// standard libraries, which determinism cannot have, and it makes a file that uses the region tree take a fifth longer
+// to compile.
 #pragma once
 
 #include <vicinity/core/standard.hpp>
@@ -30,24 +30,6 @@ VICINITY_NOINLINE void compact_sort(T* first, T* last, const IsBefore& is_before
             first[place] = moving;
         }
     }
-}
-
-/// What `std::nth_element` does, in as little code: quickselect, which sorts what is left if its pivots keep failing.
-template <class T, class IsBefore>
-void select_nth(T* first, T* nth, T* last, const IsBefore& is_before) {
-    for (int rounds = 0; last - first > 8 && rounds < 64; ++rounds) {
-        const T pivot = first[(last - first - 1) / 2];
-        T* low = first;
-        T* high = last - 1;
-        for (;; ++low, --high) {
-            while (is_before(*low, pivot)) ++low;
-            while (is_before(pivot, *high)) --high;
-            if (low >= high) break;
-            std::swap(*low, *high);
-        }
-        (nth <= high ? last : first) = high + 1;
-    }
-    compact_sort(first, last, is_before);
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -28,7 +28,9 @@ struct capsule {
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        return detail::proxy_overlaps(detail::proxy_of(*this), detail::to_aabb(bounds()), detail::to_aabb(other));
+        return detail::proxy_overlaps(
+            detail::proxy_of(*this), detail::widened(detail::to_aabb(other)),
+            [&](const wide& p) { return detail::nearest_on_segment(detail::to_wide(from), detail::to_wide(to), p); });
     }
 
     /// It says no to a box that is within rounding of the boundary.

@@ -30,9 +30,13 @@ struct oriented_box {
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        const auto own = detail::proxy_of(*this);
-        return detail::proxy_overlaps(own, detail::to_aabb(detail::covering<Point>(own.core_bounds)),
-                                      detail::to_aabb(other));
+        const auto frame = own_frame();
+        const auto back = frame.inverse_turn();
+        const auto nearest_to = [&](const wide& p) {
+            return frame.origin + back.direction_to_local(detail::nearest_in(local_box(), frame.to_local(p)));
+        };
+        return detail::proxy_overlaps(detail::proxy_form<oriented_box>::of(*this, back),
+                                      detail::widened(detail::to_aabb(other)), nearest_to);
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool encloses(const box<Point>& other) const {
@@ -111,9 +115,13 @@ struct boundary_distance<oriented_box<Point>> {
 
 template <point Point>
 struct proxy_form<oriented_box<Point>> {
-    VICINITY_NOINLINE static shape_proxy<dimensions_of<Point>> of(const oriented_box<Point>& shape) {
-        constexpr std::size_t N = dimensions_of<Point>;
-        const frame<N> back = frame_of(shape.center, shape.turn).inverse_turn();
+    static constexpr std::size_t N = dimensions_of<Point>;
+
+    VICINITY_NOINLINE static shape_proxy<N> of(const oriented_box<Point>& shape) {
+        return of(shape, frame_of(shape.center, shape.turn).inverse_turn());
+    }
+
+    static shape_proxy<N> of(const oriented_box<Point>& shape, const frame<N>& back) {
         const vec<double, N> center = to_wide(shape.center);
         const aabb<double, N> local{vec<double, N>{} - to_wide(shape.half_size), to_wide(shape.half_size)};
         return shape_proxy<N>::of_box(

@@ -229,13 +229,22 @@ auto proxy_of(const Shape& shape) -> decltype(proxy_form<Shape>::of(shape)) {
     return proxy_form<Shape>::of(shape);
 }
 
-/// `overlaps` for a shape that has a proxy. Cutting the box to the shape's bounds changes no answer, and keeps a vast
-/// one from swamping the precision.
-template <scalar S, std::size_t N>
-bool proxy_overlaps(const shape_proxy<N>& shape, const aabb<S, N>& bounds, const aabb<S, N>& other) {
-    if (touches(bounds, other) == 0) return false;
-    const core_separation<N> found = separation_of(proxy_of(intersection(bounds, other), S{0}), shape);
-    return found.is_within(shape.radius + found.tolerance);  // `contains` may lean by as much again.
+/// `overlaps` for a shape that has a proxy. `nearest_to(point)` is a point of its core, which should be the nearest.
+/// With that one for the box's center, most boxes either reach it or lie beyond the plane there, and need no GJK.
+template <std::size_t N, class NearestTo>
+bool proxy_overlaps(const shape_proxy<N>& shape, const aabb<double, N>& other, const NearestTo& nearest_to) {
+    // `contains` may lean toward yes. Cutting the box changes no answer, and keeps a vast one from swamping the
+    // precision.
+    const double reach = shape.radius + product(shape.magnitude(), 2 * rounding_allowance);
+    const aabb<double, N> cut = intersection(inflated(shape.core_bounds, reach), other);
+    if (all_at_most(cut.lower, cut.upper) == 0) return false;
+
+    const vec<double, N> nearest = nearest_to(center_of(cut));
+    const vec<double, N> away = center_of(cut) - nearest;
+    if (distance_squared(nearest, cut) <= square(shape.radius)) return true;
+    const vec<double, N> corner = per_axis<N>([&](std::size_t a) { return away[a] < 0 ? cut.upper[a] : cut.lower[a]; });
+    if (dot(away, corner - shape.points[shape.support(away)]) > product(length(away), padded(reach))) return false;
+    return separation_of(proxy_of(cut, 0.0), shape, {}, away).is_within(reach);
 }
 
 /// For a shape whose convex pieces are all of it.
@@ -327,8 +336,7 @@ bool touches_proxy(const Shape& shape, const shape_proxy<dimensions_of<Point>>& 
     if constexpr (holds_alternatives<Shape>) {
         return shape.visit([&](const auto& held) { return touches_proxy<Point>(held, other); });
     } else if constexpr (std::same_as<Shape, box<Point>>) {
-        const aabb<double, N> around = inflated(other.core_bounds, other.magnitude());
-        return proxy_overlaps(other, around, widened(to_aabb(shape)));
+        return proxy_overlaps(other, widened(to_aabb(shape)), [&](const vec<double, N>&) { return other.points[0]; });
     } else if constexpr (requires { proxy_form<Shape>::of(shape); }) {
         return proxies_touch(proxy_of(shape), other);
     } else if constexpr (is_quicker_in_plain_form<Shape>) {

@@ -42,7 +42,9 @@ struct triangle {
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        return detail::proxy_overlaps(detail::proxy_of(*this), detail::to_aabb(bounds()), detail::to_aabb(other));
+        return bounds().overlaps(other) &&
+               detail::proxy_overlaps(detail::proxy_of(*this), detail::widened(detail::to_aabb(other)),
+                                      [&](const wide&) { return detail::to_wide(a); });
     }
 
     /// In 3D it always says no.
