@@ -8,9 +8,9 @@ namespace vicinity {
 template <scalar Scalar>
 struct quaternion_parts {
     Scalar w = 1;  ///< The real part.
-    Scalar x = 0;  ///< These three lie along the axis of the turn.
-    Scalar y = 0;
-    Scalar z = 0;
+    Scalar x = 0;  ///< With the next two, it lies along the axis of the turn.
+    Scalar y = 0;  ///< The second of the three.
+    Scalar z = 0;  ///< The third.
 };
 
 namespace detail::inline VICINITY_ISA {
