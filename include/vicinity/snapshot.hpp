@@ -13,7 +13,7 @@ concept spatial_structure = detail::has_codec<std::remove_const_t<T>>;
 
 /// A structure, or a value of the game's own that is saved beside it, such as its tick.
 template <class T>
-concept snapshot_part = spatial_structure<T> || savable<std::remove_const_t<T>>;
+concept snapshot_part = spatial_structure<T> || savable<std::remove_const_t<T>>;  // Or give it snapshot_traits.
 
 /// Such as `std::vector<std::byte>`, with any allocator.
 template <class T>

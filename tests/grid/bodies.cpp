@@ -97,6 +97,7 @@ TEST_CASE("A cast goes on across a seam") {
     REQUIRE(hit);
     CHECK(hit->distance == 3);
     CHECK_FALSE(index.cast_any(vc::ray{vec2{8, 0}, vec2{1, 0}}));
+    CHECK(support::is_misuse("missed", [&] { return index.cast_first(vc::ray{vec2{8, 0}, vec2{1, 0}})->index; }));
 }
 
 TEST_CASE("A box that is swept along a floor stops at the wall, with a point and a normal") {

@@ -36,6 +36,13 @@ public:
     constexpr cast_result(const std::optional<Hit>& hit, errc error = errc::ok) noexcept
         : std::optional<Hit>(hit), error_(error) {}
 
+    /// On a miss it is misuse.
+    VICINITY_INLINE const Hit* operator->() const {
+        detail::insist(this->has_value(), "The cast missed, so there is no hit to read.");
+        return &**this;
+    }
+    VICINITY_INLINE Hit* operator->() { return const_cast<Hit*>(std::as_const(*this).operator->()); }
+
     /// `errc::ok` unless the path was bad.
     [[nodiscard]] constexpr errc error() const noexcept { return error_; }
 
