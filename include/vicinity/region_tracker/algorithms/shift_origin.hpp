@@ -44,16 +44,16 @@ errc tracker_engine<S, N>::shift_origin(const position& origin, const aabb<S, N>
     };
 
     bool fits = true;
-    const auto check = [&](shift_time time, const position& p, const position& late_shift) {
+    const auto try_to_shift = [&](shift_time time, const position& p, const position& late_shift) {
         const position total = late_shift + origin;
         fits = fits && (time == shift_time::not_at_all || (is_in_range(total) && holds(range, p - total)));
     };
     for_each_agent([&](agent_index agent) {
         const shift_time time = for_each_leg_to_shift(*this, agent, [&](shift_time own, const sweep_leg<S, N>& leg) {
-            check(own, leg.from, leg.from_shift);
-            check(own, leg.to, leg.to_shift);
+            try_to_shift(own, leg.from, leg.from_shift);
+            try_to_shift(own, leg.to, leg.to_shift);
         });
-        check(time, places.position_of(agent), late_shift_of(agent));
+        try_to_shift(time, places.position_of(agent), late_shift_of(agent));
         if (time == shift_time::at_update) late_shifts.provide_for(agent, origin, agents.room());
     });
     if (!fits) return errc::out_of_range;

@@ -120,7 +120,7 @@ VICINITY_NOINLINE void copy_bodies(const tree_view<S, N>& view, slice<const std:
     const std::uint32_t* const entities = tree.trees->store().entities();
     const aabb<lanes<S>, N> wide = broadcast(area);
     // The join takes a sphere of no size for a point, whose tests round otherwise than a query's.
-    const lanes<S> least_radius = lanes<S>::all(from.kind == body_kind::sphere ? std::numeric_limits<S>::min() : 0);
+    const lanes<S> least_radius = lanes<S>::all(from.kind == body_kind::sphere ? (std::numeric_limits<S>::min)() : 0);
     const body_arrays<S, N> to = out.room_for(packets.size() * lane_count);
     std::size_t count = 0;
     for (std::size_t i = 0; i < packets.size(); ++i) {

@@ -63,9 +63,9 @@ struct tree_origin {
         for (std::size_t a = 0; a < N; ++a) {
             const double middle = midway(static_cast<double>(bounds.lower[a]), static_cast<double>(bounds.upper[a]));
             // The default bounds reach half of this far, so a tree that does is about as good as any.
-            const double far = greater(clamped(1e6, side(a), product(side(a), 1024.0)), std::abs(middle));
+            const double leeway = greater(clamped(1e6, side(a), product(side(a), 1024.0)), std::abs(middle));
             const double away = middle - next.of_cells[a];
-            if (std::abs(away) > far) next.of_cells[a] += product(cells_in(away, a), side(a));
+            if (std::abs(away) > leeway) next.of_cells[a] += product(cells_in(away, a), side(a));
         }
         if (!next.is_sound()) next.of_cells = {};
         return next;
