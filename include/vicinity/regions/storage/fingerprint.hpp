@@ -60,7 +60,7 @@ private:
     void add_one(std::integral auto number) noexcept {
         value_ = scrambled(value_ ^ static_cast<std::uint64_t>(number));
     }
-    void add_one(scalar auto number) noexcept {
+    VICINITY_NOINLINE void add_one(scalar auto number) noexcept {
         add_one(number == 0 ? 0 : std::bit_cast<std::uint64_t>(static_cast<double>(number)));  // The two zeros are one.
     }
     void add_one(std::string_view name) noexcept {
