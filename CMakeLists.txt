@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vicinity VERSION 1.1.0 DESCRIPTION "Spatial indexing for games" LANGUAGES CXX)
+project(vicinity VERSION 1.2.0 DESCRIPTION "Spatial indexing for games" LANGUAGES CXX)
 
 option(VICINITY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VICINITY_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

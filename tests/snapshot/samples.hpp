@@ -165,6 +165,74 @@ struct of {
         made.start_from(all[5], {4, 1}, at(8, 8));
         return made;
     }
+
+    // The same with what format 2 added. A third is a number that every move has to round.
+
+    static point third() { return {S{1} / 3, S{1} / 3}; }
+
+    static grid_type grid_2() {
+        grid_type made({.cell_size = 2});
+        made.insert(0, at(1, 1), {.layers = 1});
+        made.insert(1, vc::sphere{at(9, 2), S{1.5}}, {.layers = 6});
+        made.insert(2, vc::box{point{}, third()});
+        made.insert(5, vc::box{at(2, 2), at(9, 5, 3)}, {.layers = 2});
+        made.move(2, at(4'000, 7));
+        made.shift_origin(third());
+        return made;
+    }
+
+    static void add_shapes(auto& structure) {
+        vc::rotation<point> turn;
+        turn.axes[0] = {3, 4};
+        turn.axes[1] = {-4, 3};
+        structure.insert(vc::capsule<point>{at(1, 1), at(9, 4), 1}, value(30));
+        structure.insert(vc::oriented_box<point>{at(8, 8), at(8, 2), turn}, value(31), {.layers = 2});
+        structure.move(*structure.insert(vc::triangle<point>{at(0, 0), at(9, 0), third()}, value(32)), at(12, 12));
+        structure.move(*structure.insert(vc::box{point{}, third()}, value(33)), at(4'000, 7));
+    }
+
+    static tree_type tree_2() {
+        tree_type made = tree();
+        add_shapes(made);
+        made.shift_origin(third());
+        return made;
+    }
+
+    static world_type world_2() {
+        world_type made = world();
+        add_shapes(made);
+        made.update();
+        made.shift_origin(third());
+        return made;
+    }
+
+    static contacts_type contacts_2() {
+        contacts_type made({.radius = 1});
+        made.update(tree(), tree_2());
+        return made;
+    }
+
+    static map_type map_2() {
+        map_type made = map();
+        vc::pose<point> berth{at(9, 2)};
+        berth.turn.axes[0] = {3, 4};
+        berth.turn.axes[1] = {-4, 3};
+        made.set_pose({3, 1}, berth).value();
+        made.set_name({3, 1}, "ship");
+        made.add(made.root(), vc::triangle<point>{at(0, 0), at(9, 0), at(0, 9)}, value(11));
+        made.add(made.root(), vc::cone<point>{at(4, 4), at(4, 0, 0), S{0.5}, 3}, value(12));
+        made.shift_origin(third()).value();
+        return made;
+    }
+
+    static tracker_type tracker_2(const map_type& followed) {
+        tracker_type made = tracker(followed);
+        made.shift_origin(third()).value();
+        return made;
+    }
 };
+
+using flat_samples = of<float, 2, std::uint32_t>;
+using deep_samples = of<double, 3, std::uint32_t>;
 
 }  // namespace samples

@@ -41,6 +41,28 @@ inline constexpr unsigned char value_1[] = {
 #include "snapshot/stored/value_1.inc"
 };
 
+inline constexpr unsigned char grid_2[] = {
+#include "snapshot/stored/grid_2.inc"
+};
+inline constexpr unsigned char tree_2[] = {
+#include "snapshot/stored/tree_2.inc"
+};
+inline constexpr unsigned char interest_2[] = {
+#include "snapshot/stored/interest_2.inc"
+};
+inline constexpr unsigned char contacts_2[] = {
+#include "snapshot/stored/contacts_2.inc"
+};
+inline constexpr unsigned char regions_2[] = {
+#include "snapshot/stored/regions_2.inc"
+};
+inline constexpr unsigned char tracker_2[] = {
+#include "snapshot/stored/tracker_2.inc"
+};
+inline constexpr unsigned char value_2[] = {
+#include "snapshot/stored/value_2.inc"
+};
+
 template <class Structure>
 bool loads_as(const char* name, std::span<const unsigned char> file, const Structure& sample) {
     Structure loaded;
@@ -64,9 +86,6 @@ bool saves_as(const char* name, std::uint64_t hash, const Structure& sample) {
 inline int failures_in(std::initializer_list<bool> checks) {
     return static_cast<int>(std::count(checks.begin(), checks.end(), false));
 }
-
-using flat_samples = of<float, 2, std::uint32_t>;
-using deep_samples = of<double, 3, std::uint32_t>;
 
 // Each of these returns how many checks fail.
 
@@ -156,9 +175,35 @@ inline int check_stored_value() {
     return failures_in({loads_as("value_1", value_1, sample), saves_as("value", hash, sample)});
 }
 
+/// It is stored with its map, so the file has their tie.
+inline bool loads_tracker_2() {
+    const flat_samples::map_type map = flat_samples::map_2();
+    flat_samples::tracker_type tracker = flat_samples::tracker_2(map);
+    flat_samples::map_type loaded_map;
+    flat_samples::tracker_type loaded;
+    if (vc::load(std::tie(loaded_map, loaded), std::as_bytes(std::span(tracker_2))) &&
+        vc::digest(std::tie(loaded_map, loaded)) == vc::digest(std::tie(map, tracker)) &&
+        loaded.update(loaded_map).size() == tracker.update(map).size() && vc::digest(loaded) == vc::digest(tracker)) {
+        return true;
+    }
+    std::puts("tracker_2: It does not load as the sample.");
+    return false;
+}
+
+inline int check_format_2() {
+    const auto check = [](const char* name, std::span<const unsigned char> file, auto make) {
+        return loads_as(name, file, make());
+    };
+    return failures_in({check("grid_2", grid_2, &flat_samples::grid_2), check("tree_2", tree_2, &deep_samples::tree_2),
+                        check("interest_2", interest_2, &flat_samples::world_2),
+                        check("contacts_2", contacts_2, &deep_samples::contacts_2),
+                        check("regions_2", regions_2, &deep_samples::map_2), loads_tracker_2(),
+                        loads_as("value_2", value_2, std::pair<int, std::string>{-300, "tick"})});
+}
+
 inline int check_stored() {
     return check_stored_grid() + check_stored_tree() + check_stored_interest() + check_stored_contacts() +
-           check_stored_regions() + check_stored_tracker() + check_stored_value();
+           check_stored_regions() + check_stored_tracker() + check_stored_value() + check_format_2();
 }
 
 }  // namespace samples
