@@ -78,9 +78,9 @@ TEMPLATE_TEST_CASE("A sight line through a real level meets the walls that exact
     const auto all = support::read_flat_levels();
     REQUIRE(all.size() == 3);
     for (const auto& [name, level] : all) {
-        vc::quadtree<point, std::size_t> walls;
+        vc::quadtree<point, int> walls;
         for (std::size_t i = 0; i < level.walls.size(); ++i)
-            walls.insert(vc::capsule<point>{as_point(level.walls[i][0]), as_point(level.walls[i][1]), 0}, i);
+            walls.insert(vc::capsule<point>{as_point(level.walls[i][0]), as_point(level.walls[i][1]), 0}, 0);
         int clear = 0;
         for (std::size_t i = 1; i < level.things.size(); i += 2) {
             const vc::segment line{as_point(level.things[i - 1]), as_point(level.things[i])};
@@ -90,7 +90,7 @@ TEMPLATE_TEST_CASE("A sight line through a real level meets the walls that exact
                 if (segments_meet(line.from, line.to, {from[0], from[1]}, {to[0], to[1]})) expected.push_back(k);
             }
             std::vector<std::size_t> found;
-            walls.cast(line, [&](auto entry, auto) { found.push_back(entry.value()); });
+            walls.cast(line, [&](auto entry, auto) { found.push_back(entry.handle().index()); });
             CAPTURE(line.from, line.to);
             REQUIRE(models::sorted(found) == expected);
             REQUIRE(static_cast<bool>(walls.cast_any(line)) == !expected.empty());
@@ -104,7 +104,7 @@ struct real_mesh {
     explicit real_mesh(const std::string& name) {
         const auto all = support::read_meshes<vec3>();
         for (const auto& [a, b, c] : all.at(name)) {
-            tree.insert(vc::triangle{a, b, c}, triangles.size());
+            tree.insert(vc::triangle{a, b, c}, 0);
             triangles.push_back({a, b, c});
         }
     }
@@ -130,7 +130,7 @@ struct real_mesh {
     }
 
     std::vector<vc::triangle<vec3>> triangles;
-    vc::octree<vec3, std::size_t> tree;
+    vc::octree<vec3, int> tree;
 };
 
 constexpr auto body_at = [](vec3 feet) { return vc::capsule{feet + vec3{0, 0.4F, 0}, feet + vec3{0, 1.4F, 0}, 0.4F}; };
