@@ -533,7 +533,8 @@ private:
 
     template <class Answer>
     VICINITY_INLINE scalar_type confirmed(const Answer& answer, std::uint32_t index, scalar_type distance) const {
-        return detail::confirmed_distance(answer, distance, [&] { return body_of(index).outer_bounds(); });
+        return detail::confirmed_distance(answer, distance,
+                                          [&]() VICINITY_INLINE_LAMBDA { return body_of(index).outer_bounds(); });
     }
 
     template <class Path, class Test>

@@ -73,14 +73,14 @@ public:
     /// A move into another space. The handle stays valid.
     template <point_like<Point> Position = Point>
     VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Position& position) {
-        return edit(entity, [&] {
+        return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
             const auto center = detail::center_for<Point>(state_.engine, entity, detail::to_vec<Point>(position));
             return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(center));
         });
     }
     template <primitive_shape<Point> Body>
     VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Body& body) {
-        return edit(entity, [&] {
+        return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
             constexpr auto call = call_for<Body>(&engine::transfer, &engine::transfer_shape);
             return detail::run<call>(state_.engine, entity.index(), space, form_of(body));
         });
@@ -88,7 +88,7 @@ public:
 
     /// Never allocates.
     VICINITY_INLINE result<void> remove(entity_handle entity) noexcept {
-        return edit(entity, [&] {
+        return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
             detail::run<&engine::retire>(state_.engine, entity.index());
             state_.values.erase(entity.index());
             state_.engine.release(entity.index());
@@ -97,7 +97,9 @@ public:
 
     /// A search finds the entities that share a bit with its own mask.
     VICINITY_INLINE result<void> set_layers(entity_handle entity, layer_mask layers) {
-        return edit(entity, [&] { detail::run<&engine::set_layers>(state_.engine, entity.index(), layers); });
+        return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
+            detail::run<&engine::set_layers>(state_.engine, entity.index(), layers);
+        });
     }
 
     /// Adds an entity for each element, faster than one by one. `handles` gets one for each element: null for a bad
@@ -224,11 +226,11 @@ public:
         if (k == 0 || !limit || !detail::is_in_range(from)) return flow::proceed;
         detail::nearest_request<scalar_type, dimensions_of<Point>> request{
             detail::body_of(from), k, *limit, search.to_center, {}};
-        const auto accepts = [&](std::uint32_t index) -> bool { return out.guarded(filter)(entry(state_, index)); };
+        const auto accepts = [&](std::uint32_t index)
+                                 VICINITY_INLINE_LAMBDA -> bool { return out.guarded(filter)(entry(state_, index)); };
         if constexpr (!std::same_as<Filter, detail::accept_all>) request.accepts = accepts;
-        const auto report = [&](std::uint32_t index, scalar_type distance) {
-            return out(entry(state_, index), distance);
-        };
+        const auto report = [&](std::uint32_t index, scalar_type distance)
+                                VICINITY_INLINE_LAMBDA { return out(entry(state_, index), distance); };
         return detail::flow_of(detail::run<&engine::nearest>(state_.engine, request, scope_of(search), report));
     }
 
@@ -242,7 +244,7 @@ public:
         plain.skips_resting = options.skips_resting;
         if (const errc error = plain.validate(); error != errc::ok) return {flow::proceed, error};
         scalar_type limit = unlimited<scalar_type>;
-        const auto report = [&](std::uint32_t index, scalar_type distance) {
+        const auto report = [&](std::uint32_t index, scalar_type distance) VICINITY_INLINE_LAMBDA {
             return detail::report_hit(out, sink, entry(state_, index), distance, limit);
         };
         return detail::flow_of(
@@ -278,9 +280,8 @@ public:
     template <shape<Point> Shape, sink<tree_leaf<Point, Value>> Sink>
     VICINITY_INLINE flow for_each_leaf(const Shape& shape, Sink&& sink, space_id space = 0) const {
         const detail::outlet out(sink, state_.changes);
-        const auto report = [&](const detail::leaf_summary<scalar_type, dimensions_of<Point>>& each) {
-            return out(leaf(state_, each, space));
-        };
+        const auto report = [&](const detail::leaf_summary<scalar_type, dimensions_of<Point>>& each)
+                                VICINITY_INLINE_LAMBDA { return out(leaf(state_, each, space)); };
         return detail::flow_of(detail::for_each_leaf_in<Point>(state_.engine, shape, space, report));
     }
 
@@ -310,7 +311,7 @@ public:
                                                  Executor&& execute = {}) const {
         const detail::outlet out(sink, state_.changes);
         return cast_batch(detail::cast_goal::any_hit, range, path_of, options, test, execute,
-                          [&](std::size_t path, const auto& /*hit*/) { return out(path); });
+                          [&](std::size_t path, const auto& /*hit*/) VICINITY_INLINE_LAMBDA { return out(path); });
     }
 
     /// Gives `(entry, entry)` for each two entities of one space that share a point, once.
@@ -500,7 +501,7 @@ private:
         const std::uint32_t index = state_.engine.next_index();
         state_.engine.record_birth(index, detail::birthmark_of(shape, options, value));
         state_.values.emplace(index, std::move(value));
-        detail::undo_guard guard([&] { state_.values.erase(index); });
+        detail::undo_guard guard([&]() VICINITY_INLINE_LAMBDA { state_.values.erase(index); });
         const entity_handle added = add(shape, options);
         guard.dismiss();
         return added;
@@ -522,9 +523,10 @@ private:
         plain.skips_resting = options.skips_resting;
         if (const errc error = plain.validate(); error != errc::ok) return {std::nullopt, error};
         const detail::change_watch watch(state_.changes);
-        const auto confirm = [&](std::uint32_t index, scalar_type distance) {
-            return detail::confirmed_distance(watch.guarded(test)(entry(state_, index), distance), distance,
-                                              [&] { return state_.engine.body_of(index).outer_bounds(); });
+        const auto confirm = [&](std::uint32_t index, scalar_type distance) VICINITY_INLINE_LAMBDA {
+            return detail::confirmed_distance(
+                watch.guarded(test)(entry(state_, index), distance), distance,
+                [&]() VICINITY_INLINE_LAMBDA { return state_.engine.body_of(index).outer_bounds(); });
         };
         const detail::found_entity<scalar_type> hit =
             detail::run<&engine::cast_for>(state_.engine, goal, plain, scope_of(options),
@@ -537,16 +539,17 @@ private:
     VICINITY_INLINE cast_report cast_batch(detail::cast_goal goal, Range& range, PathOf& path_of,
                                            const tree_query_options& options, Test& test, detail::executor_ref execute,
                                            const Report& report) const {
-        const auto confirm = [&](std::size_t path, std::uint32_t index, scalar_type distance) {
-            return detail::confirmed_distance(test(path, entry(state_, index), distance), distance,
-                                              [&] { return state_.engine.body_of(index).outer_bounds(); });
+        const auto confirm = [&](std::size_t path, std::uint32_t index, scalar_type distance) VICINITY_INLINE_LAMBDA {
+            return detail::confirmed_distance(
+                test(path, entry(state_, index), distance), distance,
+                [&]() VICINITY_INLINE_LAMBDA { return state_.engine.body_of(index).outer_bounds(); });
         };
-        const auto cast = [&](const auto& request, detail::path_hit_sink<scalar_type> hits) {
+        const auto cast = [&](const auto& request, detail::path_hit_sink<scalar_type> hits) VICINITY_INLINE_LAMBDA {
             return detail::run<&engine::cast_all>(state_.engine, request, scope_of(options), execute, hits);
         };
         return detail::cast_each<Point>(
             goal, range, path_of, detail::unless_absent<detail::batch_hit_test<scalar_type>, Test>(confirm), cast,
-            [&](std::size_t path, const detail::found_entity<scalar_type>& hit) {
+            [&](std::size_t path, const detail::found_entity<scalar_type>& hit) VICINITY_INLINE_LAMBDA {
                 return report(path, cast_hit<scalar_type>{entities().handle_of(hit.entity), hit.distance});
             },
             options.skips_resting);
@@ -557,7 +560,7 @@ private:
                                    const detail::pair_request<scalar_type>& request, Sink& sink,
                                    detail::executor_ref execute) const {
         const detail::outlet out(sink, state_.changes, other.state_.changes);
-        const auto report = [&](detail::slice<const detail::entity_pair> pairs) {
+        const auto report = [&](detail::slice<const detail::entity_pair> pairs) VICINITY_INLINE_LAMBDA {
             for (const detail::entity_pair *pair = pairs.data(), *const end = pair + pairs.size(); pair != end;
                  ++pair) {
                 if (!out(entry(state_, pair->first), tree_entry<Point, OtherValue>(other.state_, pair->second)))
