@@ -22,11 +22,9 @@ struct world {
     bool has_bodies;
 };
 
-constexpr world worlds[] = {{"even points", 100, 1, 1, false},
-                            {"mixed bodies", 100, 1, 1, true},
-                            {"a world 1 unit wide", 1, 1, 1, false},
-                            {"clusters", 20, 25, 1, true},
-                            {"small spaces", 4, 1, 599, true}};
+constexpr world worlds[] = {{"even points", 100, 1, 1, false},       {"mixed bodies", 100, 1, 1, true},
+                            {"a world 1 unit wide", 1, 1, 1, false}, {"clusters", 20, 25, 1, true},
+                            {"small spaces", 4, 1, 599, true},       {"camps", 4, 401, 1, true}};
 
 /// One in fifty is on layer 2, and one is far from all the others.
 tree populated(const world& plan, int count) {
@@ -65,7 +63,7 @@ index_pairs overlaps_by_queries(const tree& all, const vc::layer_pair& sides) {
 }
 
 TEST_CASE("A pair pass over a large tree finds what queries do, in one order with any executor") {
-    for (const world& plan : {worlds[1], worlds[3], worlds[4]}) {
+    for (const world& plan : {worlds[1], worlds[3], worlds[4], worlds[5]}) {
         const tree all = populated(plan, 7'000);
         for (const vc::layer_pair sides : {vc::layer_pair{}, vc::layer_pair{2, 1}, vc::layer_pair{1, 3}}) {
             CAPTURE(plan.name, sides.first, sides.second);

@@ -21,6 +21,7 @@ public:
 
     explicit cast_batch(memory* resource) noexcept
         : paths_(resource),
+          capsules_(resource),
           spheres_(resource),
           sorted_(resource),
           slots_(resource),
@@ -29,8 +30,8 @@ public:
           to_bodies_(resource) {}
 
     static void parts(auto list) {
-        list(&cast_batch::paths_, &cast_batch::spheres_, &cast_batch::sorted_, &cast_batch::slots_,
-             &cast_batch::long_paths_, &cast_batch::hits_, &cast_batch::to_bodies_);
+        list(&cast_batch::paths_, &cast_batch::capsules_, &cast_batch::spheres_, &cast_batch::sorted_,
+             &cast_batch::slots_, &cast_batch::long_paths_, &cast_batch::hits_, &cast_batch::to_bodies_);
     }
 
     /// Takes some of a request's paths. One whose sphere would be wider than `widest_radius` is *long*.
@@ -38,6 +39,7 @@ public:
                                 S widest_radius) {
         request_ = &request;
         paths_.resize(count);
+        capsules_.resize(count);
         hits_.resize(count);
         to_bodies_.resize(count);
         long_paths_.clear();
@@ -49,7 +51,7 @@ public:
             const errc error = paths_[i].validate();
             hits_[i] = {first + i, {none, unlimited<S>}, error};
             if (error != errc::ok) continue;
-            const path_capsule<S, N> around = capsule_around(paths_[i]);
+            const path_capsule<S, N> around = capsules_[i] = capsule_around(paths_[i]);
             const vec<S, N> half = (around.to - around.from) * S{0.5};
             const S radius = length(half) + around.radius;
             if (radius > widest_radius) [[unlikely]] {
@@ -90,7 +92,7 @@ public:
             const std::uint32_t path = found.firsts[kept] = path_of[found.firsts[i]];
             const std::uint32_t slot = found.seconds[kept] = found.seconds[i];
             const bool may_touch =
-                capsule_around(paths_[path]).may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
+                capsules_[path].may_touch({bodies.core_at(slot), bodies.radius_at(slot), body_kind::box});
             kept += static_cast<std::size_t>(may_touch & (bodies.layers_at(slot) != 0));
         }
         return kept;
@@ -151,6 +153,7 @@ private:
 
     const cast_batch_request<S, N>* request_ = nullptr;
     scratch<plain_path<S, N>> paths_;
+    scratch<path_capsule<S, N>> capsules_;
     body_columns<S, N> spheres_;  // Their ids are the paths' numbers.
     row_set<S, N> sorted_;
     column<std::uint32_t> slots_;

@@ -71,7 +71,9 @@ private:
     void list_later_packets(const aabb<S, N>& area) {
         const tree_view<S, N>& tree = job_->home;
         if (job_->top == tree.root().overflow) return list_packets_below(tree, tree.root().top(), area, room_.packets);
-        for (node_index index = job_->top; index != tree.root().top();) {
+        const aabb<S, N> centers = tree.centers_touching(area);
+        for (node_index index = job_->top;
+             index != tree.root().top() && !surrounds(tree.trees->site_of(index).cell, centers);) {
             const node_index parent = tree.trees->site_of(index).parent;
             lane_mask later = tree.children_that_may_hold(tree[parent]) & ~1U << (index - tree[parent].first);
             if (later != 0)

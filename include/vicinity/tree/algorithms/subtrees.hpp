@@ -47,12 +47,39 @@ std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, function_
     return none;
 }
 
+/// Whether a subtree's entities lie in small camps, each far smaller than its leaf's cell. It asks a few of the leaves.
+template <scalar S, std::size_t N>
+bool is_in_camps(const tree_view<S, N>& tree, node_index top) noexcept {
+    std::uint32_t camps = 0;
+    for (std::uint32_t sample = 0; sample < 4 && camps + 1 >= sample; ++sample) {
+        node_index index = top;
+        for (std::uint32_t turn = sample; !tree[index].is_leaf(); turn = turn * 5 + 3) {
+            lane_mask children = tree.children_that_may_hold(tree[index]);
+            if (children == 0) return false;
+            for (std::uint32_t skipped = turn % lanes_in(children); skipped != 0; --skipped) children &= children - 1;
+            index = tree[index].child(lowest_bit(children));
+        }
+        const aabb<S, N> own = tree.trees->hull_of(tree[index]);
+        const aabb<S, N>& cell = tree.trees->site_of(index).cell;
+        const bool is_small = 8 * largest_magnitude(own.upper - own.lower) < largest_magnitude(cell.upper - cell.lower);
+        camps += is_small && count_in(tree, tree[index]) >= 4 ? 1U : 0U;
+    }
+    return camps >= 3;
+}
+
 /// Calls `list(top)` for each of some subtrees that share out all of a tree's entities. The overflow list is one.
 template <scalar S, std::size_t N>
 void for_each_subtree(const tree_view<S, N>& tree, function_ref<void(node_index)> list) {
+    const auto list_whole_or_by_leaf = [&](node_index top) {
+        if (tree[top].is_leaf() || !is_in_camps(tree, top)) return list(top);
+        tree.trees->for_each_node(top, [&](node_index each) {
+            if (tree[each].is_leaf() && tree[each].count() != 0 && tree.may_hold(each)) list(each);
+        });
+    };
     if (tree.has_overflow()) list(tree.root().overflow);
     const node_index top = tree.root().top();
-    if (tree.root().size <= most_in_subtree || cut_below(tree, top, list) != none) list(top);
+    if (tree.root().size <= most_in_subtree || cut_below(tree, top, list_whole_or_by_leaf) != none)
+        list_whole_or_by_leaf(top);
 }
 
 /// The lanes of a packet whose bodies may touch a box. For points and boxes that is exact.
