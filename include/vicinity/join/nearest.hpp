@@ -110,11 +110,18 @@ private:
     /// The rank of a body that is not wanted.
     static constexpr S refused = unlimited<S>;
 
+    VICINITY_NOINLINE void for_each_table_within(const aabb<S, N>& bounds, S distance,
+                                                 function_ref<void(const table_type&)> visit) const {
+        set_.for_each_table(bounds, distance, rule_.among, [&](const table_type& table) {
+            visit(table);
+            return true;
+        });
+    }
+
     void search_image(const aabb<S, N>& bounds) {
         const auto for_each_table_among_probes = [&](const auto& visit) {
-            set_.for_each_table(bounds, 0, rule_.among, [&](const table_type& table) {
+            for_each_table_within(bounds, 0, [&](const table_type& table) {
                 if (distance_squared(bounds, table.bounds()) == 0) visit(table);
-                return true;
             });
         };
         // A glance at each of several tables finishes most probes. Without it, the probes of a thin crowd would each
@@ -133,11 +140,10 @@ private:
         for (ranked_body<S> last{0, none};;) {
             const S cutoff = greatest_cutoff();
             ranked_body<S> next{refused, none};
-            set_.for_each_table(bounds, square_root(cutoff), rule_.among, [&](const table_type& table) {
+            for_each_table_within(bounds, square_root(cutoff), [&](const table_type& table) {
                 const ranked_body<S> each{distance_squared(bounds, table.bounds()),
                                           static_cast<std::uint32_t>(&table - set_.tables.data())};
                 if (last < each && each < next) next = each;
-                return true;
             });
             if (next.id == none || next.distance_squared > product(cutoff, 1 + doubt)) return;
             search_table(set_.tables[next.id], -1);
