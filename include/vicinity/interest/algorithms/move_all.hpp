@@ -173,11 +173,11 @@ batch_report interest_engine<S, N>::move_all(tree& in, slice<const entity_handle
                                              destination_reader<S, N> read, executor_ref execute) {
     batch_report report;
     for (const move_workspace<S, N>& task : bulk_move<S, N>(store_, in, handles).move_points(read, execute)) {
-        for (const batch_item<S, N>& each : task.others) {
-            const entity_handle handle = handles[each.source];
+        for (const postponed_move<S, N>& each : task.others) {
+            const entity_handle handle = handles[each.place];
             const errc error =
-                in.entities().contains(handle) ? move(in, handle.index(), each.center) : errc::stale_handle;
-            if (error != errc::ok) note_skipped(report, each.source, error);
+                in.entities().contains(handle) ? move(in, handle.index(), each.to) : errc::stale_handle;
+            if (error != errc::ok) note_skipped(report, each.place, error);
         }
     }
     report.accepted = handles.size() - report.skipped;

@@ -4,7 +4,6 @@
 #include <vicinity/containers/bit_set.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/interest/storage/view_table.hpp>
-#include <vicinity/tree/storage/workspaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -100,6 +99,12 @@ struct alignas(2 * cache_line) survey_workspace {
 template <scalar S, std::size_t N>
 using destination_reader = function_ref<void(std::size_t first, slice<vec<S, N>> positions)>;
 
+template <scalar S, std::size_t N>
+struct postponed_move {
+    vec<S, N> to;
+    std::uint32_t place;  // In the input.
+};
+
 /// What one task of a bulk move leaves to be done.
 template <scalar S, std::size_t N>
 struct alignas(2 * cache_line) move_workspace {
@@ -124,7 +129,7 @@ struct alignas(2 * cache_line) move_workspace {
     scratch<std::uint32_t> newly_changed;  // These two are the points that have a new center.
     scratch<std::uint32_t> changed_again;
     scratch<std::uint32_t> to_relocate;     // Those of them that the tree has yet to put in another leaf.
-    scratch<batch_item<S, N>> others;       // Moves that have not been made, by their place in the input.
+    scratch<postponed_move<S, N>> others;
     bit_set<scratch<std::uint64_t>> given;  // The entities that its part of the input names.
 };
 
