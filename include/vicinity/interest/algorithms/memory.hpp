@@ -32,7 +32,7 @@ void trim_lists(interest_store<S, N>& store, perceiver_index index) {
 
 /// Copies the views, chunks and pins to new pools with no gaps, and frees what is spare. All or nothing.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE void compact_pools(interest_store<S, N>& store) {
+VICINITY_COLD void compact_pools(interest_store<S, N>& store) {
     struct own_lists {
         list_ref view;
         list_ref chunks;
@@ -78,7 +78,7 @@ VICINITY_NOINLINE void compact_pools(interest_store<S, N>& store) {
 
 /// Whether `compact_pools` would free most of what it looks at. `items` counts entities, perceivers, pairs and pins.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE bool holds_far_too_much(const interest_store<S, N>& store, std::size_t items) noexcept {
+VICINITY_COLD bool holds_far_too_much(const interest_store<S, N>& store, std::size_t items) noexcept {
     // A pair takes about 100 bytes, with its share of the update that reported it, and a chunk four times that.
     constexpr std::size_t most_bytes_each = 256;
     constexpr std::size_t not_worth_freeing = std::size_t{1} << 20U;

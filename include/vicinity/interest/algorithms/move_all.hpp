@@ -175,8 +175,7 @@ batch_report interest_engine<S, N>::move_all(tree& in, slice<const entity_handle
     for (const move_workspace<S, N>& task : bulk_move<S, N>(store_, in, handles).move_points(read, execute)) {
         for (const postponed_move<S, N>& each : task.others) {
             const entity_handle handle = handles[each.place];
-            const errc error =
-                in.entities().contains(handle) ? move(in, handle.index(), each.to) : errc::stale_handle;
+            const errc error = in.entities().contains(handle) ? move(in, handle.index(), each.to) : errc::stale_handle;
             if (error != errc::ok) note_skipped(report, each.place, error);
         }
     }

@@ -35,7 +35,7 @@ public:
     }
 
 private:
-    VICINITY_NOINLINE void trade(list_type& list, std::size_t count) {
+    VICINITY_COLD void trade(list_type& list, std::size_t count) {
         const std::size_t capacity = std::bit_ceil(greater<std::size_t>(count, 16));
         const allocation_lock lock(this);
         list_type other(list.resource());

@@ -128,7 +128,7 @@ struct alignas(2 * cache_line) move_workspace {
 
     scratch<std::uint32_t> newly_changed;  // These two are the points that have a new center.
     scratch<std::uint32_t> changed_again;
-    scratch<std::uint32_t> to_relocate;     // Those of them that the tree has yet to put in another leaf.
+    scratch<std::uint32_t> to_relocate;  // Those of them that the tree has yet to put in another leaf.
     scratch<postponed_move<S, N>> others;
     bit_set<scratch<std::uint64_t>> given;  // The entities that its part of the input names.
 };
