@@ -29,7 +29,7 @@ public:
     using radius_type = search_radius<scalar_type>;
     using index_span = std::span<const std::uint32_t>;
     using neighbor_span = std::span<const neighbor<Point>>;
-    using hit_type = grid_cast_hit<scalar_type>;
+    using hit_type = grid_cast_hit<scalar_type>;  ///< What a cast gives.
 
     /// Allocates nothing. Bad options are misuse.
     VICINITY_INLINE neighbor_grid() : neighbor_grid(options_type{}) {}

@@ -16,6 +16,7 @@ public:
     /// An answer, and what was wrong with the path.
     constexpr cast_result(Answer answer = {}, errc error = errc::ok) noexcept : answer_(answer), error_(error) {}
 
+    /// The answer.
     constexpr operator Answer() const noexcept { return answer_; }
 
     /// `errc::ok` unless the path was bad.
@@ -53,8 +54,9 @@ private:
 /// What a batch of casts gives. Bad paths are skipped and reported. If the sink ends the batch, the counts are of the
 /// paths up to there.
 struct cast_report : batch_report {
-    flow ending = flow::proceed;  ///< `stop` if the sink said so. The report converts to this.
+    flow ending = flow::proceed;  ///< `stop` if the sink said so.
 
+    /// `ending`, as other searches return it.
     constexpr operator flow() const noexcept { return ending; }
 };
 

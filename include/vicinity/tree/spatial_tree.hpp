@@ -72,14 +72,14 @@ public:
 
     /// A move into another space. The handle stays valid.
     template <point_like<Point> Position = Point>
-    VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Position& position) {
+    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Position& position) {
         return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
             const auto center = detail::center_for<Point>(state_.engine, entity, detail::to_vec<Point>(position));
             return detail::run<&engine::transfer>(state_.engine, entity.index(), space, detail::body_of(center));
         });
     }
     template <primitive_shape<Point> Body>
-    VICINITY_INLINE result<void> transfer(entity_handle entity, space_id space, const Body& body) {
+    VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body) {
         return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
             constexpr auto call = call_for<Body>(&engine::transfer, &engine::transfer_shape);
             return detail::run<call>(state_.engine, entity.index(), space, form_of(body));
@@ -237,8 +237,8 @@ public:
     /// Gives `(entry, distance)` for all that a ray, a segment or a swept shape touches, in order. A path that starts
     /// in an entity hits it at zero. A visitor that returns a distance shortens the path to it.
     template <cast_path<Point> Path, cast_sink<tree_entry<Point, Value>, scalar_of<Point>> Sink>
-    VICINITY_INLINE cast_result<flow> cast(const Path& path, Sink&& sink,
-                                           const tree_query_options& options = {}) const {
+    VICINITY_PER_ISA cast_result<flow> cast(const Path& path, Sink&& sink,
+                                            const tree_query_options& options = {}) const {
         const detail::outlet out(sink, state_.changes);
         auto plain = detail::plain_path_of(path);
         plain.skips_resting = options.skips_resting;

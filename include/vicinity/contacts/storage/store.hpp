@@ -77,7 +77,7 @@ struct contact_store {
     std::size_t contact_count = 0;
 
     // What the last plan went by.
-    contact_options<S> settings{};
+    contact_options<S> settings{.radius = 0};
     bool has_two_trees = false;
 
     change_bits common_changes = 0;  // What has happened to all entities since the last commit.
