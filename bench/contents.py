@@ -81,6 +81,8 @@ TABLES = [
         Row("towns-nearest/float/100000", "The nearest 8"),
         Row("rare-layer/float/100000", "The nearest on a layer that 1 in 1,000 are on"),
         Row("two-armies/float/4000", "The nearest enemy, in two armies of 2,000"),
+        Row("eight-nearest/float/100000", "Everyone's nearest 8, in one pass"),
+        Row("narrow-world/float/100000", "All pairs in a world 1 unit wide"),
         Row("short-casts/float/1000", "A 20 m cast among 1,000 boxes, 2D"),
         Row("long-casts/float/100000", "A long ray's first hit, 3D"),
         Row("frustum-1/float/100000", "A frustum that holds 1% of the boxes"),

@@ -392,6 +392,7 @@ private:
         const tree_answers<S, N> answers{tree_, entities_};
         if (pick_.one_in(3)) {
             std::vector<vc::swept<vc::capsule<point>>> walkers;
+            walkers.reserve(bullets.size());
             for (const vc::ray<point>& each : bullets)
                 walkers.push_back({{each.origin, land_.step_from(each.origin, 1), land_.length(1)}, each.direction});
             answers.cast(walkers, any_scope());

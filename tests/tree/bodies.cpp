@@ -15,7 +15,8 @@ std::size_t count_in_space(const body_tree& tree, vc::space_id space) {
     return count;
 }
 
-/// More entities than the random model can afford: enough for shortcuts, tiers, shared searches and several tasks.
+/// More entities than the random model can afford: enough for shortcuts, size classes, shared searches and several
+/// tasks.
 template <class S, std::size_t N>
 class large_crowd {
     using point = std::array<S, N>;

@@ -67,10 +67,11 @@ public:
             if (!in_.require(tree < root_count && std::exchange(trees_.roots_[tree].size_class, 0) == unlisted)) return;
             trees_.roots_.remove(tree);
         }
-        const tree_index swollen{in_.u32()};
+        const tree_index oversized{in_.u32()};
         if (!in_.is_sound()) return;
-        in_.require(swollen == none || (trees_.has_bounds() && swollen < root_count && trees_[swollen].is_in_use));
-        trees_.tree_with_oversized = swollen;
+        in_.require(oversized == none ||
+                    (trees_.has_bounds() && oversized < root_count && trees_[oversized].is_in_use));
+        trees_.tree_with_oversized = oversized;
     }
 
 private:

@@ -77,9 +77,11 @@ private:
     /// A box touches the shape if its center is inside, or if it reaches behind one plane and is wholly behind the
     /// others. Only one that straddles several planes is left in doubt.
     template <class Lanes>
-    [[nodiscard]] VICINITY_INLINE cull_verdict against_planes(const vec<Lanes, N>& center, const vec<Lanes, N>& half,
-                                                              const Lanes& thickness, const Lanes& doubt,
-                                                              plane_set planes, lane_mask* crossing) const noexcept {
+    [[nodiscard]] VICINITY_INLINE_IF_OPTIMIZED cull_verdict against_planes(const vec<Lanes, N>& center,
+                                                                           const vec<Lanes, N>& half,
+                                                                           const Lanes& thickness, const Lanes& doubt,
+                                                                           plane_set planes,
+                                                                           lane_mask* crossing) const noexcept {
         constexpr std::uint32_t width = Lanes::width;
         const Lanes inside = Lanes::all(S{0}) - doubt;
         Lanes deepest = Lanes::all(-vacant<S>);  // Each of these is how far beyond a plane, at most.
@@ -103,9 +105,10 @@ private:
 
     /// A box is taken for the sphere around it.
     template <class Lanes>
-    [[nodiscard]] VICINITY_INLINE cull_verdict against_round(const vec<Lanes, N>& center, const vec<Lanes, N>& half,
-                                                             const Lanes& thickness,
-                                                             const Lanes& doubt) const noexcept {
+    [[nodiscard]] VICINITY_INLINE_IF_OPTIMIZED cull_verdict against_round(const vec<Lanes, N>& center,
+                                                                          const vec<Lanes, N>& half,
+                                                                          const Lanes& thickness,
+                                                                          const Lanes& doubt) const noexcept {
         constexpr std::uint32_t width = Lanes::width;
         const vec<Lanes, N> offset = center - broadcast<width>(origin_);
         const vec<Lanes, N> local = per_axis<N>(

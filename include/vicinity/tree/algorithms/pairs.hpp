@@ -1,10 +1,10 @@
 // Pair passes.
 //
 // Each tree of one side is paired with each tree of the other in the same space. The one with fewer entities is *home*,
-// and is cut into subtrees. A subtree's entities are sorted into rows, and the other tree's entities that come near it,
-// its *visitors*, are the join's probes. They need no sorting, so they pass through a few hundred at a time.
+// and is cut into subtrees. A subtree's entities are sorted into rows, and the other tree's entities that come near it
+// are the join's probes. They need no sorting, so they pass through a few hundred at a time.
 //
-// Where a tree is paired with itself, a subtree is joined with itself first, and is visited only by what comes after it
+// Where a tree is paired with itself, a subtree is joined with itself first, and is probed only by what comes after it
 // in the tree. So each pair is found once.
 #pragma once
 
@@ -39,7 +39,7 @@ private:
     /// So few are quicker to test one and all than to sort.
     static constexpr std::uint32_t most_unsorted = 48;
 
-    static constexpr std::size_t visitor_packets = 64;
+    static constexpr std::size_t packets_at_a_time = 64;
     static constexpr std::size_t most_pairs = near_test<S, N>::most_pairs;
 
     VICINITY_NOINLINE bool run(const subtree_job<S, N>& job) {
@@ -59,12 +59,12 @@ private:
             if (job.top == job.home.root().top()) return true;
             const aabb<S, N> area = area_around(own.bounds(), distance_);
             list_later_packets(area);
-            return receive_visitors(area);
+            return probe_with_listed(area);
         }
-        // A leaf of visitors costs about as much as four queries do.
+        // A leaf of probes costs about as much as four queries do.
         const aabb<S, N> area = area_around(own.bounds(), distance_);
         std::size_t most_leaves = 8 + own.size() / 4;
-        return list_packets_near(job.other, area, most_leaves, room_.packets) ? receive_visitors(area) : query_each();
+        return list_packets_near(job.other, area, most_leaves, room_.packets) ? probe_with_listed(area) : query_each();
     }
 
     /// What comes after a subtree lies under its later siblings, and under those of its ancestors.
@@ -98,28 +98,28 @@ private:
         });
     }
 
-    bool receive_visitors(const aabb<S, N>& area) {
-        body_list<S, N>& visitors = room_.others;
+    bool probe_with_listed(const aabb<S, N>& area) {
+        body_list<S, N>& nearby = room_.others;
         for (slice<const std::uint32_t> rest = room_.packets; !rest.empty();) {
-            visitors.restart(form_of(job_->other));
-            while (!rest.empty() && visitors.size() < run_lister<S, N>::most_probes) {
-                const std::size_t some = lesser(rest.size(), visitor_packets);
-                copy_bodies(job_->other, rest.first(some), area, visitors);
+            nearby.restart(form_of(job_->other));
+            while (!rest.empty() && nearby.size() < run_lister<S, N>::most_probes) {
+                const std::size_t some = lesser(rest.size(), packets_at_a_time);
+                copy_bodies(job_->other, rest.first(some), area, nearby);
                 rest = rest.subspan(some);
             }
-            if (visitors.size() == 0) break;
-            visitors.pad();
-            if (!(room_.own.size() <= most_unsorted ? test_all(visitors, false) : probe_with(visitors))) return false;
+            if (nearby.size() == 0) break;
+            nearby.pad();
+            if (!(room_.own.size() <= most_unsorted ? test_all(nearby, false) : probe_with(nearby))) return false;
         }
         return true;
     }
 
-    bool probe_with(const body_list<S, N>& visitors) {
+    bool probe_with(const body_list<S, N>& nearby) {
         const row_set<S, N>& set = sorted();
-        const body_view<S, N> probes = visitors.view();
+        const body_view<S, N> probes = nearby.view();
         const auto keep_found = [&](const slot_pairs& found) { return keep(probes.ids, set.bodies.ids(), found); };
-        return set.for_each_table(visitors.bounds(), distance_, {}, [&](const row_table<S, N>& table) {
-            return probe_table<S, N>(set, table, probes, {0, visitors.size()}, {rule_, distance_}, keep_found);
+        return set.for_each_table(nearby.bounds(), distance_, {}, [&](const row_table<S, N>& table) {
+            return probe_table<S, N>(set, table, probes, {0, nearby.size()}, {rule_, distance_}, keep_found);
         });
     }
 
@@ -142,7 +142,7 @@ private:
         return test.finish();
     }
 
-    /// For a subtree whose entities are few and far between, among many visitors.
+    /// For a subtree whose entities are few and far between, among many others.
     VICINITY_NOINLINE bool query_each() {
         const body_view<S, N> own = room_.own.view();
         const tree_view<S, N>& tree = job_->other;
@@ -164,8 +164,8 @@ private:
         return true;
     }
 
-    [[nodiscard]] VICINITY_INLINE entity_pair in_order(std::uint32_t visitor, std::uint32_t own) const noexcept {
-        return job_->order == pair_order::home_first ? entity_pair{own, visitor} : entity_pair{visitor, own};
+    [[nodiscard]] VICINITY_INLINE entity_pair in_order(std::uint32_t other, std::uint32_t own) const noexcept {
+        return job_->order == pair_order::home_first ? entity_pair{own, other} : entity_pair{other, own};
     }
 
     /// Two entities that are each on both sides are met twice, once each way round, and each of them meets itself.
