@@ -31,6 +31,12 @@ VICINITY_INLINE node_index forest<S, N>::locate(tree_index tree, const vec<S, N>
 }
 
 template <scalar S, std::size_t N>
+VICINITY_INLINE node_index forest<S, N>::leaf_holding(tree_index tree, const vec<S, N>& p) const noexcept {
+    const node_index start = shortcut_to(tree, p);
+    return start != roots_[tree].top() || reaches(tree, p) ? descend(start, p) : node_index{none};
+}
+
+template <scalar S, std::size_t N>
 tree_index forest<S, N>::add_tree(space_id space, std::uint32_t size_class) {
     const tree_index tree = roots_.prepare();
     const node_index first = allocate_family();

@@ -44,8 +44,8 @@ VICINITY_NOINLINE void tree_engine<S, N>::remove_tree_if_empty(body_kind of, tre
 template <scalar S, std::size_t N>
 VICINITY_INLINE entity_handle tree_engine<S, N>::insert_point(position where, layer_mask layers) {
     const space_trees& zero = spaces_[0];
-    const bool is_ready = zero.has(0) && points_.is_ready_for(layers) && points_.reaches(zero.trees[0], where);
-    node_index leaf = is_ready ? points_.locate(zero.trees[0], where) : node_index{none};
+    const bool is_ready = zero.has(0) && points_.is_ready_for(layers);
+    node_index leaf = is_ready ? points_.leaf_holding(zero.trees[0], where) : node_index{none};
     if (leaf == none || !points_.has_room(leaf)) [[unlikely]]
         leaf = make_room_for_point(leaf, where, layers);
     const entity_handle added = entities_.add_unwritten();

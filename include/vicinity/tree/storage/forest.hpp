@@ -115,6 +115,9 @@ public:
     /// The leaf that holds `p`, or the one toward it if the top node does not.
     [[nodiscard]] VICINITY_INLINE node_index locate(tree_index tree, const vec<S, N>& p) const noexcept;
 
+    /// The same, but `none` if the top node does not hold `p`. Only a point with no shortcut pays for that test.
+    [[nodiscard]] VICINITY_INLINE node_index leaf_holding(tree_index tree, const vec<S, N>& p) const noexcept;
+
     [[nodiscard]] VICINITY_INLINE bool reaches(tree_index tree, const vec<S, N>& p) const noexcept {
         return holds_by_lanes(sites_[roots_[tree].top()].cell, p);
     }
