@@ -20,7 +20,7 @@ TEST_CASE("A handle is null by default, ordered, hashable, and converts to and f
     CHECK(!vc::entity_handle{});
     CHECK(vc::entity_handle{}.to_bits() == 0);
     CHECK(vc::entity_handle::from_bits(handle.to_bits()) == handle);
-    CHECK(bool(handle < vc::entity_handle{8, 1}));
+    CHECK(handle < vc::entity_handle{8, 1});
     CHECK(std::unordered_set<vc::entity_handle>{handle, {7, 5}, handle}.size() == 2);
     STATIC_REQUIRE(!std::is_convertible_v<vc::entity_handle, vc::region_handle>);
 }

@@ -177,7 +177,7 @@ TEST_CASE("A rebuild does not depend on where the points were before") {
             for (int round = 0; round < 3; ++round) {
                 const std::size_t allocations = memory.allocations;
                 CHECK(used.rebuild(points, executor).skipped == 1);
-                CHECK(bool(cells_of(used) == cells_of(fresh)));
+                CHECK(cells_of(used) == cells_of(fresh));
                 if (round != 0) CHECK(memory.allocations == allocations);
             }
         }
@@ -246,7 +246,7 @@ TEST_CASE("Neighbors come in the same order with any executor or none, also from
             moved, 2.5F, [&](std::uint32_t i, auto found) { all[i].assign(found.begin(), found.end()); }, executor);
         return all;
     };
-    CHECK(bool(lists(vc::serial_executor{}) == lists(support::thread_executor{3})));
+    CHECK(lists(vc::serial_executor{}) == lists(support::thread_executor{3}));
 }
 
 TEST_CASE("A pair visitor may write to both points, and gets the same sums on any number of threads") {
@@ -275,8 +275,8 @@ TEST_CASE("A pair visitor may write to both points, and gets the same sums on an
         return hashes;
     };
     const std::vector<std::uint32_t> serial = sums(vc::serial_executor{});
-    CHECK(bool(sums(support::backward_executor{}) == serial));
-    CHECK(bool(sums(support::thread_executor{7}) == serial));
+    CHECK(sums(support::backward_executor{}) == serial);
+    CHECK(sums(support::thread_executor{7}) == serial);
 }
 
 TEST_CASE("The grid agrees with brute force on the lidar scan", "[data]") {

@@ -40,10 +40,10 @@ TEST_CASE("Cached pairs come in the order of a search, on any threads and across
     const std::vector<float> searched = sums_of(index, 1);
     const std::vector<float> narrower = sums_of(index, 0.5F);
     REQUIRE(index.cache_pairs(1, support::thread_executor{}));
-    CHECK(bool(sums_of(index, 1) == searched));
-    CHECK(bool(sums_of(index, 0.5F) == narrower));
+    CHECK(sums_of(index, 1) == searched);
+    CHECK(sums_of(index, 0.5F) == narrower);
     CHECK(index.cache_pairs(-1).error() == vc::errc::negative_distance);
-    CHECK(bool(sums_of(index, 1, support::thread_executor{}) == searched));
+    CHECK(sums_of(index, 1, support::thread_executor{}) == searched);
 
     int visits = 0;
     index.for_each_pair(
@@ -75,7 +75,8 @@ TEST_CASE("Every change to the points drops the cached pairs") {
         change(index);
         grid copy = index;
         const std::vector<float> after = sums_of(index, 1);
-        CHECK(bool(after != before && after == sums_of(copy, 1)));
+        CHECK(after != before);
+        CHECK(after == sums_of(copy, 1));
     }
 }
 
@@ -89,7 +90,7 @@ TEST_CASE("Cached pairs are counted as memory, and given back") {
     const std::vector<float> cached = sums_of(index, 2);
     index.shrink_to_fit();
     CHECK(index.memory_bytes() == lean);
-    CHECK(bool(sums_of(index, 2) == cached));
+    CHECK(sums_of(index, 2) == cached);
 }
 
 }  // namespace grid_pair_cache

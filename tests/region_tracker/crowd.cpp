@@ -65,7 +65,7 @@ public:
             mistakes += bulk_.position(agents_[i]) == places_[i] ? 0 : 1;
         }
         CHECK(mistakes == 0);
-        CHECK(bool(reported_ == wanted_));
+        CHECK(reported_ == wanted_);
     }
 
 private:

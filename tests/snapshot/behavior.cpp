@@ -46,7 +46,9 @@ TEST_CASE("Each kind of bad snapshot is refused by name, and the destination is 
     }
     for (std::size_t at = 0; at < good.size(); ++at) {
         const vc::errc error = vc::load(tree, changed(at, 1U << at % 8)).error();
-        REQUIRE((at < 32 ? error != vc::errc::ok : error == vc::errc::damaged_snapshot));
+        CAPTURE(at);
+        REQUIRE(error != vc::errc::ok);
+        if (at >= 32) REQUIRE(error == vc::errc::damaged_snapshot);
     }
     bytes longer = good;
     longer.emplace_back();

@@ -9,6 +9,25 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 enum class body_kind : std::uint8_t { point, box, sphere };
 
+inline constexpr body_kind body_kinds[] = {body_kind::point, body_kind::box, body_kind::sphere};
+
+// All that differs between the kinds is which numbers a body needs beyond its position. Code that stores, saves or
+// tests bodies asks these, so that it does no work for a number that they lack.
+
+/// Whether its core is more than a point.
+VICINITY_INLINE constexpr bool has_corners(body_kind kind) noexcept {
+    return kind == body_kind::box;
+}
+
+VICINITY_INLINE constexpr bool has_radius(body_kind kind) noexcept {
+    return kind == body_kind::sphere;
+}
+
+/// Whether it has neither, so that its position alone decides every test.
+VICINITY_INLINE constexpr bool is_point(body_kind kind) noexcept {
+    return kind == body_kind::point;
+}
+
 template <scalar S, std::size_t N>
 struct body {
     aabb<S, N> core;  // Of no size, but for a box.
@@ -16,7 +35,7 @@ struct body {
     body_kind kind;
 
     [[nodiscard]] VICINITY_INLINE vec<S, N> center() const noexcept {
-        return kind == body_kind::box ? center_of(core) : core.lower;
+        return has_corners(kind) ? center_of(core) : core.lower;
     }
 
     [[nodiscard]] VICINITY_INLINE S longest_side() const noexcept {
@@ -25,7 +44,7 @@ struct body {
 
     /// A box around all that any rounded test can find it to touch.
     [[nodiscard]] VICINITY_INLINE aabb<S, N> outer_bounds() const noexcept {
-        return kind == body_kind::sphere ? rounded_outward(inflated(core, radius)) : core;
+        return has_radius(kind) ? rounded_outward(inflated(core, radius)) : core;
     }
 
     /// Grows a box by more than the rounding of any sum or distance that involves its corners.
@@ -38,14 +57,14 @@ struct body {
     }
 
     [[nodiscard]] VICINITY_INLINE errc validate() const noexcept {
-        if (kind == body_kind::box) {
+        if (has_corners(kind)) {
             if (is_in_range(core.lower) && is_in_range(core.upper)) {
                 return all_at_most(core.lower, core.upper) != 0 ? errc::ok : errc::invalid_shape;
             }
             return is_finite(core.lower) ? fault_of(core.upper) : errc::not_finite;
         }
         if (!is_in_range(core.lower)) return fault_of(core.lower);
-        if (kind == body_kind::point) return errc::ok;
+        if (is_point(kind)) return errc::ok;
         if (!is_in_range(radius)) return validate_coordinate(radius);
         return radius < 0 ? errc::negative_distance : errc::ok;
     }
@@ -119,7 +138,7 @@ VICINITY_INLINE T gap_squared(const T& cores_squared, const T& sum_of_radii, con
 template <scalar S, std::size_t N>
 VICINITY_INLINE S distance_squared(const body<S, N>& a, const body<S, N>& b) noexcept {
     const S cores = distance_squared(a.core, b.core);
-    const bool has_sphere = a.kind == body_kind::sphere || b.kind == body_kind::sphere;
+    const bool has_sphere = has_radius(a.kind) || has_radius(b.kind);
     return has_sphere ? gap_squared(cores, a.radius + b.radius, S{0}) : cores;
 }
 

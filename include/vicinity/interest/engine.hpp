@@ -39,7 +39,7 @@ public:
         if (!is_in_range(to)) return validate_position(to);
         position& center = store_.entities.centers[entity];
         if (center == to && !in.has_shape(entity)) return errc::ok;
-        if (in.kind_of(entity) != body_kind::point || store_.perceivers.chunk_watchers != 0) {
+        if (!is_point(in.kind_of(entity)) || store_.perceivers.chunk_watchers != 0) {
             return run<&interest_engine::place>(*this, in, entity, store_.entities.traits[entity].space, body_of(to));
         }
         in.move(entity, to);

@@ -9,8 +9,7 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 template <scalar S, std::size_t N>
 VICINITY_INLINE std::optional<S> first_touch(const sweep<S, N>& path, const body<S, N>& target) {
-    return target.kind == body_kind::sphere ? path.first_touch(target.core.lower, target.radius)
-                                            : path.first_touch(target.core);
+    return has_radius(target.kind) ? path.first_touch(target.core.lower, target.radius) : path.first_touch(target.core);
 }
 
 /// The best of the hits that a path is offered.

@@ -23,7 +23,7 @@ struct body_form {
 
     template <scalar S, std::size_t N>
     [[nodiscard]] static body_form of(const body<S, N>& shape, layer_mask layers) noexcept {
-        return {shape.kind == body_kind::sphere, shape.kind == body_kind::box, layers != all_layers};
+        return {has_radius(shape.kind), has_corners(shape.kind), layers != all_layers};
     }
 
     [[nodiscard]] bool has_sizes() const noexcept { return has_radii || has_boxes; }

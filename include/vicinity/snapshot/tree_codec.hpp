@@ -123,9 +123,9 @@ private:
         const layer_mask layers = tree.layers_of(index);
         const space_id space = tree.space_of(index);
         const bool has_shape = tree.has_shape(index);
-        const bool is_rounded = has_shape ? tree.shape_of(index).has_moved()
-                                          : shape.kind == body_kind::box &&
-                                                tree.half_size_of(index) != box_sizes<S, N>::half_of(shape.core);
+        const bool is_rounded =
+            has_shape ? tree.shape_of(index).has_moved()
+                      : has_corners(shape.kind) && tree.half_size_of(index) != box_sizes<S, N>::half_of(shape.core);
         out.u8(static_cast<std::uint8_t>((has_shape ? is_shape : static_cast<unsigned>(shape.kind)) |
                                          (layers != all_layers ? has_layers : 0) | (space != 0 ? has_space : 0) |
                                          (is_rounded ? has_size : 0)));
@@ -133,8 +133,8 @@ private:
             write_shape(out, tree.shape_of(index));
         } else {
             out.position(shape.core.lower);
-            if (shape.kind == body_kind::box) out.position(shape.core.upper);
-            if (shape.kind == body_kind::sphere) out.real(shape.radius);
+            if (has_corners(shape.kind)) out.position(shape.core.upper);
+            if (has_radius(shape.kind)) out.real(shape.radius);
         }
         if (layers != all_layers) out.u32(layers);
         if (space != 0) out.integer(space);
@@ -152,15 +152,15 @@ private:
         } else {
             shape.kind = static_cast<body_kind>(form & 3U);
             const vec<S, N> first = in.position<S, N>();
-            shape.core = {first, shape.kind == body_kind::box ? in.position<S, N>() : first};
-            shape.radius = shape.kind == body_kind::sphere ? in.distance<S>() : 0;
+            shape.core = {first, has_corners(shape.kind) ? in.position<S, N>() : first};
+            shape.radius = has_radius(shape.kind) ? in.distance<S>() : 0;
         }
         entity.layers = (form & has_layers) != 0 ? in.u32() : all_layers;
         entity.space = (form & has_space) != 0 ? in.integer<space_id>() : 0;
-        if (shape.kind != body_kind::point) in.require(shape.kind <= body_kind::sphere && shape.validate() == errc::ok);
+        if (!is_point(shape.kind)) in.require(shape.kind <= body_kind::sphere && shape.validate() == errc::ok);
         if ((form & has_size) != 0 && !has_shape) {
             const vec<S, N> half = in.position<S, N>();
-            if (in.require(shape.kind == body_kind::box && all_at_most(vec<S, N>{}, half) != 0))
+            if (in.require(has_corners(shape.kind) && all_at_most(vec<S, N>{}, half) != 0))
                 snapshot_access::sizes_of(tree).set(index, half);
         }
         snapshot_access::births_of(tree)[index] = {in.version() >= 2 ? in.u32() : birth::no_mark,

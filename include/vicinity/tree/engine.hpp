@@ -169,7 +169,7 @@ public:
 
     /// For reading only, as the searches do.
     [[nodiscard]] VICINITY_INLINE const forest<S, N>& forest_of(body_kind wanted) const noexcept {
-        return wanted == body_kind::point ? points_ : (wanted == body_kind::box ? boxes_ : spheres_);
+        return is_point(wanted) ? points_ : (has_corners(wanted) ? boxes_ : spheres_);
     }
     [[nodiscard]] std::array<const forest<S, N>*, 3> forests() const noexcept { return {&points_, &boxes_, &spheres_}; }
     [[nodiscard]] const tree_origin<S, N>& origin() const noexcept { return origin_; }
@@ -197,7 +197,7 @@ public:
     /// It keeps its size and its shape. A point that stays in its leaf needs no call.
     VICINITY_INLINE errc move(std::uint32_t entity, const position& to) {
         const placement place = entities_[entity];
-        if (!is_in_range(to) || place.kind() != body_kind::point || !points_.try_to_move(place, detail::body_of(to)))
+        if (!is_in_range(to) || !is_point(place.kind()) || !points_.try_to_move(place, detail::body_of(to)))
             [[unlikely]] {
             return run<&tree_engine::move_center>(*this, entity, to);
         }
@@ -230,9 +230,8 @@ public:
     void start_batch(std::size_t count, body_kind of);
     VICINITY_INLINE void stage(const body<S, N>& shape) {
         const std::uint32_t entity = entities_.add({}).index();
-        batch_.items.push_back(
-            {shape.center(), shape.kind == body_kind::point ? entity : narrow(batch_.entities.size())});
-        if (shape.kind != body_kind::point) batch_.bodies[batch_.entities.size()] = shape;
+        batch_.items.push_back({shape.center(), is_point(shape.kind) ? entity : narrow(batch_.entities.size())});
+        if (!is_point(shape.kind)) batch_.bodies[batch_.entities.size()] = shape;
         batch_.entities.push_back(entity);
     }
     void stage(const primitive<S, N>& shape) {
@@ -333,7 +332,7 @@ private:
     friend struct snapshot_access;
 
     VICINITY_INLINE forest<S, N>& forest_to_edit(body_kind wanted) noexcept {
-        return wanted == body_kind::point ? points_ : (wanted == body_kind::box ? boxes_ : spheres_);
+        return is_point(wanted) ? points_ : (has_corners(wanted) ? boxes_ : spheres_);
     }
 
     [[nodiscard]] VICINITY_INLINE body<S, N> centered_on(std::uint32_t entity, const position& center);

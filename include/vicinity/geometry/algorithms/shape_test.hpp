@@ -22,10 +22,10 @@ void require_tests_for([[maybe_unused]] const IsSearched& is_searched) {
 template <point Point, class Shape>
 bool shape_touches(const Shape& shape, const body_for<Point>& target) {
     if constexpr (overlapping_shape<Shape, Point>) {
-        if (target.kind == body_kind::box) return shape.overlaps(to_box<Point>(target.core));
+        if (has_corners(target.kind)) return shape.overlaps(to_box<Point>(target.core));
     }
     if constexpr (measurable_shape<Shape, Point>) {
-        if (target.kind == body_kind::sphere)
+        if (has_radius(target.kind))
             return vicinity::distance_to(shape, to_point<Point>(target.core.lower)) <= target.radius;
     }
     return shape.contains(to_point<Point>(target.core.lower));

@@ -155,10 +155,10 @@ template <scalar S, std::size_t N>
 errc grid_engine<S, N>::move(std::size_t index, const body<S, N>& shape) {
     if (!store_.contains(index)) return errc::unknown_index;
     if (const errc error = validate_body(shape); error != errc::ok) return error;
-    const bool keeps_size = shape.kind == body_kind::point;
+    const bool keeps_size = is_point(shape.kind);
     const body<S, N> moved =
         keeps_size ? store_.centered_at(narrow(index), shape.core.lower) : store_.world.folded(shape);
-    if (moved.kind == body_kind::box && moved.validate() != errc::ok) return errc::out_of_range;
+    if (has_corners(moved.kind) && moved.validate() != errc::ok) return errc::out_of_range;
     place(narrow(index), moved, store_.set.bodies.view().layers_at(store_.slots[index]));
     if (!keeps_size) store_.sizes.forget(narrow(index));
     return errc::ok;

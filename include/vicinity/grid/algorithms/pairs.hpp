@@ -103,7 +103,7 @@ result<bool> grid_engine<S, N>::pairs(const grid_engine& other, const grid_pair_
         // The points become spheres, so a few large ones get a table of their own.
         const body_view<S, N> points = stage_all(store_, own_sides, room->staged).as_const();
         for (std::uint32_t i = 0; i < store_.size && points.form().has_sizes(); ++i) {
-            if (points.at(i).kind != body_kind::point) return errc::needs_points;
+            if (!is_point(points.at(i).kind)) return errc::needs_points;
         }
         room->staged.resize(store_.size, {.has_radii = true, .has_layers = points.layers != nullptr});
         const body_arrays<S, N> spheres = room->staged.arrays();

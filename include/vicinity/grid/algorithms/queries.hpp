@@ -63,7 +63,7 @@ VICINITY_NOINLINE bool find_within(const row_set<S, N>& set, const wrapping<S, N
     using wide = lanes<S>;
     const S reach = lesser(from.radius + distance, farthest<S>);
     const bool meets_seam = run_finder<S, N>::meets_seam(set, world, from.core, reach);
-    if (!set.has_sizes() && from.kind != body_kind::box) {
+    if (!set.has_sizes() && !has_corners(from.kind)) {
         const auto test = [&world, meets_seam, center = broadcast(from.core.lower), limit = wide::all(square(reach))](
                               const body_view<S, N>& bodies, std::size_t slot) VICINITY_INLINE_LAMBDA {
             const vec<wide, N> points = bodies.lower_in(slot);
@@ -142,7 +142,7 @@ template <scalar S, std::size_t N>
 bool grid_engine<S, N>::holds_any(body_kind wanted, layer_mask layers) const {
     for (const row_table<S, N>& table : store_.set.tables) {
         const body_view<S, N> bodies = store_.set.view_for(table);
-        if ((table.layers & layers) == 0 || (wanted == body_kind::box ? !bodies.has_boxes() : bodies.radii == nullptr))
+        if ((table.layers & layers) == 0 || (has_corners(wanted) ? !bodies.has_boxes() : bodies.radii == nullptr))
             continue;
         for (std::uint32_t slot = table.slots.begin; slot < table.slots.end; ++slot) {
             if (bodies.at(slot).kind == wanted && (bodies.layers_at(slot) & layers) != 0) return true;

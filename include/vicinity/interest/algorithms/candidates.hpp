@@ -46,8 +46,7 @@ template <scalar S, std::size_t N>
 std::uint32_t candidate_entry(const perceiver_record<S, N>& eye, const entity_store<S, N>& entities,
                               std::uint32_t entity) noexcept {
     const entity_traits<S>& traits = entities.traits[entity];
-    const bool is_plain =
-        traits.kind == body_kind::point && traits.reach <= eye.options.radius && !eye.sees_whole_chunks();
+    const bool is_plain = is_point(traits.kind) && traits.reach <= eye.options.radius && !eye.sees_whole_chunks();
     return entity | (is_plain ? 0 : needs_judging) | flag_for_priority(entities.priorities[entity]);
 }
 
@@ -202,7 +201,7 @@ private:
         const body<S, N> origin{from_.core, 0, eye.entity == none ? body_kind::box : body_kind::point};
         found().clear();
         run<&tree_engine<S, N>::query_near>(from_.tree, origin, distance, scope, [&](const hit_batch& hits) {
-            const std::uint32_t flag = hits.kind == body_kind::point && !eye.sees_whole_chunks() ? 0 : needs_judging;
+            const std::uint32_t flag = is_point(hits.kind) && !eye.sees_whole_chunks() ? 0 : needs_judging;
             found().append_each(hits.begin, hits.end, [&](std::uint32_t slot) { return hits.entities[slot] | flag; });
             return true;
         });

@@ -79,14 +79,14 @@ errc interest_engine<S, N>::place(tree& in, std::uint32_t entity, space_id space
     const entity_traits<S>& traits = store_.entities.traits[entity];
     const auto edit = [&] {
         if (space != traits.space) return run<&tree::transfer>(in, entity, space, to);
-        return to.kind == body_kind::point ? in.move(entity, to.core.lower) : run<&tree::reshape>(in, entity, to);
+        return is_point(to.kind) ? in.move(entity, to.core.lower) : run<&tree::reshape>(in, entity, to);
     };
     return note_placement(in, entity, space, [&] {
         leaf_observer<S, N> leaves(store_, in);
-        if (traits.kind == body_kind::point && to.kind == body_kind::point && space == traits.space) {
+        if (is_point(traits.kind) && is_point(to.kind) && space == traits.space) {
             return leaves.around_move(entity, to.core.lower, edit);
         }
-        leaves.before_edit(to.kind == body_kind::point);
+        leaves.before_edit(is_point(to.kind));
         leaves.before_arrival(space, to.core.lower);
         return leaves.around_departure(entity, traits.space, edit);
     });
@@ -133,7 +133,7 @@ void interest_engine<S, N>::remove(tree& in, std::uint32_t entity) noexcept {
     while (traits.first_follower != none) remove_perceiver(traits.first_follower);
     store_.entities.with_priority -= std::exchange(store_.entities.priorities[entity], 0) != 0 ? 1U : 0U;
     leaf_observer<S, N> leaves(store_, in);
-    leaves.before_edit(traits.kind == body_kind::point);
+    leaves.before_edit(is_point(traits.kind));
     leaves.around_departure(entity, traits.space, [&] { run<&tree::retire>(in, entity); });
     traits = {};
     store_.entities.changes.note(entity, was_removed | was_edited | has_jumped);

@@ -70,7 +70,7 @@ private:
         if (!is_needed() || !is_in_range(position)) return;
         bool is_in_lasting_leaf = false;
         const auto visit_chunk = [&](const leaf_summary<S, N>& leaf) {
-            if (leaf.kind != body_kind::point || leaf.is_overflow) return true;
+            if (!is_point(leaf.kind) || leaf.is_overflow) return true;
             is_in_lasting_leaf = is_in_lasting_leaf || leaf.depth > 0 || !leaf.entities.empty();
             visit(leaf);
             return true;

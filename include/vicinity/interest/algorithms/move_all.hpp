@@ -117,7 +117,7 @@ private:
         for (std::uint32_t i = 0; i < count; ++i) {
             const entity_handle handle = movers[mover_count] = given[i];
             if ((are_valid || is_in_range(to[i])) && tree_.entities().contains(handle) &&
-                tree_.kind_of(handle.index()) == body_kind::point) [[likely]] {
+                is_point(tree_.kind_of(handle.index()))) [[likely]] {
                 // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no branch, and -0 may count as a move.
                 const bool stays = std::memcmp(centers + handle.index(), &to[i], sizeof(position)) == 0;
                 places[mover_count] = centers[handle.index()] = to[i];

@@ -96,7 +96,7 @@ private:
         cache_.last_bodies.clear();
         if (!tree_.has_only_points()) cache_.last_bodies.extend(entities_.centers.size(), {});
         for (std::uint32_t entity = 0; entity < entities_.traits.size(); ++entity) {
-            if (entities_.traits[entity].kind != body_kind::point) cache_.last_bodies[entity] = tree_.body_of(entity);
+            if (!is_point(entities_.traits[entity].kind)) cache_.last_bodies[entity] = tree_.body_of(entity);
             if (belongs_in_reaches(entity) != entities_.reaches.contains(entity)) index_reach(entity);
         }
         cache_.valid.is_set = true;
@@ -110,8 +110,7 @@ private:
 
     [[nodiscard]] bool belongs_in_reaches(std::uint32_t entity) const noexcept {
         const entity_traits<S>& traits = entities_.traits[entity];
-        return traits.reach != 0 ||
-               (traits.kind == body_kind::sphere && tree_.body_of(entity).radius > cache_.huge_radius);
+        return traits.reach != 0 || (has_radius(traits.kind) && tree_.body_of(entity).radius > cache_.huge_radius);
     }
 
     /// Updates the boxes that are in the index. An entity that is new to it has jumped, so `measure_moves` adds that
@@ -174,7 +173,7 @@ private:
         for (const std::uint32_t entity : changed) {
             S squared = distance_squared(last_centers[entity], centers[entity]);
             last_centers[entity] = centers[entity];
-            if (has_bodies && entities_.traits[entity].kind != body_kind::point) squared = square(measure_body(entity));
+            if (has_bodies && !is_point(entities_.traits[entity].kind)) squared = square(measure_body(entity));
             if ((entities_.changes[entity] & has_jumped) == 0 && squared <= limit) [[likely]] {
                 longest = greater(longest, std::bit_cast<bits_of<S>>(squared));
             } else {

@@ -53,7 +53,7 @@ struct viewpoint {
 
         const S margin = is_in_view ? eye.options.margin : 0;
         const S limit = total_distance(greater(eye.options.radius, traits.reach), margin);
-        const bool is_close = traits.kind == body_kind::point
+        const bool is_close = is_point(traits.kind)
                                   ? distance_squared(core, store.entities.centers[entity]) <= radius_squared(limit)
                                   : is_body_within(entity, limit, is_in_view);
         if (is_close) return visibility::in_range;
@@ -74,8 +74,8 @@ struct viewpoint {
     [[nodiscard]] VICINITY_INLINE S distance_squared_to(std::uint32_t entity) const noexcept {
         const entity_traits<S>& traits = store.entities.traits[entity];
         if (traits.space != space) return unlimited<S>;
-        return traits.kind == body_kind::point ? distance_squared(core, store.entities.centers[entity])
-                                               : distance_squared_to_body(entity);
+        return is_point(traits.kind) ? distance_squared(core, store.entities.centers[entity])
+                                     : distance_squared_to_body(entity);
     }
 
     /// Under a cap, an entity in view counts as a margin nearer, and wins a tie.

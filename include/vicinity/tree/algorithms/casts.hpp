@@ -84,10 +84,10 @@ public:
     VICINITY_INLINE bool scan(const tree_view<S, N>& tree, const body_packets<S, N>& bodies, std::uint32_t packet,
                               const S& limit, const Visit& visit) {
         const path_candidates<lanes<S>> found =
-            bodies.kind == body_kind::box ? test().boxes(bodies.lower[packet], bodies.upper[packet], limit)
-                                          : test().spheres(bodies.lower[packet].all(), bodies.radii_in(packet), limit);
+            has_corners(bodies.kind) ? test().boxes(bodies.lower[packet], bodies.upper[packet], limit)
+                                     : test().spheres(bodies.lower[packet].all(), bodies.radii_in(packet), limit);
         lane_mask rest = found.mask & tree.lanes_on_layers(packet);
-        if (path_.shape != nullptr && bodies.kind != body_kind::sphere)
+        if (path_.shape != nullptr && !has_radius(bodies.kind))
             rest &= touches(broadcast(bounds_), bodies.cores_in(packet));
         if (rest == 0) return true;
         S distances[lane_count];
@@ -132,7 +132,7 @@ VICINITY_INLINE bool search_along(const tree_view<S, N>& tree, const plain_path<
     const body_packets<S, N> bodies = tree.trees->store().bodies();
     const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
         const aabb<lanes<S>, N> wide = broadcast(bounds);
-        if (bodies.kind != body_kind::sphere) {
+        if (!has_radius(bodies.kind)) {
             return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
                 return touches(wide, bodies.cores_in(packet));
             });

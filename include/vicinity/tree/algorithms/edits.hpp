@@ -16,8 +16,7 @@ VICINITY_NOINLINE tree_index tree_engine<S, N>::tree_for(const body<S, N>& shape
         const std::uint32_t division = own.division_of(shape.kind, size_class);
         if (!own.has(division)) return add_tree(shape.kind, size_class, space);
         const tree_index tree = own.trees[division];
-        if (shape.kind == body_kind::point || shape.longest_side() <= forest_of(shape.kind)[tree].largest_side)
-            return tree;
+        if (is_point(shape.kind) || shape.longest_side() <= forest_of(shape.kind)[tree].largest_side) return tree;
     }
 }
 
@@ -34,7 +33,7 @@ VICINITY_NOINLINE tree_index tree_engine<S, N>::add_tree(body_kind of, std::uint
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void tree_engine<S, N>::remove_tree_if_empty(body_kind of, tree_index tree) noexcept {
     forest<S, N>& trees = forest_to_edit(of);
-    if (trees[tree].size != 0 || (of == body_kind::point && trees[tree].space == 0)) return;
+    if (trees[tree].size != 0 || (is_point(of) && trees[tree].space == 0)) return;
     spaces_.remove(trees[tree].space, space_trees::division_of(of, trees[tree].size_class));
     trees.remove_tree(tree);
 }
@@ -109,20 +108,18 @@ VICINITY_INLINE bool tree_engine<S, N>::try_to_move(placement place, const body<
     const auto try_in = [place](forest<S, N>& trees, const body<S, N>& shape) VICINITY_INLINE_LAMBDA {
         return shape.validate() == errc::ok && trees.try_to_move(place, shape);
     };
-    if (place.kind() == body_kind::box) return to.kind == body_kind::box && try_in(boxes_, detail::body_of(to.core));
-    if (place.kind() == body_kind::point)
-        return to.kind == body_kind::point && try_in(points_, detail::body_of(to.core.lower));
-    const S radius = to.kind == body_kind::sphere ? to.radius : spheres_.store().radius_at(place.slot);
-    return to.kind != body_kind::box && try_in(spheres_, {hull(to.core.lower), radius, body_kind::sphere});
+    if (has_corners(place.kind())) return has_corners(to.kind) && try_in(boxes_, detail::body_of(to.core));
+    if (is_point(place.kind())) return is_point(to.kind) && try_in(points_, detail::body_of(to.core.lower));
+    const S radius = has_radius(to.kind) ? to.radius : spheres_.store().radius_at(place.slot);
+    return !has_corners(to.kind) && try_in(spheres_, {hull(to.core.lower), radius, body_kind::sphere});
 }
 
 /// The entity's body with another center. A box that is already there keeps its corners.
 template <scalar S, std::size_t N>
 VICINITY_INLINE body<S, N> tree_engine<S, N>::centered_on(std::uint32_t entity, const position& center) {
     const placement place = entities_[entity];
-    if (place.kind() == body_kind::point) return detail::body_of(center);
-    if (place.kind() == body_kind::sphere)
-        return {hull(center), spheres_.store().radius_at(place.slot), body_kind::sphere};
+    if (is_point(place.kind())) return detail::body_of(center);
+    if (has_radius(place.kind())) return {hull(center), spheres_.store().radius_at(place.slot), body_kind::sphere};
     const aabb<S, N> old = boxes_.store().bodies().core_at(place.slot);
     const position half = sizes_.keep(entity, old);
     return detail::body_of(center == detail::center_of(old) ? old : aabb<S, N>{center - half, center + half});
@@ -132,7 +129,7 @@ template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::move_center(std::uint32_t entity, position to) {
     if (!is_in_range(to)) return validate_position(to);
     if (has_shape(entity)) return place_shape(entity, shape_of(entity).centered_on(to), std::nullopt);
-    if (kind_of(entity) != body_kind::point) return set_body(entity, centered_on(entity, to));
+    if (!is_point(kind_of(entity))) return set_body(entity, centered_on(entity, to));
     points_.move(entity, detail::body_of(to), entities_);
     log_.note(entity);
     return errc::ok;
@@ -158,12 +155,12 @@ VICINITY_INLINE errc tree_engine<S, N>::set_body(std::uint32_t entity, const bod
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::transfer(std::uint32_t entity, space_id space, const body<S, N>& to) {
     if (const errc error = validate_body(to); error != errc::ok) return error;
-    if (to.kind == body_kind::point && has_shape(entity))
+    if (is_point(to.kind) && has_shape(entity))
         return place_shape(entity, shape_of(entity).centered_on(to.core.lower), space);
-    const body<S, N> shape = to.kind == body_kind::point ? centered_on(entity, to.core.lower) : to;
+    const body<S, N> shape = is_point(to.kind) ? centered_on(entity, to.core.lower) : to;
     if (const errc error = validate_body(shape); error != errc::ok) return error;
     relocate(entity, shape, space);
-    if (to.kind != body_kind::point) forget_form(entity);
+    if (!is_point(to.kind)) forget_form(entity);
     log_.note_edit(entity);
     return errc::ok;
 }
@@ -278,11 +275,10 @@ batch_report tree_engine<S, N>::move_bodies(slice<const entity_handle> handles) 
         if (!entities_.contains(handles[i])) [[unlikely]] {
             note_skipped(report, i, errc::stale_handle);
         } else if (try_to_move(entities_[entity], to[i])) [[likely]] {
-            if (to[i].kind == body_kind::box) forget_form(entity);
+            if (has_corners(to[i].kind)) forget_form(entity);
             if (is_logged) log_.note(entity);
         } else {
-            const errc error =
-                to[i].kind == body_kind::point ? move_center(entity, to[i].core.lower) : reshape(entity, to[i]);
+            const errc error = is_point(to[i].kind) ? move_center(entity, to[i].core.lower) : reshape(entity, to[i]);
             if (error != errc::ok) note_skipped(report, i, error);
         }
     }
@@ -296,7 +292,7 @@ void tree_engine<S, N>::start_batch(std::size_t count, body_kind of) {
     batch_.items.clear();
     batch_.entities.reserve(count);
     batch_.items.reserve(count);
-    if (of != body_kind::point) batch_.bodies.resize(count);
+    if (!is_point(of)) batch_.bodies.resize(count);
     entities_.reserve(entities_.size() + count);
     births_.reserve(entities_.size() + count);
     log_.provide_for(entities_.slot_count() + count);

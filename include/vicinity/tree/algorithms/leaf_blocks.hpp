@@ -53,7 +53,7 @@ VICINITY_INLINE void forest<S, N>::insert_inline(tree_index tree, node_index lea
                                                  entity_table& entities) noexcept {
     append(leaf, entity, entities);
     note_arrivals(tree, leaf, 1, entity.layers);
-    if (entity.shape.kind != body_kind::point && !are_bounds_stale_) grow_bounds(leaf, entity.shape.outer_bounds());
+    if (!is_point(entity.shape.kind) && !are_bounds_stale_) grow_bounds(leaf, entity.shape.outer_bounds());
 }
 
 /// Each point's cell and slot lie anywhere in memory. They are asked for well ahead, so that the waits overlap. The

@@ -28,7 +28,7 @@ public:
         const forest<S, N>& trees = *tree.trees;
         const node_index top = tree.root().top();
         const S overhang = trees.has_bounds() && !to_center_ ? padded(tree.root().overhang) : 0;
-        is_rounded_ = from_.kind == body_kind::sphere || (trees.kind() == body_kind::sphere && !to_center_);
+        is_rounded_ = has_radius(from_.kind) || (has_radius(trees.kind()) && !to_center_);
 
         node_index index = trees.locate(tree.index, from_.center());
         if (tree.may_hold(index)) scan_leaf(tree, index);
@@ -66,8 +66,7 @@ private:
     VICINITY_INLINE lanes<S> measure(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
                                      slice<const std::uint32_t> packets, lanes<S>* distances) const noexcept {
         const bool is_between_points =
-            from_.kind == body_kind::point &&
-            (bodies.kind == body_kind::point || (to_center_ && bodies.kind == body_kind::sphere));
+            is_point(from_.kind) && (is_point(bodies.kind) || (to_center_ && has_radius(bodies.kind)));
         if (!is_between_points) measure_bodies(bodies, packets, distances);
         const vec<lanes<S>, N> from = broadcast(from_.core.lower);
         lanes<S> least = lanes<S>::all(unlimited<S>);
@@ -83,7 +82,7 @@ private:
     VICINITY_NOINLINE void measure_bodies(const body_packets<S, N>& bodies, slice<const std::uint32_t> packets,
                                           lanes<S>* distances) const noexcept {
         const aabb<lanes<S>, N> from = broadcast(from_.core);
-        const bool has_sphere = from_.kind == body_kind::sphere || bodies.kind == body_kind::sphere;
+        const bool has_sphere = has_radius(from_.kind) || has_radius(bodies.kind);
         for (const std::uint32_t packet : packets) {
             aabb<lanes<S>, N> cores = bodies.cores_in(packet);
             if (to_center_) cores.lower = cores.upper = centers_of_lanes<S, N>(cores);

@@ -70,8 +70,8 @@ private:
         copy_bodies(tree, room_.packets, area, out);
         const body_arrays<S, N> all = out.arrays();
         const body_kind kind = tree.trees->kind();
-        for (std::uint32_t i = first; options_.to_center && kind != body_kind::point && i < out.size(); ++i)
-            all.set(i, body_of(kind == body_kind::box ? center_of(all.core_at(i)) : all.lower_at(i)), all_layers);
+        for (std::uint32_t i = first; options_.to_center && !is_point(kind) && i < out.size(); ++i)
+            all.set(i, body_of(has_corners(kind) ? center_of(all.core_at(i)) : all.lower_at(i)), all_layers);
     }
 
     /// Returns false if there are so many around the askers that it is quicker for each to search alone.

@@ -146,7 +146,7 @@ private:
     VICINITY_NOINLINE bool query_each() {
         const body_view<S, N> own = room_.own.view();
         const tree_view<S, N>& tree = job_->other;
-        const bool has_spheres = own.radii != nullptr || tree.trees->kind() == body_kind::sphere;
+        const bool has_spheres = own.radii != nullptr || has_radius(tree.trees->kind());
         for (std::uint32_t i = 0; i < room_.own.size(); ++i) {
             const auto keep_hits = [&](const hit_batch& hits) {
                 for (const std::uint32_t* slot = hits.begin; slot != hits.end; ++slot) {

@@ -230,7 +230,7 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
         const body_packets<S, N> bodies = tree.trees->store().bodies();
         const aabb<lanes<S>, N> core = broadcast(from.core);
         const lanes<S> limit = lanes<S>::all(square(reach));
-        if (from.kind != body_kind::box && bodies.kind == body_kind::point) {
+        if (!has_corners(from.kind) && is_point(bodies.kind)) {
             return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
                 return squares_at_most(distance_squared(core.lower, bodies.lower[packet].all()), limit);
             });
@@ -238,9 +238,9 @@ bool search_near(const tree_view<S, N>& tree, const body<S, N>& from, S distance
         const lanes<S> radius = lanes<S>::all(from.radius);
         const lanes<S> extra = lanes<S>::all(lesser(distance, farthest<S>));
         return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-            if (bodies.kind == body_kind::box) return at_most(distance_squared(core, bodies.cores_in(packet)), limit);
+            if (has_corners(bodies.kind)) return at_most(distance_squared(core, bodies.cores_in(packet)), limit);
             const lanes<S> between = distance_squared(core, bodies.lower[packet].all());
-            if (bodies.kind == body_kind::point) return at_most(between, limit);
+            if (is_point(bodies.kind)) return at_most(between, limit);
             return at_most(between, reach_squared(radius, lanes<S>::load(bodies.radii + packet * lane_count), extra,
                                                   lanes<S>::all(farthest<S>)));
         });
@@ -277,7 +277,7 @@ VICINITY_INLINE bool search_box(const tree_view<S, N>& tree, const aabb<S, N>& b
     const auto kernel = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
         const body_packets<S, N> bodies = tree.trees->store().bodies();
         const aabb<lanes<S>, N> wide = broadcast(box);
-        if (bodies.kind != body_kind::sphere) {
+        if (!has_radius(bodies.kind)) {
             return select_slots(tree, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
                 return touches(wide, bodies.cores_in(packet));
             });

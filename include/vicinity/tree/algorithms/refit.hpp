@@ -107,7 +107,7 @@ aabb<S, N> forest<S, N>::hull_of(const node& leaf) const noexcept {
         all = hull(all, aabb<lanes<S>, N>{cores.lower - filled<N>(radii), cores.upper + filled<N>(radii)});
     }
     const aabb<S, N> whole = hull_of_lanes(all);
-    return kind() == body_kind::sphere ? body<S, N>::rounded_outward(whole) : whole;
+    return has_radius(kind()) ? body<S, N>::rounded_outward(whole) : whole;
 }
 
 template <scalar S, std::size_t N>

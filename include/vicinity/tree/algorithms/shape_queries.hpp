@@ -45,7 +45,7 @@ private:
         const aabb<lanes<S>, N> cores = bodies.cores_in(packet);
         const lanes<S> radii = bodies.radii_in(packet);
         lane_mask doubtful = tree.lanes_on_layers(packet);
-        if (bodies.kind == body_kind::sphere) {
+        if (has_radius(bodies.kind)) {
             const lanes<S> reach = product(radii, lanes<S>::all(1 + 8 * epsilon<S>)) + lanes<S>::all(padded(S{0}));
             doubtful &= at_most(distance_squared(cores.lower, broadcast(shape_.bounds)), square(reach));
         } else {

@@ -183,7 +183,7 @@ void tree_engine<S, N>::shift_origin(const position& origin) {
     // already.
     const auto shifted = [&](std::uint32_t entity, body<S, N> shape) VICINITY_INLINE_LAMBDA {
         const aabb<S, N> old = std::exchange(shape.core, {shape.core.lower - origin, shape.core.upper - origin});
-        if (shape.kind != body_kind::box) return shape;
+        if (!has_corners(shape.kind)) return shape;
         if (has_shape(entity)) return detail::body_of(shape_of(entity).shifted(origin).now().bounds());
         const position half = sizes_.half_of(entity, old);
         if (half != box_sizes<S, N>::half_of(shape.core)) shape.core = with_size(shape.core, sizes_.keep(entity, old));

@@ -134,7 +134,7 @@ VICINITY_NOINLINE bool list_packets_near(const tree_view<S, N>& tree, const aabb
 
 template <scalar S, std::size_t N>
 body_form form_of(const tree_view<S, N>& tree) noexcept {
-    return {.has_radii = tree.trees->kind() == body_kind::sphere, .has_boxes = tree.trees->kind() == body_kind::box};
+    return {.has_radii = has_radius(tree.trees->kind()), .has_boxes = has_corners(tree.trees->kind())};
 }
 
 /// Appends the entities of some packets that are on the view's layers and may touch a box, which is within the range of
@@ -147,7 +147,7 @@ VICINITY_NOINLINE void copy_bodies(const tree_view<S, N>& view, slice<const std:
     const std::uint32_t* const entities = tree.trees->store().entities();
     const aabb<lanes<S>, N> wide = broadcast(area);
     // The join takes a sphere of no size for a point, whose tests round otherwise than a query's.
-    const lanes<S> least_radius = lanes<S>::all(from.kind == body_kind::sphere ? (std::numeric_limits<S>::min)() : 0);
+    const lanes<S> least_radius = lanes<S>::all(has_radius(from.kind) ? (std::numeric_limits<S>::min)() : 0);
     const body_arrays<S, N> to = out.room_for(packets.size() * lane_count);
     std::size_t count = 0;
     for (std::size_t i = 0; i < packets.size(); ++i) {

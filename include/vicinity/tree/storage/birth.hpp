@@ -61,9 +61,9 @@ VICINITY_INLINE std::uint32_t birthmark_of(const body<S, N>& shape, const entity
     VICINITY_UNROLL
     for (std::size_t a = 0; a < N; ++a) {
         mix(portable_bits_of(shape.core.lower[a]));
-        if (shape.kind == body_kind::box) mix(portable_bits_of(shape.core.upper[a]));
+        if (has_corners(shape.kind)) mix(portable_bits_of(shape.core.upper[a]));
     }
-    if (shape.kind == body_kind::sphere) mix(portable_bits_of(shape.radius));
+    if (has_radius(shape.kind)) mix(portable_bits_of(shape.radius));
     mix(portable_bits_of(value));
     return static_cast<std::uint32_t>(hash >> 32U) | 1U;
 }

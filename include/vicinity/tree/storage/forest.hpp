@@ -87,7 +87,7 @@ public:
 
     /// A box or a sphere is in the leaf of its center, and may reach beyond the cell. So each node of such a forest has
     /// bounds around all that is below it. Points are within their cells.
-    [[nodiscard]] VICINITY_INLINE bool has_bounds() const noexcept { return kind() != body_kind::point; }
+    [[nodiscard]] VICINITY_INLINE bool has_bounds() const noexcept { return !is_point(kind()); }
     [[nodiscard]] VICINITY_INLINE const family_bounds* families() const noexcept { return bounds_.data(); }
 
     /// Where a node's entities can be.
@@ -163,7 +163,7 @@ public:
     VICINITY_INLINE bool try_to_move(placement place, const body<S, N>& to) noexcept {
         const node_index leaf = place.leaf();
         if (!holds_by_lanes(sites_[leaf].cell, to.center())) return false;
-        if (to.kind != body_kind::point && !are_bounds_stale_ &&
+        if (!is_point(to.kind) && !are_bounds_stale_ &&
             !holds(bounds_[leaf / child_count].at(leaf % child_count), to.outer_bounds())) {
             return false;
         }

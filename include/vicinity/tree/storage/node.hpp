@@ -7,8 +7,6 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-inline constexpr body_kind body_kinds[] = {body_kind::point, body_kind::box, body_kind::sphere};
-
 enum node_index : std::uint32_t {};
 enum tree_index : std::uint32_t {};
 

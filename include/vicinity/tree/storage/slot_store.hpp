@@ -25,8 +25,8 @@ public:
     [[nodiscard]] VICINITY_INLINE const layer_mask* layers() const noexcept { return layers_.data(); }
 
     [[nodiscard]] VICINITY_INLINE body_packets<S, N> bodies() const noexcept {
-        return {lower_.data(), kind_ == body_kind::box ? upper_.data() : lower_.data(),
-                kind_ == body_kind::sphere ? radii_.data() : nullptr, kind_};
+        return {lower_.data(), has_corners(kind_) ? upper_.data() : lower_.data(),
+                has_radius(kind_) ? radii_.data() : nullptr, kind_};
     }
 
     /// The position of a point, or the center of a sphere.
@@ -34,11 +34,11 @@ public:
         return lower_[slot / lane_count].at(slot % lane_count);
     }
     [[nodiscard]] VICINITY_INLINE vec<S, N> center_at(slot_index slot) const noexcept {
-        if (kind_ != body_kind::box) return position_at(slot);
+        if (!has_corners(kind_)) return position_at(slot);
         return center_of(aabb<S, N>{position_at(slot), upper_[slot / lane_count].at(slot % lane_count)});
     }
     [[nodiscard]] VICINITY_INLINE vec<lanes<S>, N> centers_in(std::uint32_t packet) const noexcept {
-        if (kind_ != body_kind::box) return lower_[packet].all();
+        if (!has_corners(kind_)) return lower_[packet].all();
         return centers_of_lanes<S, N>({lower_[packet].all(), upper_[packet].all()});
     }
     [[nodiscard]] VICINITY_INLINE S radius_at(slot_index slot) const noexcept { return radii_[slot]; }
@@ -59,8 +59,8 @@ public:
     VICINITY_INLINE void set_body(slot_index slot, const body<S, N>& shape) noexcept {
         VICINITY_ASSERT(shape.kind == kind_);
         set_position(slot, shape.core.lower);
-        if (shape.kind == body_kind::box) upper_[slot / lane_count].set(slot % lane_count, shape.core.upper);
-        if (shape.kind == body_kind::sphere) radii_[slot] = shape.radius;
+        if (has_corners(shape.kind)) upper_[slot / lane_count].set(slot % lane_count, shape.core.upper);
+        if (has_radius(shape.kind)) radii_[slot] = shape.radius;
     }
 
     VICINITY_INLINE void set_layers(slot_index slot, layer_mask layers) noexcept {
@@ -78,17 +78,14 @@ public:
         set_position(to, position_at(from));
         entities_[to] = entities_[from];
         if (has_layers_) layers_[to] = layers_[from];
-        if (kind_ == body_kind::point) return;
-        if (kind_ == body_kind::sphere) {
-            radii_[to] = radii_[from];
-        } else {
+        if (has_radius(kind_)) radii_[to] = radii_[from];
+        if (has_corners(kind_))
             upper_[to / lane_count].set(to % lane_count, upper_[from / lane_count].at(from % lane_count));
-        }
     }
 
     VICINITY_INLINE void vacate(slot_index slot) noexcept {
         lower_[slot / lane_count].vacate(slot % lane_count);
-        if (kind_ == body_kind::box) upper_[slot / lane_count].vacate(slot % lane_count);
+        if (has_corners(kind_)) upper_[slot / lane_count].vacate(slot % lane_count);
         if (has_layers_) layers_[slot] = 0;
     }
 
@@ -102,8 +99,8 @@ public:
     /// After this, taking blocks of so many packets in all cannot fail.
     VICINITY_NOINLINE void reserve_more(std::size_t packets) {
         lower_.reserve_more(packets);
-        if (kind_ == body_kind::box) upper_.reserve_more(packets);
-        if (kind_ == body_kind::sphere) radii_.reserve_more(packets * lane_count);
+        if (has_corners(kind_)) upper_.reserve_more(packets);
+        if (has_radius(kind_)) radii_.reserve_more(packets * lane_count);
         if (has_layers_) layers_.reserve_more(packets * lane_count);
         entities_.reserve_more(packets * lane_count);
     }
@@ -113,8 +110,8 @@ public:
         const std::size_t total = lower_.extent() + packets;
         const std::size_t total_slots = total * lane_count;
         return lower_.has_free(packets) || (total <= lower_.capacity() && total_slots <= entities_.capacity() &&
-                                            (kind_ != body_kind::box || total <= upper_.capacity()) &&
-                                            (kind_ != body_kind::sphere || total_slots <= radii_.capacity()) &&
+                                            (!has_corners(kind_) || total <= upper_.capacity()) &&
+                                            (!has_radius(kind_) || total_slots <= radii_.capacity()) &&
                                             (!has_layers_ || total_slots <= layers_.capacity()));
     }
 
@@ -123,8 +120,8 @@ public:
         if (!can_take(packets)) reserve_more(packets);
         const std::uint32_t first = lower_.take(packets);
         const std::size_t total_slots = lower_.extent() * lane_count;
-        if (kind_ == body_kind::box) upper_.resize(lower_.extent());
-        if (kind_ == body_kind::sphere) radii_.resize(total_slots);
+        if (has_corners(kind_)) upper_.resize(lower_.extent());
+        if (has_radius(kind_)) radii_.resize(total_slots);
         if (has_layers_) layers_.resize(total_slots);
         entities_.resize(total_slots);
         for (std::uint32_t packet = first; packet != first + packets; ++packet) vacate_packet(packet);
@@ -146,8 +143,8 @@ public:
             std::memcpy(&own[to * lane_count], &other[from * lane_count], lane_count * sizeof own[0]);
         };
         lower_[to] = source.lower_[from];
-        if (kind_ == body_kind::box) upper_[to] = source.upper_[from];
-        if (kind_ == body_kind::sphere) copy_lanes(radii_, source.radii_);
+        if (has_corners(kind_)) upper_[to] = source.upper_[from];
+        if (has_radius(kind_)) copy_lanes(radii_, source.radii_);
         if (has_layers_) copy_lanes(layers_, source.layers_);
         copy_lanes(entities_, source.entities_);
     }
@@ -170,8 +167,8 @@ private:
 
     VICINITY_INLINE void vacate_packet(std::uint32_t packet) noexcept {
         lower_[packet] = blank;
-        if (kind_ == body_kind::box) upper_[packet] = blank;
-        if (kind_ == body_kind::sphere) std::memset(&radii_[packet * lane_count], 0, lane_count * sizeof(S));
+        if (has_corners(kind_)) upper_[packet] = blank;
+        if (has_radius(kind_)) std::memset(&radii_[packet * lane_count], 0, lane_count * sizeof(S));
         if (has_layers_) std::memset(&layers_[packet * lane_count], 0, lane_count * sizeof(layer_mask));
     }
 
