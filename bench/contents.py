@@ -96,6 +96,7 @@ TABLES = [
         Row("towns-move-few/float/100000", "Move 1 point in 100"),
         Row("towns-insert/float/100000", "Insert a point"),
         Row("towns-bulk/float/100000", "Build in bulk"),
+        Row("new-origin/float/50000", "Shift the origin of 50,000 boxes, 3D"),
     ]),
     Table("Interest and regions", NATIVE, OPERATIONS, rows=[
         Row("interest/float/100000", "A tick of 5,000 perceivers, all moving"),

@@ -1,4 +1,5 @@
-// Moving, inserting and building in the towns.
+// Moving, inserting and building in the towns, and moving a level's origin.
+#include "bodies.hpp"
 #include "rivals/r_tree.hpp"
 #include "town_grids.hpp"
 #include "trees.hpp"
@@ -102,6 +103,33 @@ contest build(std::size_t count) {
     return match;
 }
 
+/// The origin goes to and fro. A game without `shift_origin` would build the level anew.
+contest new_origin(std::size_t count) {
+    using level = vc::octree<glm::vec3, std::uint32_t>;
+    const auto boxes = shared(scattered_boxes<3>(count, level_side(count)));
+    const auto origin_at = [](int frame) { return glm::vec3(frame % 2 == 0 ? 1'000 : 0); };
+    const auto build = [boxes](level& index, glm::vec3 origin) {
+        index.clear();
+        index.insert_all(
+            *boxes, [=](const aabb<3>& each) { return aabb<3>{each.lower - origin, each.upper - origin}; },
+            [&](const aabb<3>& each) { return static_cast<std::uint32_t>(&each - boxes->data()); });
+    };
+    const auto playing = [&](const char* name, auto change) {
+        const auto index = shared(level{});
+        build(*index, glm::vec3{0});
+        const auto run = [=](int frame) {
+            change(*index, frame);
+            return 0;
+        };
+        return side{name, run, {}, [=] { return hits_of(*index, aabb<3>{glm::vec3{-1'000}, glm::vec3{50}}); }};
+    };
+    return {count,
+            1,
+            {playing("vicinity",
+                     [=](level& index, int frame) { index.shift_origin(origin_at(frame) - origin_at(frame + 1)); }),
+             playing("a bulk build", [=](level& index, int frame) { build(index, origin_at(frame)); })}};
+}
+
 #ifdef __GLIBC__
 /// In `towns-insert` a frame mostly reuses the pages of the last. Here each side gets new ones from the system.
 contest insert_on_fresh_pages(std::size_t count) {
@@ -126,6 +154,7 @@ void enter_workloads() {
     enter("towns-insert-cold", "float", headline_size, insert_on_fresh_pages);
 #endif
     enter_at_all_sizes("towns-bulk", build<float, true>, build<double, true>);
+    for (const std::size_t size : {1'000U, 50'000U}) enter("new-origin", "float", size, new_origin);
 }
 
 }  // namespace bench

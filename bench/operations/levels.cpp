@@ -61,7 +61,7 @@ private:
 
 template <class Items>
 const auto& any_of(const Items& items, dice& roll) {
-    return items[static_cast<std::size_t>(roll.in_cube<2>(static_cast<double>(items.size())).x) % items.size()];
+    return items[roll.below(items.size())];
 }
 
 contest sight_lines(std::size_t count) {
@@ -156,7 +156,7 @@ contest mesh_steps(std::size_t count) {
         while (steps.size() < count / meshes.size()) {
             body = any_character(triangles, *index, roll);
             const glm::dvec2 ahead = glm::normalize(roll.gaussian<2>(1)) * 0.3;
-            steps.push_back({body, vec3(ahead.x, -roll.in_cube<2>(0.3).x, ahead.y)});
+            steps.push_back({body, vec3(ahead.x, -roll.between(0, 0.3), ahead.y)});
         }
         casts.add_level(triangles, steps);
     }
