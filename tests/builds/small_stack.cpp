@@ -246,6 +246,24 @@ void tree_and_contact_calls(const scene& world, const auto& execute) {
     ON_FIBER(tree.remove_if([](const auto& entry) { return entry.is_box(); }));
 }
 
+/// A few calls recurse, once for each level. Here there are as many as there can be, and each has a fork.
+void deepest_tree_calls() {
+    subject = "deepest tree";
+    tree_type tree({.bounds = {{0, 0, 0}, {1, 1, 1}}, .max_objects = 1, .max_depth = 128});
+    std::vector<vc::entity_handle> handles;
+    std::vector<ball> balls;
+    for (int i = 0; i < 4'800; ++i) {
+        const double size = std::ldexp(0.75, 32 - i % 160);
+        balls.push_back({{size, size * (i / 160) / 32, 0}, 0});
+        handles.push_back(*tree.insert(balls.back(), i));
+    }
+    failures += tree.stats().depth >= 128 ? 0 : 1;
+    ON_FIBER(tree.for_each_overlapping_pair(visit));
+    ON_FIBER(tree.move_all(handles, balls));
+    ON_FIBER(tree.for_each_leaf(vc::universe{}, visit));
+    common_calls(tree);
+}
+
 void interest_calls(const scene& world, const auto& execute) {
     subject = "interest";
     vc::interest_manager<point, int> server;
@@ -359,6 +377,7 @@ int main(int argument_count, char** /*arguments*/) {
     all_calls(scene(100), vc::serial_executor{});
     all_calls(scene(1'500), vc::serial_executor{});
     all_calls(scene(1'500), jobs);
+    deepest_tree_calls();
     if (failures != 0) std::printf("%d calls took more than %zu KB of stack.\n", failures, fiber_kilobytes);
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -103,18 +103,22 @@ private:
         for (const S each : {root.overhang, root.typical_cell, root.largest_side}) out.real(each);
     }
 
-    /// This and `read_node` recurse no deeper than a tree can be.
+    /// This and `read_node` recurse no deeper than a tree can be. The work is in other frames, so that these are small.
     static void write_node(byte_writer& out, const forest_type& trees, node_index index) {
+        if (!write_own_fields(out, trees, index)) return;
+        for (std::uint32_t i = 0; i < child_count; ++i) write_node(out, trees, trees[index].child(i));
+    }
+
+    /// Returns whether it has children.
+    VICINITY_NOINLINE static bool write_own_fields(byte_writer& out, const forest_type& trees, node_index index) {
         const tree_node<S, N>& own = trees[index];
         out.u32(own.is_leaf() ? own.count() : branch);
         if (trees.store_.has_layers()) out.u32(trees.layers_[index]);
         out.integer(trees.site_of(index).departures);
-        if (!own.is_leaf()) {
-            for (std::uint32_t i = 0; i < child_count; ++i) write_node(out, trees, own.child(i));
-            return;
-        }
+        if (!own.is_leaf()) return true;
         for (std::uint32_t i = 0; i < own.count(); ++i) out.u32(trees.store_.entity_at(own.slot(i)));
         if (trees.has_bounds() && own.count() != 0) out.corners(trees.bounds_of(index));
+        return false;
     }
 
     /// Nodes are made before they are read. So they are refused unless the bytes that are left could describe them all.
@@ -154,28 +158,43 @@ private:
 
     /// Returns how many entities are in the node or below it.
     std::uint32_t read_node(node_index index) {
-        --unread_nodes_;
-        const std::uint32_t count = in_.u32();
-        const layer_mask layers = trees_.store_.has_layers() ? in_.u32() : 0;
-        trees_.sites_[index].departures = in_.integer<std::uint32_t>();
+        const node_header header = read_header(index);
         if (!in_.is_sound()) return 0;
-        const std::uint32_t total = count == branch ? read_branch(index) : read_leaf(index, count);
-        if (!trees_.store_.has_layers()) return total;
-        trees_.layers_[index] |= layers;
-        if (const node_index parent = trees_.site_of(index).parent; parent != none)
-            trees_.layers_[parent] |= trees_.layers_[index];
+        std::uint32_t total = header.count != branch ? read_leaf(index, header.count) : 0;
+        if (header.count == branch) {
+            for (std::uint32_t i = 0; i < child_count; ++i) total += read_node(trees_[index].child(i));
+            total = finish_branch(index, header.is_grown, total);
+        }
+        pass_up_layers(index, header.layers);
         return total;
     }
 
-    std::uint32_t read_branch(node_index index) {
-        const bool is_grown = !trees_[index].is_leaf();
-        if (!in_.require(is_grown || (!trees_.is_overflow(index) && trees_.must_divide(index, none)))) return 0;
-        if (!is_grown) {
-            if (!announce_nodes(child_count)) return 0;
+    struct node_header {
+        std::uint32_t count;
+        layer_mask layers;
+        bool is_grown;  // It was a branch already, from a doubling of the root.
+    };
+
+    /// Gives a branch its children too.
+    VICINITY_NOINLINE node_header read_header(node_index index) {
+        --unread_nodes_;
+        const std::uint32_t count = in_.u32();
+        const node_header header{count, trees_.store_.has_layers() ? in_.u32() : 0, !trees_[index].is_leaf()};
+        trees_.sites_[index].departures = in_.integer<std::uint32_t>();
+        if (!in_.is_sound() || count != branch || header.is_grown) return header;
+        if (in_.require(!trees_.is_overflow(index) && trees_.must_divide(index, none)) && announce_nodes(child_count))
             trees_.add_children(index);
-        }
-        std::uint32_t total = 0;
-        for (std::uint32_t i = 0; i < child_count; ++i) total += read_node(trees_[index].child(i));
+        return header;
+    }
+
+    VICINITY_NOINLINE void pass_up_layers(node_index index, layer_mask layers) noexcept {
+        if (!trees_.store_.has_layers()) return;
+        trees_.layers_[index] |= layers;
+        if (const node_index parent = trees_.site_of(index).parent; parent != none)
+            trees_.layers_[parent] |= trees_.layers_[index];
+    }
+
+    VICINITY_NOINLINE std::uint32_t finish_branch(node_index index, bool is_grown, std::uint32_t total) {
         const std::uint32_t merged_count = trees_.rule().max_objects / 2;
         if (!in_.require(is_grown || total > merged_count)) return 0;
 

@@ -23,16 +23,31 @@ VICINITY_INLINE std::uint32_t count_in(const tree_view<S, N>& tree, const tree_n
     return count;
 }
 
-/// Returns a node's count if it can be part of a larger subtree. Otherwise it lists the node's subtrees, and returns
-/// `none`. It recurses no deeper than a tree can be.
+/// A branch with its children that may hold something, or a leaf with its count.
+struct opened_node {
+    node_index index;
+    lane_mask children;
+    std::uint32_t count;
+};
+
 template <scalar S, std::size_t N>
-std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, function_ref<void(node_index)> list) {
+VICINITY_NOINLINE opened_node open_node(const tree_view<S, N>& tree, node_index start) noexcept {
     const node_index index = tree.below_chain(start);
     const tree_node<S, N>& own = tree[index];
-    if (own.is_leaf()) return count_in(tree, own);
+    return own.is_leaf() ? opened_node{index, 0, count_in(tree, own)}
+                         : opened_node{index, tree.children_that_may_hold(own), 0};
+}
+
+/// Returns a node's count if it can be part of a larger subtree. Otherwise it lists the node's subtrees, and returns
+/// `none`. It recurses as deep as the tree is, so its frame must stay small.
+template <scalar S, std::size_t N>
+std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, function_ref<void(node_index)> list) {
+    const auto [index, children, count_of_leaf] = open_node(tree, start);
+    if (children == 0) return count_of_leaf;
+    const tree_node<S, N>& own = tree[index];
     std::uint64_t total = 0;
     lane_mask whole_children = 0;
-    for (lane_mask rest = tree.children_that_may_hold(own); rest != 0; rest &= rest - 1) {
+    for (lane_mask rest = children; rest != 0; rest &= rest - 1) {
         const std::uint32_t count = cut_below(tree, own.child(lowest_bit(rest)), list);
         total += count;
         if (count != 0 && count != none) whole_children |= 1U << lowest_bit(rest);
