@@ -64,6 +64,7 @@ void keep_result_of(const Call& call) {
     }
 }
 
+// NOLINTNEXTLINE(readability-identifier-naming): only the library's macros need its prefix.
 #define ON_FIBER(...) check(__LINE__, #__VA_ARGS__, [&] { keep_result_of([&] { return __VA_ARGS__; }); })
 
 using point = std::array<double, 3>;

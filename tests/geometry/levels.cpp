@@ -79,8 +79,7 @@ TEMPLATE_TEST_CASE("A sight line through a real level meets the walls that exact
     REQUIRE(all.size() == 3);
     for (const auto& [name, level] : all) {
         vc::quadtree<point, int> walls;
-        for (std::size_t i = 0; i < level.walls.size(); ++i)
-            walls.insert(vc::capsule<point>{as_point(level.walls[i][0]), as_point(level.walls[i][1]), 0}, 0);
+        for (const auto& [from, to] : level.walls) walls.insert(vc::capsule<point>{as_point(from), as_point(to), 0}, 0);
         int clear = 0;
         for (std::size_t i = 1; i < level.things.size(); i += 2) {
             const vc::segment line{as_point(level.things[i - 1]), as_point(level.things[i])};
