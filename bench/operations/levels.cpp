@@ -173,9 +173,11 @@ contest mesh_steps(std::size_t count) {
 
 void enter_workloads() {
     if (!support::has_data()) return;
-    enter("sight-lines", "float", 10'000, sight_lines);
-    enter("mesh-rays", "float", 10'000, mesh_rays);
-    enter("mesh-steps", "float", 300, mesh_steps);
+    for (const std::size_t count : {1'000U, 10'000U}) {
+        enter("sight-lines", "float", count, sight_lines);
+        enter("mesh-rays", "float", count, mesh_rays);
+    }
+    for (const std::size_t count : {300U, 1'000U}) enter("mesh-steps", "float", count, mesh_steps);
 }
 
 }  // namespace bench

@@ -1,6 +1,6 @@
 // Writes this format's file of each class, as part of the release that makes the format final. From this folder:
 //
-//     c++ -std=c++20 -I../../../include -I../.. write.cpp -o /tmp/write && /tmp/write
+//     c++ -std=c++20 -I../../../include -I../.. write.cpp -o write && ./write && rm write
 //
 // It leaves a file that exists alone, since a released one must never change.
 #include <cstdio>

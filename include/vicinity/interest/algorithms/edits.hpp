@@ -13,9 +13,10 @@ vec<S, N> center_within(const tree_engine<S, N>& tree, std::uint32_t entity) noe
     if (!tree.has_shape(entity)) return tree.center_of(entity);
     const primitive<S, N> shape = tree.primitive_of(entity);
     if (shape.kind != primitive_kind::triangle) return tree.center_of(entity);
+    const aabb<S, N> bounds = shape.position_bounds();
     return per_axis<N>([&](std::size_t a) {
-        const auto [lowest, highest] = std::minmax({shape.parts[0][a], shape.parts[1][a], shape.parts[2][a]});
-        return clamped((shape.parts[0][a] + shape.parts[1][a] + shape.parts[2][a]) / 3, lowest, highest);
+        return clamped((shape.parts[0][a] + shape.parts[1][a] + shape.parts[2][a]) / 3, bounds.lower[a],
+                       bounds.upper[a]);
     });
 }
 
