@@ -12,11 +12,12 @@ struct ignore_parts {
 };
 
 /// A type lists the members that allocate in `static void parts(auto list)`. This walks two objects' lists in step,
-/// down to the buffers.
+/// down to the buffers. Were it not inlined, its thousands of long names would overflow an object file of MinGW's.
 template <class To, class From, class Visit>
-void for_each_buffer(To& to, From& from, const Visit& visit) {
+VICINITY_INLINE void for_each_buffer(To& to, From& from, const Visit& visit) {
     if constexpr (requires { To::parts(ignore_parts{}); }) {
-        To::parts([&](auto... members) { (for_each_buffer(to.*members, from.*members, visit), ...); });
+        To::parts([&](auto... members)
+                      VICINITY_INLINE_LAMBDA { (for_each_buffer(to.*members, from.*members, visit), ...); });
     } else {
         visit(to, from);
     }

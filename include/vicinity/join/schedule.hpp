@@ -92,10 +92,10 @@ private:
     /// Takes it, for both ranges.
     static std::uint32_t first_free_phase(slice<std::uint64_t> probes, slice<std::uint64_t> partners) noexcept {
         std::uint64_t taken = 0;
-        for (const slice<std::uint64_t> granules : {probes, partners}) {
+        for (const slice<std::uint64_t>& granules : {probes, partners}) {
             for (const std::uint64_t each : granules) taken |= each;
         }
-        for (const slice<std::uint64_t> granules : {probes, partners}) {
+        for (const slice<std::uint64_t>& granules : {probes, partners}) {
             for (std::uint64_t& each : granules) each |= ~taken & (taken + 1);
         }
         return static_cast<std::uint32_t>(std::countr_one(taken));
