@@ -66,8 +66,8 @@ public:
     VICINITY_INLINE result<void> move(entity_handle entity, const Body& body) {
         if (!contains(entity)) return errc::stale_handle;
         state_.changes.note();
-        constexpr auto call = call_for<Body>(&engine::reshape, &engine::reshape_as);
-        return detail::run<call>(state_.engine, entity.index(), form_of(body));
+        return detail::run<call_for<Body>(&engine::reshape, &engine::reshape_as)>(state_.engine, entity.index(),
+                                                                                  form_of(body));
     }
 
     /// A move into another space. The handle stays valid.
@@ -81,8 +81,8 @@ public:
     template <primitive_shape<Point> Body>
     VICINITY_PER_ISA result<void> transfer(entity_handle entity, space_id space, const Body& body) {
         return edit(entity, [&]() VICINITY_INLINE_LAMBDA {
-            constexpr auto call = call_for<Body>(&engine::transfer, &engine::transfer_shape);
-            return detail::run<call>(state_.engine, entity.index(), space, form_of(body));
+            return detail::run<call_for<Body>(&engine::transfer, &engine::transfer_shape)>(
+                state_.engine, entity.index(), space, form_of(body));
         });
     }
 
