@@ -113,20 +113,26 @@ private:
         table.is_mixed = in_.flag();
         if (!in_.is_sound()) return;
 
-        const body_view<S, N> bodies = set_.bodies.view();
         std::uint32_t* const starts = set_.starts.data() + first;
-        std::uint32_t slot = starts[0] = first;
-        for (std::uint32_t cell = 0; cell < size; starts[++cell] = slot) {
-            const auto count = cell < cell_count ? in_.integer<std::uint32_t>() : 0;
-            if (!in_.require(count <= table.slots.end - slot)) return;
-            for (const std::uint32_t end = slot + count; slot < end; ++slot) {
-                if (bodies.ids[slot] == none) continue;
-                const body<S, N> each{bodies.core_at(slot), bodies.radius_at(slot), {}};
-                in_.require(table.could_hold(each, bodies.layers_at(slot)) &&
-                            table.grid.number_of(table.grid.cell_of(each.core.lower)) == cell);
-            }
+        std::uint64_t slot = starts[0] = first;
+        for (std::uint32_t cell = 0; cell < cell_count; starts[++cell] = static_cast<std::uint32_t>(slot))
+            slot += in_.integer<std::uint32_t>();
+        std::fill(starts + cell_count, starts + size + 1, table.slots.end);
+        if (in_.require(slot == table.slots.end) && in_.require(holds_its_bodies(table))) set_.tables.push_back(table);
+    }
+
+    /// Whether each body is within the table's bounds, and in its cell.
+    [[nodiscard]] bool holds_its_bodies(const row_table<S, N> table) const noexcept {
+        const body_view<S, N> bodies = set_.bodies.view();
+        const std::uint32_t* const starts = set_.starts_of(table);
+        for (std::uint32_t slot = table.slots.begin; slot < table.slots.end; ++slot) {
+            if (bodies.ids[slot] == none) continue;
+            const body<S, N> each{bodies.core_at(slot), bodies.radius_at(slot), {}};
+            const std::uint32_t cell = table.grid.number_of(table.grid.cell_of(each.core.lower));
+            if (slot < starts[cell] || slot >= starts[cell + 1] || !table.could_hold(each, bodies.layers_at(slot)))
+                return false;
         }
-        if (in_.require(slot == table.slots.end)) set_.tables.push_back(table);
+        return true;
     }
 
     /// Each ends with a table. What is left is the tail.
@@ -246,7 +252,7 @@ private:
         }
     }
 
-    static body<S, N> read_body(byte_reader& in, body_form form, const wrapping<S, N>& world) noexcept {
+    VICINITY_INLINE static body<S, N> read_body(byte_reader& in, body_form form, const wrapping<S, N>& world) noexcept {
         const aabb<S, N> core = form.has_boxes ? in.corners<S, N>() : hull(in.position<S, N>());
         const S radius = form.has_radii ? in.distance<S>() : 0;
         const bool is_box = core.lower != core.upper;
