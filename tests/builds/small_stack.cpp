@@ -255,7 +255,8 @@ void deepest_tree_calls() {
     std::vector<ball> balls;
     for (int i = 0; i < 4'800; ++i) {
         const double size = std::ldexp(0.75, 32 - i % 160);
-        balls.push_back({{size, size * (i / 160) / 32, 0}, 0});
+        const int round = i / 160;
+        balls.push_back({{size, size * round / 32, 0}, 0});
         handles.push_back(*tree.insert(balls.back(), i));
     }
     failures += tree.stats().depth >= 128 ? 0 : 1;
