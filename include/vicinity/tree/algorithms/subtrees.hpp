@@ -63,6 +63,7 @@ std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, function_
 }
 
 /// Whether a subtree's entities lie in small camps, each far smaller than its leaf's cell. It asks a few of the leaves.
+/// One that reaches its cell's border is more likely a part of a larger crowd.
 template <scalar S, std::size_t N>
 bool is_in_camps(const tree_view<S, N>& tree, node_index top) noexcept {
     std::uint32_t camps = 0;
@@ -76,8 +77,10 @@ bool is_in_camps(const tree_view<S, N>& tree, node_index top) noexcept {
         }
         const aabb<S, N> own = tree.trees->hull_of(tree[index]);
         const aabb<S, N>& cell = tree.trees->site_of(index).cell;
-        const bool is_small = 8 * largest_magnitude(own.upper - own.lower) < largest_magnitude(cell.upper - cell.lower);
-        camps += is_small && count_in(tree, tree[index]) >= 4 ? 1U : 0U;
+        const S width = largest_magnitude(own.upper - own.lower);
+        const bool is_camp =
+            8 * width < largest_magnitude(cell.upper - cell.lower) && holds(cell, inflated(own, width / 4));
+        camps += is_camp && count_in(tree, tree[index]) >= 4 ? 1U : 0U;
     }
     return camps >= 3;
 }
@@ -134,7 +137,7 @@ bool list_packets(const tree_view<S, N>& tree, leaf_walk<S, N>& walk, std::size_
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE void list_packets_below(const tree_view<S, N>& tree, node_index top, const aabb<S, N>& area,
                                           scratch<std::uint32_t>& packets) {
-    leaf_walk<S, N> walk(tree, area, top);
+    leaf_walk<S, N> walk(tree, area, tree.below_chain(top));
     std::size_t leaves_left = SIZE_MAX;
     list_packets(tree, walk, leaves_left, packets);
 }
