@@ -31,6 +31,11 @@ public:
         is_rounded_ = has_radius(from_.kind) || (has_radius(trees.kind()) && !to_center_);
 
         node_index index = trees.locate(tree.index, from_.center());
+        if (index != top) {
+            // Most searches climb, and the parent can be on its way while the leaf is scanned.
+            VICINITY_PREFETCH(&trees[trees.site_of(index).parent]);
+            VICINITY_PREFETCH(&trees.site_of(trees.site_of(index).parent));
+        }
         if (tree.may_hold(index)) scan_leaf(tree, index);
         best_.tighten();
         for (; index != top && !holds_all_nearer(trees.site_of(index).cell, overhang);
