@@ -206,6 +206,13 @@ public:
     /// Appends a slot that is as `retire` leaves it, with this even generation. A table is loaded that way.
     void add_retired(std::uint32_t generation) { slots_.push_back({generation, Record{}}); }
 
+    /// Brings such a slot to life, with the record that it has.
+    VICINITY_INLINE void revive(std::uint32_t index) noexcept {
+        VICINITY_ASSERT(!is_alive(index));
+        ++slots_[index].generation;
+        ++alive_;
+    }
+
     /// Removes everything. The generations stay, so old handles stay stale.
     void clear() noexcept {
         free_ = none;

@@ -158,12 +158,13 @@ private:
 
     /// Returns how many entities are in the node or below it.
     std::uint32_t read_node(node_index index) {
+        const bool is_grown = !trees_[index].is_leaf();  // By a doubling of the root.
         const node_header header = read_header(index);
         if (!in_.is_sound()) return 0;
         std::uint32_t total = header.count != branch ? read_leaf(index, header.count) : 0;
         if (header.count == branch) {
             for (std::uint32_t i = 0; i < child_count; ++i) total += read_node(trees_[index].child(i));
-            total = finish_branch(index, header.is_grown, total);
+            total = finish_branch(index, is_grown, total);
         }
         pass_up_layers(index, header.layers);
         return total;
@@ -172,16 +173,15 @@ private:
     struct node_header {
         std::uint32_t count;
         layer_mask layers;
-        bool is_grown;  // It was a branch already, from a doubling of the root.
     };
 
     /// Gives a branch its children too.
     VICINITY_NOINLINE node_header read_header(node_index index) {
         --unread_nodes_;
         const std::uint32_t count = in_.u32();
-        const node_header header{count, trees_.store_.has_layers() ? in_.u32() : 0, !trees_[index].is_leaf()};
+        const node_header header{count, trees_.store_.has_layers() ? in_.u32() : 0};
         trees_.sites_[index].departures = in_.integer<std::uint32_t>();
-        if (!in_.is_sound() || count != branch || header.is_grown) return header;
+        if (!in_.is_sound() || count != branch || !trees_[index].is_leaf()) return header;
         if (in_.require(!trees_.is_overflow(index) && trees_.must_divide(index, none)) && announce_nodes(child_count))
             trees_.add_children(index);
         return header;

@@ -69,28 +69,34 @@ struct snapshot_codec<spatial_tree<Point, Value>> {
         handles.lay_out(entities);
         tree.values.reserve(handles.size());
         buffer<birth>& births = snapshot_access::births_of(tree.engine);
-        births.assign(handles.size(), {});
+        births.resize(handles.size());
         snapshot_access::log_of(tree.engine).provide_for(handles.size());
         buffer<unplaced_entity<S, N>> unplaced(in.resource());
         unplaced.resize(hints != nullptr ? handles.size() : 1);
 
         counts_by_kind counts{};
         for (std::uint32_t index = 0; index < handles.size(); ++index) {
-            if (!handles.has_item(index)) continue;
-            unplaced_entity<S, N>& own = unplaced[hints != nullptr ? index : 0];
-            if (handles.is_alive(index)) read_entity(in, own, index, tree.engine);
-            tree.values.emplace(index, read_value<Value>(in));
-            if (handles.is_alive(index) && births[index].mark == birth::no_mark)
-                births[index].mark = birthmark_of(own.shape, {own.layers, own.space}, tree.values[index]);
-            if (!in.is_sound()) return;
-            if (handles.is_alive(index)) ++counts[static_cast<std::size_t>(own.shape.kind)];
-            entities.recycle(index);
-            if (hints == nullptr && handles.is_alive(index)) {
-                insert_within(in.snapshot_size() / bytes_for_a_node + free_nodes, tree.engine, own);
-            } else {
-                entities.add({});
+            if (handles.is_removed(index)) {
+                tree.values.emplace(index, read_value<Value>(in));
+                entities.revive(index);
+                entities.retire(index);
+                if (!in.is_sound()) return;
             }
-            if (handles.is_removed(index)) entities.retire(index);
+            if (!handles.is_alive(index)) continue;
+            unplaced_entity<S, N>& own = unplaced[hints != nullptr ? index : 0];
+            read_entity(in, own, index, tree.engine);
+            std::uint32_t mark = in.version() >= 2 ? in.u32() : birth::no_mark;
+            tree.values.emplace(index, read_value<Value>(in));
+            if (!in.is_sound()) return;
+            if (mark == birth::no_mark) mark = birthmark_of(own.shape, {own.layers, own.space}, tree.values[index]);
+            births[index] = {mark, birth::in_loaded_tree};
+            ++counts[static_cast<std::size_t>(own.shape.kind)];
+            if (hints != nullptr) {
+                entities.revive(index);
+            } else {
+                entities.recycle(index);
+                insert_within(in.snapshot_size() / bytes_for_a_node + free_nodes, tree.engine, own);
+            }
         }
         if (hints != nullptr) place_entities(*hints, tree.engine, unplaced.data(), counts);
         handles.free_the_rest(entities);
@@ -163,8 +169,6 @@ private:
             if (in.require(has_corners(shape.kind) && all_at_most(vec<S, N>{}, half) != 0))
                 snapshot_access::sizes_of(tree).set(index, half);
         }
-        snapshot_access::births_of(tree)[index] = {in.version() >= 2 ? in.u32() : birth::no_mark,
-                                                   birth::in_loaded_tree};
     }
 
     static constexpr auto first_shape = static_cast<unsigned>(primitive_kind::capsule);

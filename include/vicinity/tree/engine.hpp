@@ -182,7 +182,10 @@ public:
     /// The index that the next `insert` or `stage` takes, so that its value and its birth can be stored first.
     VICINITY_INLINE std::uint32_t next_index() {
         const std::uint32_t entity = entities_.prepare();
-        if (entity >= births_.size()) births_.resize(entity + std::size_t{1});
+        if (entity == births_.size()) {
+            births_.reserve_more(1);
+            births_.lengthen();
+        }
         return entity;
     }
     VICINITY_INLINE void record_birth(std::uint32_t entity, std::uint32_t mark) noexcept {

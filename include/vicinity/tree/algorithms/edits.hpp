@@ -313,6 +313,7 @@ void tree_engine<S, N>::insert_batch(body_kind of, const entity_options& options
     guard.dismiss();
     if (trees[tree].overhang > trees[tree].largest_side) trees.tree_with_oversized = tree;
     promote_oversized_bodies();
+    if (batch_.items.size() > log_.capacity()) return log_.note_all_edited();
     for (const std::uint32_t entity : batch_.entities) {
         if (entity != none) log_.note_edit(entity);
     }
