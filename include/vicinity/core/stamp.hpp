@@ -22,7 +22,7 @@ VICINITY_COLD inline std::uint64_t unrepeated_moment() noexcept {
 ///
 /// Each shared library and each instruction set has a counter of its own, and a plugin that is reloaded has a new one
 /// at the old address. So a counter starts at a hash of where it is and of when it was first used.
-inline std::uint64_t unique_stamp() noexcept {
+VICINITY_NOINLINE inline std::uint64_t unique_stamp() noexcept {
     static std::atomic<std::uint64_t> next{
         scrambled(scrambled(unrepeated_moment()) + reinterpret_cast<std::uintptr_t>(&next))};
     return next.fetch_add(1, std::memory_order_relaxed);

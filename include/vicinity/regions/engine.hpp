@@ -75,8 +75,7 @@ public:
     /// Returns the slot that `add` will take. That `add` cannot fail.
     region_index prepare_to_add(region_index parent, const region_options& options);
 
-    /// The source must have the shape already.
-    region_handle add(shapes source, region_index parent, const shape_summary<S, N>& shape,
+    region_handle add(region_index parent, const shape_summary<S, N>& shape, fingerprint of_shape,
                       const region_options& options);
 
     /// Calls `forget(region)` for each of the subtree.

@@ -170,7 +170,9 @@ private:
             summary.bounds = bounds_of<Point>(map.shapes[region]);
         }
         tree.sequence = attached_at - 1;
-        run<&engine::add>(map.engine, map.source(), parent, summary, options);
+        const fingerprint of_shape =
+            stored_fingerprint ? fingerprint() : fingerprint_of<Point>(map.shapes[region], summary.bounds);
+        run<&engine::add>(map.engine, parent, summary, of_shape, options);
         tree.links[region].fingerprint = stored_fingerprint.value_or(tree.links[region].fingerprint);
         tree.links[region].added_at = added_at;
         tree.links[region].edited_at = edited_at;

@@ -164,7 +164,8 @@ private:
         };
         bool is_touching = depth_at(0) >= 0;
         const auto slack_at = [&](double fraction) {
-            return is_touching ? depth_at(fraction) : -depth_at(fraction) - DBL_MIN;
+            const double depth = depth_at(fraction);
+            return is_touching ? depth : -depth - DBL_MIN;
         };
         for (double start = 0;; is_touching = !is_touching) {
             const sign_change change =

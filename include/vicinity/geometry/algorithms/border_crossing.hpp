@@ -144,7 +144,7 @@ struct stretch {
     }
 
     /// Keeps the part in which a coordinate that changes from `from` to `to` is between two levels.
-    bool cut_to_levels(std::size_t axis, double low, double high, double from, double to) {
+    VICINITY_NOINLINE bool cut_to_levels(std::size_t axis, double low, double high, double from, double to) {
         return cut(low <= from, low <= to, [&] { return level_crossing(axis, low, from, to); }) &&
                cut(from <= high, to <= high, [&] { return level_crossing(axis, high, from, to); });
     }

@@ -3,7 +3,7 @@
 //
 // Leave the radii for last, and call what remains the cores. The differences of a point of one core and a point of the
 // other make a convex set, and the distance between the cores is that set's distance from the origin. The set is never
-// built. A simplex of up to four of its corners is kept, with its nearest point to the origin. Then the corner that
+// built. A simplex of up to N + 1 of its corners is kept, with its nearest point to the origin. Then the corner that
 // lies farthest toward the origin from there is added, and those that the new nearest point does not need are dropped.
 //
 // Each round bounds the answer from both sides: the simplex is in the set, and nothing lies beyond the new corner. It
@@ -22,7 +22,7 @@ struct shape_proxy {
     static constexpr std::size_t box_corners = std::size_t{1} << N;
 
     /// A point, a segment, a triangle or, in 3D, a tetrahedron.
-    static shape_proxy around(std::initializer_list<wide> corners, double reach = 0) {
+    VICINITY_NOINLINE static shape_proxy around(std::initializer_list<wide> corners, double reach = 0) {
         VICINITY_ASSERT(corners.size() >= 1 && corners.size() <= N + 1);
         shape_proxy made;
         for (const wide& corner : corners) made.add(corner);
@@ -72,13 +72,17 @@ private:
 };
 
 /// A point, a box or a sphere.
-template <scalar S, std::size_t N>
-VICINITY_NOINLINE shape_proxy<N> proxy_of(const aabb<S, N>& core, S radius) {
-    const aabb<double, N> wide = widened(core);
-    if (core.lower == core.upper) return shape_proxy<N>::around({wide.lower}, static_cast<double>(radius));
-    auto made = shape_proxy<N>::of_box([&](std::uint32_t corner) { return corner_of(wide, corner); });
-    made.radius = static_cast<double>(radius);
+template <std::size_t N>
+VICINITY_NOINLINE shape_proxy<N> proxy_of(const aabb<double, N>& core, double radius) {
+    if (core.lower == core.upper) return shape_proxy<N>::around({core.lower}, radius);
+    auto made = shape_proxy<N>::of_box([&](std::uint32_t corner) { return corner_of(core, corner); });
+    made.radius = radius;
     return made;
+}
+
+template <std::size_t N>
+shape_proxy<N> proxy_of(const aabb<float, N>& core, float radius) {
+    return proxy_of(widened(core), static_cast<double>(radius));
 }
 
 /// A box around every difference of a point of the first core and one of the second.
@@ -123,29 +127,29 @@ VICINITY_NOINLINE core_separation<N> separation_of(const shape_proxy<N>& first, 
     const double unit = power_of_two_below(largest_magnitude(differences) + tolerance);
     const double per_unit = 1 / unit;
 
-    wide3 corners[4];
-    std::size_t sources[4];  // The first's point in the high bits, and the second's in the low three.
+    wide corners[N + 1];
+    std::size_t sources[N + 1];  // The first's point in the high bits, and the second's in the low three.
     std::size_t count = 0;
     const auto propose_corner = [&](const wide& away) {
         const std::size_t i = first.support(wide{} - away);
         const std::size_t j = second.support(away);
-        corners[count] = in_3d(((first.points[i] - second.points[j]) + shift) * per_unit);
+        corners[count] = ((first.points[i] - second.points[j]) + shift) * per_unit;
         sources[count] = 8 * i + j;
     };
     propose_corner(hint == wide{} ? center_of(differences) * per_unit : hint);
-    simplex_point nearest = at_corner(corners, count++);
+    simplex_point<N> nearest = at_corner(corners, count++);
 
     wide normal{};
     double clearance = 0;
-    for (int round = 0; count < 4 && length_squared(nearest.at) > square(noise); ++round) {
+    for (int round = 0; count <= N && length_squared(nearest.at) > square(noise); ++round) {
         const double reach = length(nearest.at);
-        normal = per_axis<N>([&](std::size_t a) { return opaque(nearest.at[a] / reach); });
+        normal = nearest.at / reach;
         propose_corner(normal);
-        clearance = dot(corners[count], in_3d(normal));
+        clearance = dot(corners[count], normal);
         if (clearance >= reach - noise || round == most_rounds) break;
 
         // A step that seems to gain nothing is taken all the same, since it may still correct the direction.
-        const simplex_point next = nearest_on_simplex(corners, count + 1);
+        const simplex_point<N> next = nearest_on_simplex(corners, count + 1);
         if (next.weights[count] == 0 || next.distance_squared > square(reach + noise)) break;
         nearest = {next.at, next.distance_squared};
         const std::size_t offered = std::exchange(count, 0) + 1;
@@ -182,7 +186,7 @@ VICINITY_NOINLINE core_separation<N> separation_in_either_order(const shape_prox
         is_in_order = a.points[i / N][i % N] < b.points[i / N][i % N];
         if (a.points[i / N][i % N] != b.points[i / N][i % N]) break;
     }
-    return is_in_order ? separation_of(a, b) : separation_of(b, a);
+    return separation_of(is_in_order ? a : b, is_in_order ? b : a);
 }
 
 /// The distance between two surfaces as it is reported: zero only if they touch.

@@ -132,8 +132,9 @@ void report(interval inside, Visit& visit) {
 /// For a convex shape whose crossings are rounded. An end of the move that it contains is inside, whatever they say.
 template <class Shape, point Point, class Visit>
 void report_with_ends(interval inside, const Shape& shape, const Point& from, const Point& to, Visit& visit) {
-    if (shape.contains(from)) inside = joined(inside, {0, 0});
-    if (shape.contains(to)) inside = joined(inside, {1, 1});
+    for (const double end : {0.0, 1.0}) {
+        if (shape.contains(end == 0 ? from : to)) inside = joined(inside, {end, end});
+    }
     report(inside, visit);
 }
 

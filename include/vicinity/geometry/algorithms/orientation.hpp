@@ -56,8 +56,7 @@ public:
     /// It counts as two terms.
     VICINITY_NOINLINE void add_product(double a, double b) {
         const with_error term = exact_product(a, b);
-        add(term.error);
-        add(term.value);
+        for (const double part : {term.error, term.value}) add(part);
     }
 
     [[nodiscard]] slice<const double> parts() const noexcept { return {parts_.data(), count_}; }
@@ -80,7 +79,8 @@ private:
 };
 
 /// Twice the signed area of a triangle, if no product underflows.
-inline expansion<12> exact_determinant(const vec<double, 2>& a, const vec<double, 2>& b, const vec<double, 2>& c) {
+VICINITY_NOINLINE inline expansion<12> exact_determinant(const vec<double, 2>& a, const vec<double, 2>& b,
+                                                         const vec<double, 2>& c) {
     expansion<12> sum;
     const auto add_cross = [&](const vec<double, 2>& p, const vec<double, 2>& q) {
         sum.add_product(p[0], q[1]);
@@ -103,7 +103,7 @@ VICINITY_NOINLINE inline int exact_orientation(vec<double, 2> a, vec<double, 2> 
 }
 
 /// 1 if `c` is left of the line from `a` to `b`, -1 if right, 0 if on it.
-inline int orientation(const vec<double, 2>& a, const vec<double, 2>& b, const vec<double, 2>& c) {
+VICINITY_NOINLINE inline int orientation(const vec<double, 2>& a, const vec<double, 2>& b, const vec<double, 2>& c) {
     const double left = product(a[0] - c[0], b[1] - c[1]);
     const double right = product(a[1] - c[1], b[0] - c[0]);
     const double doubt = product(std::abs(left) + std::abs(right), 2 * epsilon<double>) + DBL_MIN;

@@ -39,9 +39,9 @@ inline std::optional<edge_contact> contact_of(const line_crossing& line) {
 }
 
 /// Calls `visit(a, b)` for the edges that may meet a part of the line through a move.
-template <scalar S, class Visit>
-void for_each_edge_along(const edge_index<S>& edges, const flat_vec& from, const flat_vec& to, interval part,
-                         const Visit& visit) {
+template <scalar S>
+VICINITY_NOINLINE void for_each_edge_along(const edge_index<S>& edges, const flat_vec& from, const flat_vec& to,
+                                           interval part, function_ref<void(const flat_vec&, const flat_vec&)> visit) {
     const line<2> path{from, to - from};
     const double slack =
         product(largest_magnitude(from) + largest_magnitude(to) + largest_magnitude(widened(edges.bounds())),
@@ -69,7 +69,8 @@ using edge_contacts = local_buffer<edge_contact, 16>;
 
 /// In the order in which the move meets them.
 template <scalar S>
-void find_contacts(const edge_index<S>& edges, const flat_vec& from, const flat_vec& to, edge_contacts& contacts) {
+VICINITY_NOINLINE void find_contacts(const edge_index<S>& edges, const flat_vec& from, const flat_vec& to,
+                                     edge_contacts& contacts) {
     if (from == to) return;
     for_each_edge_along(edges, from, to, {}, [&](const flat_vec& a, const flat_vec& b) {
         if (const auto met = contact_of({a, b, from, to})) {

@@ -99,7 +99,7 @@ nearest_edge nearest_of_parts(const edge_index<S>& edges, const flat_vec& p, con
 
 /// From outside, this is the polygon's boundary under either rule.
 template <scalar S>
-nearest_edge nearest_of_edges(const edge_index<S>& edges, const flat_vec& p) {
+VICINITY_NOINLINE nearest_edge nearest_of_edges(const edge_index<S>& edges, const flat_vec& p) {
     return nearest_of_parts(edges, p, [](const flat_vec& a, const flat_vec& b, const auto& offer) { offer(a, b); });
 }
 

@@ -22,7 +22,7 @@ struct sector {
 
     [[nodiscard]] bool is_convex() const noexcept { return side[0] >= 0; }
 
-    [[nodiscard]] bool contains(const wide& point) const {
+    [[nodiscard]] VICINITY_NOINLINE bool contains(const wide& point) const {
         const wide offset = point - apex;
         return length_squared(offset) <= square(range) &&
                is_in_angle(offset, product(largest_magnitude(offset), 8 * epsilon<double>));
@@ -175,28 +175,33 @@ private:
         return side_touches(other, one, middle, halvings - 1) || side_touches(other, middle, next, halvings - 1);
     }
 
+    /// For a cross product, which in 2D is one number.
+    static double scaled(double v, double factor) { return product(v, factor); }
+    static wide scaled(const wide& v, double factor) { return v * factor; }
+
     /// The times at which a path from the apex's point of view may cross the side. There `aside * cosine` and
     /// `along * sine` have one square, which is a quadratic. Its discriminant is written with cross products, since the
     /// textbook form cancels for a cone that is nearly flat. The third time is that of the plane through the apex.
     [[nodiscard]] std::array<double, 3> side_crossings(const line<N>& path) const {
         const double unit = power_of_two_below(largest_magnitude(path.origin) + largest_magnitude(path.step));
-        const wide3 origin = in_3d(path.origin / unit);
-        const wide3 step = in_3d(path.step / unit);
-        const wide3 aside = cross(origin, in_3d(axis)) * side[0];
-        const wide3 aside_rate = cross(step, in_3d(axis)) * side[0];
-        const double along = product(dot(origin, in_3d(axis)), side[1]);
-        const double along_rate = product(dot(step, in_3d(axis)), side[1]);
+        const wide origin = path.origin / unit;
+        const wide step = path.step / unit;
+        const auto aside = scaled(cross(origin, axis), side[0]);
+        const auto aside_rate = scaled(cross(step, axis), side[0]);
+        const double along = product(dot(origin, axis), side[1]);
+        const double along_rate = product(dot(step, axis), side[1]);
 
         const double half_linear = dot(aside, aside_rate) - product(along, along_rate);
-        const double root = square_root(
-            greater(length_squared(aside_rate * along - aside * along_rate) - squared_cross(aside, aside_rate), 0.0));
+        const auto mixed = scaled(aside_rate, along) - scaled(aside, along_rate);
+        double discriminant = dot(mixed, mixed);
+        if constexpr (N == 3) discriminant -= squared_cross(aside, aside_rate);
+        const double root = square_root(greater(discriminant, 0.0));
         const double larger = half_linear > 0 ? -half_linear - root : root - half_linear;
         const auto fraction = [](double above, double below) {
             return std::abs(above) < std::abs(below) ? above / below : 0;
         };
-        return {fraction(larger, length_squared(aside_rate) - square(along_rate)),
-                fraction(length_squared(aside) - square(along), larger),
-                fraction(-dot(origin, in_3d(axis)), dot(step, in_3d(axis)))};
+        return {fraction(larger, dot(aside_rate, aside_rate) - square(along_rate)),
+                fraction(dot(aside, aside) - square(along), larger), fraction(-dot(origin, axis), dot(step, axis))};
     }
 };
 

@@ -148,13 +148,26 @@ struct custom_members {
 template <point Point, class Shape>
 inline constexpr auto custom_member_table = custom_members<Point, Shape>::make();
 
-/// A type that derives from a built-in shape may hide its members, so it counts as the user's own.
-struct shape_viewer {
-    template <point Point>
-    using view = shape_view<scalar_of<Point>, dimensions_of<Point>>;
+template <class Shape>
+inline constexpr bool is_shape_variant = false;
 
+template <class Point, class... Shapes>
+inline constexpr bool is_shape_variant<shape_variant<Point, Shapes...>> = true;
+
+struct shape_viewer {
     template <point Point, class Shape>
-    VICINITY_INLINE static view<Point> of(const Shape& shape) {
+    VICINITY_INLINE static shape_view<scalar_of<Point>, dimensions_of<Point>> of(const Shape& shape) {
+        if constexpr (is_shape_variant<Shape>) {
+            return shape.visit([](const auto& held) { return of<Point>(held); });
+        } else {
+            return form_of<Point>(shape);
+        }
+    }
+
+    /// What the view holds. A type that derives from a built-in shape may hide its members, so it counts as the user's
+    /// own.
+    template <point Point, class Shape>
+    VICINITY_INLINE static auto form_of(const Shape& shape) {
         if constexpr (has_plain_form<Shape>) {
             return plain_form<Shape>::of(shape);
         } else {
@@ -164,14 +177,9 @@ struct shape_viewer {
     }
 
     template <point_3d Point, class Footprint>
-    static view<Point> of(const prism<Point, Footprint>& shape) {
+    static prism_view<scalar_of<Point>> form_of(const prism<Point, Footprint>& shape) {
         return prism_view<scalar_of<Point>>(of<ground_point<scalar_of<Point>>>(shape.footprint()),
                                             {shape.up(), shape.bottom(), shape.top()});
-    }
-
-    template <point Point, class... Shapes>
-    VICINITY_INLINE static view<Point> of(const shape_variant<Point, Shapes...>& shape) {
-        return shape.visit([](const auto& held) { return of<Point>(held); });
     }
 };
 

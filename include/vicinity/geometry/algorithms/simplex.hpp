@@ -9,34 +9,39 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-using wide3 = vec<double, 3>;
-
-template <std::size_t N>
-wide3 in_3d(const vec<double, N>& v) {
-    return {{v.at[0], v.at[1], N == 3 ? v.at[N - 1] : 0}};
+// In 2D a cross product points out of the plane, and is only its one coordinate. With these two, the same formulas
+// serve for both dimensions.
+inline double dot(double a, double b) {
+    return product(a, b);
+}
+inline vec<double, 2> cross(const vec<double, 2>& v, double out_of_plane) {
+    return {{product(v[1], out_of_plane), 0 - product(v[0], out_of_plane)}};
 }
 
+template <std::size_t N>
 struct simplex_point {
-    wide3 at{};
+    vec<double, N> at{};
     double distance_squared = 0;  // With whole numbers only its one division rounds.
-    double weights[4]{};          // One for each corner. Those that play no part have zero.
+    double weights[N + 1]{};      // One for each corner. Those that play no part have zero.
 };
 
-inline simplex_point at_corner(const wide3* corners, std::size_t i) {
-    simplex_point found{corners[i], length_squared(corners[i])};
+template <std::size_t N>
+simplex_point<N> at_corner(const vec<double, N>* corners, std::size_t i) {
+    simplex_point<N> found{corners[i], length_squared(corners[i])};
     found.weights[i] = 1;
     return found;
 }
 
-VICINITY_NOINLINE inline simplex_point nearest_on_edge(const wide3* corners, std::size_t i, std::size_t j) {
-    const wide3 step = corners[j] - corners[i];
+template <std::size_t N>
+VICINITY_NOINLINE simplex_point<N> nearest_on_edge(const vec<double, N>* corners, std::size_t i, std::size_t j) {
+    const vec<double, N> step = corners[j] - corners[i];
     const double span = length_squared(step);
     const double before = -dot(corners[i], step);
     const double after = dot(corners[j], step);
     if (before <= 0 || after <= 0 || span < DBL_MIN) return at_corner(corners, before <= 0 ? i : j);
 
-    const wide3 moment = cross(corners[i], step);
-    simplex_point found{cross(step, moment) * (1 / span), length_squared(moment) / span};
+    const auto moment = cross(corners[i], step);
+    simplex_point<N> found{cross(step, moment) * (1 / span), dot(moment, moment) / span};
     found.weights[i] = after / (before + after);
     found.weights[j] = before / (before + after);
     return found;
@@ -44,53 +49,57 @@ VICINITY_NOINLINE inline simplex_point nearest_on_edge(const wide3* corners, std
 
 /// The weight of a corner is the area that the origin's projection makes with the opposite edge. If one is not
 /// positive, the nearest point is on such an edge. A triangle with next to no area is only its edges.
-VICINITY_NOINLINE inline simplex_point nearest_on_face(const wide3* corners, std::size_t i, std::size_t j,
-                                                       std::size_t k) {
+template <std::size_t N>
+VICINITY_NOINLINE simplex_point<N> nearest_on_face(const vec<double, N>* corners, std::size_t i, std::size_t j,
+                                                   std::size_t k) {
     const std::size_t ring[] = {i, j, k, i, j};
-    const wide3 first = corners[j] - corners[i];
-    const wide3 second = corners[k] - corners[i];
+    const vec<double, N> first = corners[j] - corners[i];
+    const vec<double, N> second = corners[k] - corners[i];
     const double size = square(length_squared(first) + length_squared(second));
-    wide3 normal = cross(first, second);
+    auto normal = cross(first, second);
     // The cross product of nearly parallel edges is mostly rounding. Made square first, they lose nothing.
-    if (length_squared(normal) < size / 4096 && length_squared(first) >= DBL_MIN)
+    if (dot(normal, normal) < size / 4096 && length_squared(first) >= DBL_MIN)
         normal = cross(first, second - first * (dot(first, second) / length_squared(first)));
-    const double area_squared = length_squared(normal);
+    const double area_squared = dot(normal, normal);
 
     double areas[3]{};
     for (std::size_t n = 0; n < 3 && area_squared > product(size, 1e-20) + DBL_MIN; ++n)
         areas[n] = dot(normal, cross(corners[ring[n + 1]], corners[ring[n + 2]] - corners[ring[n + 1]]));
 
-    simplex_point found{{}, DBL_MAX};
+    simplex_point<N> found{{}, DBL_MAX};
     for (std::size_t n = 0; n < 3; ++n) {
         if (areas[n] > 0) continue;
-        const simplex_point on_edge = nearest_on_edge(corners, ring[n + 1], ring[n + 2]);
+        const simplex_point<N> on_edge = nearest_on_edge(corners, ring[n + 1], ring[n + 2]);
         if (on_edge.distance_squared < found.distance_squared) found = on_edge;
     }
     if (found.distance_squared < DBL_MAX) return found;
 
-    const double height = dot(normal, corners[i]);
-    found = {normal * (height / area_squared), square(height) / area_squared};
+    found = {};
+    if constexpr (N == 3) {
+        const double height = dot(normal, corners[i]);
+        found = {normal * (height / area_squared), square(height) / area_squared};
+    }
     for (std::size_t n = 0; n < 3; ++n) found.weights[ring[n]] = areas[n] / ((areas[0] + areas[1]) + areas[2]);
     return found;
 }
 
 /// The volumes that the origin makes with the faces are its weights, if it is inside. In a flat tetrahedron they are
 /// only rounding, so they are believed only if the point that they give is much nearer than every face.
-inline simplex_point nearest_in_tetrahedron(const wide3* corners) {
-    simplex_point on_face{{}, DBL_MAX};
-    simplex_point inside;
+inline simplex_point<3> nearest_in_tetrahedron(const vec<double, 3>* corners) {
+    simplex_point<3> on_face{{}, DBL_MAX};
+    simplex_point<3> inside;
     double total = 0;
     for (std::size_t n = 0; n < 4; ++n) {
         const std::size_t i = (n + 1) % 4;
         const std::size_t j = (n + 2) % 4;
         const std::size_t k = (n + 3) % 4;
-        const simplex_point next = nearest_on_face(corners, i, j, k);
+        const simplex_point<3> next = nearest_on_face(corners, i, j, k);
         if (next.distance_squared < on_face.distance_squared) on_face = next;
         inside.weights[n] = std::abs(dot(corners[i], cross(corners[j] - corners[i], corners[k] - corners[i])));
         total += inside.weights[n];
     }
     if (total < DBL_MIN) return on_face;
-    wide3 weighted{};
+    vec<double, 3> weighted{};
     for (std::size_t n = 0; n < 4; ++n) {
         inside.weights[n] /= total;
         weighted = weighted + corners[n] * inside.weights[n];
@@ -98,10 +107,13 @@ inline simplex_point nearest_in_tetrahedron(const wide3* corners) {
     return product(length_squared(weighted), 4.0) < on_face.distance_squared ? inside : on_face;
 }
 
-inline simplex_point nearest_on_simplex(const wide3* corners, std::size_t count) {
-    VICINITY_ASSERT(count >= 2 && count <= 4);
-    if (count == 2) return nearest_on_edge(corners, 0, 1);
-    return count == 3 ? nearest_on_face(corners, 0, 1, 2) : nearest_in_tetrahedron(corners);
+template <std::size_t N>
+simplex_point<N> nearest_on_simplex(const vec<double, N>* corners, std::size_t count) {
+    VICINITY_ASSERT(count >= 2 && count <= N + 1);
+    if constexpr (N == 3) {
+        if (count == 4) return nearest_in_tetrahedron(corners);
+    }
+    return count == 2 ? nearest_on_edge(corners, 0, 1) : nearest_on_face(corners, 0, 1, 2);
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

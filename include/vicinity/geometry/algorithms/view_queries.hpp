@@ -53,11 +53,13 @@ S rounding_of(const shape_view<S, N>& shape) noexcept {
 /// polygon count too. That spares the exact arithmetic which tells them apart.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE S distance_to_surface(const shape_view<S, N>& shape, const vec<S, N>& p) {
-    if constexpr (N == 2) {
-        if (const polygon_view<S>* const flat = shape.polygon_or_prism())
-            return distance_from_squared<S>(nearest_of_edges(*flat->edges, converted<double>(p)).distance_squared);
-    }
-    return vicinity::distance_to_boundary(shape, to_point<std::array<S, N>>(p));
+    return distance_from_squared<S>(shape.visit([&]<class Held>(const Held& held) {
+        if constexpr (std::same_as<Held, polygon_view<S>>) {
+            return nearest_of_edges(*held.edges, converted<double>(p)).distance_squared;
+        } else {
+            return boundary_distance<Held>::squared(held, to_point<std::array<S, N>>(p));
+        }
+    }));
 }
 
 /// Half the side of a cube that fits in a ball, less what rounding may cost among numbers of some magnitude.

@@ -48,11 +48,17 @@ struct primitive {
 
     [[nodiscard]] VICINITY_NOINLINE errc validate() const {
         if (kind == primitive_kind::oriented_box) return as_oriented_box().validate().error();
+        if (const errc error = validate_positions(); error != errc::ok) return error;
+        const bool is_inverted = kind == primitive_kind::box && all_at_most(parts[0], parts[1]) == 0;
+        return is_inverted ? errc::invalid_shape : validate_size(radius);
+    }
+
+    /// All that a move can spoil.
+    [[nodiscard]] errc validate_positions() const {
         for (std::size_t i = 0; i < position_count(); ++i) {
             if (!is_in_range(parts[i])) return fault_of(parts[i]);
         }
-        const bool is_inverted = kind == primitive_kind::box && all_at_most(parts[0], parts[1]) == 0;
-        return is_inverted ? errc::invalid_shape : validate_size(radius);
+        return errc::ok;
     }
 
     [[nodiscard]] VICINITY_NOINLINE shape_proxy<N> proxy() const {
@@ -75,7 +81,7 @@ struct primitive {
     }
 
     /// Around those of its members that are positions.
-    [[nodiscard]] aabb<S, N> position_bounds() const {
+    [[nodiscard]] VICINITY_NOINLINE aabb<S, N> position_bounds() const {
         aabb<S, N> all = hull(parts[0]);
         for (std::size_t i = 1; i < position_count(); ++i) all = hull(all, hull(parts[i]));
         return all;
@@ -85,7 +91,7 @@ struct primitive {
     [[nodiscard]] vec<S, N> center() const { return center_of(position_bounds()); }
 
     /// Each point is rounded once, so shapes that share one still do.
-    [[nodiscard]] primitive translated(const vec<double, N>& offset) const {
+    [[nodiscard]] VICINITY_NOINLINE primitive translated(const vec<double, N>& offset) const {
         primitive moved = *this;
         for (std::size_t i = 0; i < position_count(); ++i)
             moved.parts[i] = converted<S>(converted<double>(parts[i]) + offset);

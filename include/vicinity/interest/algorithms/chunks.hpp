@@ -1,6 +1,7 @@
 // A perceiver's chunks. They are few, so each survey lists them all, sorted by id, and compares with the last list.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/interest/algorithms/visibility.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -14,7 +15,7 @@ void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
         out.push_back({leaf.id, from.space, leaf.cell, leaf.depth});
         return true;
     });
-    std::sort(out.begin() + first, out.end(), [&](const loaded_chunk<S, N>& a, const loaded_chunk<S, N>& b) {
+    quicksort(out.begin() + first, out.end(), [&](const loaded_chunk<S, N>& a, const loaded_chunk<S, N>& b) {
         if (a.id != b.id || a.cell == b.cell) return a.id < b.id;
         const auto key_of = [&](const aabb<S, N>& cell) {
             return std::pair(distance_squared(from.core, cell), std::bit_cast<std::array<S, 2 * N>>(cell));

@@ -65,8 +65,8 @@ private:
     }
 
     /// A position on a border is in several.
-    void for_each_leaf_at(space_id space, const vec<S, N>& position,
-                          function_ref<void(const leaf_summary<S, N>&)> visit) noexcept {
+    VICINITY_NOINLINE void for_each_leaf_at(space_id space, const vec<S, N>& position,
+                                            function_ref<void(const leaf_summary<S, N>&)> visit) noexcept {
         if (!is_needed() || !is_in_range(position)) return;
         bool is_in_lasting_leaf = false;
         const auto visit_chunk = [&](const leaf_summary<S, N>& leaf) {

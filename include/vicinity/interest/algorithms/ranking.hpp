@@ -1,7 +1,8 @@
-// Sorting and selecting ranks. A survey has a few dozen at most, in no pattern, so the standard algorithms would spend
+// Sorting and selecting ranks. A survey has a few dozen at most, in no pattern, so the general algorithms would spend
 // their time on mispredicted branches. Each has a quicker way for the usual case, and they take the rest.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/interest/storage/records.hpp>
 #include <vicinity/simd/ranking.hpp>
 
@@ -28,7 +29,8 @@ VICINITY_NOINLINE bool try_to_sort_by_measure(slice<view_rank<S>> ranks) noexcep
 template <scalar S>
 VICINITY_NOINLINE void sort_ranks(slice<view_rank<S>> ranks) noexcept {
     constexpr std::size_t fewest_to_count = 5;
-    if (ranks.size() < fewest_to_count || !try_to_sort_by_measure(ranks)) std::sort(ranks.begin(), ranks.end());
+    if (ranks.size() < fewest_to_count || !try_to_sort_by_measure(ranks))
+        quicksort(ranks.begin(), ranks.end(), is_less{});
 }
 
 /// Puts the best `count` first, and the worst of those last among them.
@@ -38,7 +40,7 @@ VICINITY_NOINLINE void select_best(view_rank<S>* begin, view_rank<S>* end, std::
     if (count == 0) return;
     view_rank<S>* const last_kept = begin + (count - 1);
     if (end - last_kept > 3) {
-        if (!try_to_sort_by_measure<S>({begin, end})) std::nth_element(begin, last_kept, end);
+        if (!try_to_sort_by_measure<S>({begin, end})) quickselect(begin, last_kept, end, is_less{});
         return;
     }
     // Mostly just one or two are too many. A scan for each of those mispredicts few branches.

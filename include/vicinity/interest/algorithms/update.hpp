@@ -7,6 +7,7 @@
 //            frees what was removed.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/interest/algorithms/chunks.hpp>
 #include <vicinity/interest/algorithms/survey.hpp>
 #include <vicinity/interest/algorithms/tracing.hpp>
@@ -20,8 +21,8 @@ void order_perceivers(interest_store<S, N>& store) {
     const slice<std::uint32_t> listed = all.changes.items();
     std::uint32_t* const first_alive =
         std::partition(listed.begin(), listed.end(), [&](std::uint32_t index) { return !all.alive.contains(index); });
-    std::sort(listed.begin(), first_alive);
-    if (listed.size() <= all.records.slot_count() / 32) return std::sort(first_alive, listed.end());
+    quicksort(listed.begin(), first_alive, is_less{});
+    if (listed.size() <= all.records.slot_count() / 32) return quicksort(first_alive, listed.end(), is_less{});
     // Many are picked out of all sooner than they are sorted.
     std::uint32_t* next = first_alive;
     all.for_each([&](perceiver_index index) {
@@ -142,7 +143,7 @@ void list_wake_changes(interest_store<S, N>& store) {
         VICINITY_ASSERT(before + plan.tallies[entity].change >= 0);
         return (before == 0) != (before + plan.tallies[entity].change == 0);
     });
-    std::sort(plan.tallied.begin(), last);
+    quicksort(plan.tallied.begin(), last, is_less{});
     plan.wake_changes.clear();
     for (const std::uint32_t entity : slice(plan.tallied.begin(), last)) {
         if (store.wakers[entity] == 0) continue;

@@ -80,7 +80,7 @@ private:
                                         candidates_.begin());
     }
 
-    [[nodiscard]] candidate find(region_index region) const noexcept {
+    [[nodiscard]] VICINITY_NOINLINE candidate find(region_index region) const noexcept {
         const std::size_t place =
             place_after([&](const candidate& each) { return key_of(each.region) < key_of(region); });
         return place < candidates_.size() && candidates_[place].region == region ? candidates_[place] : candidate{};
@@ -126,7 +126,6 @@ private:
     /// Finds the stretches along which the agent is in each candidate.
     void add_borders() {
         crossing_list borders(ordering_);
-        const stretch_finder finder{crossings_.resource()};
         for (std::uint32_t place = 0; place < candidates_.size(); ++place) {
             const auto add = [&](const stretch& inside, slice<const face_crossing> faces) {
                 for (const bool is_leave : {false, true}) {
@@ -138,13 +137,17 @@ private:
             };
             const region_index region = candidates_[place].region;
             if (region == root_index) {
-                add({}, {});
-            } else if (leg_.radius > 0) {
-                finder.find_near(map_.shape_of(region), leg_.from, leg_.to, leg_.radius,
-                                 map_.is_touched(region, leg_.from, leg_.radius),
-                                 map_.is_touched(region, leg_.to, leg_.radius), add);
+                borders.add(start_of_move(), place, false);
+                borders.add(end_of_move(), place, true);
+                continue;
+            }
+            const shape_view<S, N> shape = map_.shape_of(region);
+            const stretch_finder<S, N> finder(shape, leg_.from, leg_.to, crossings_.resource(), add);
+            if (leg_.radius > 0) {
+                finder.find_near(leg_.radius, map_.is_touched(region, leg_.from, leg_.radius),
+                                 map_.is_touched(region, leg_.to, leg_.radius));
             } else {
-                finder.find_in(map_.shape_of(region), leg_.from, leg_.to, add);
+                finder.find();
             }
         }
         add_stretches(borders, false);

@@ -21,7 +21,7 @@ public:
 
     /// A stretch is given as its enters and then its leaves, at least one of each. The last enter and the first leave
     /// count.
-    void add(const border_crossing& at, std::uint32_t owner, bool is_leave) {
+    VICINITY_NOINLINE void add(const border_crossing& at, std::uint32_t owner, bool is_leave) {
         crossings_.push_back({at, owner, is_leave, -1});
     }
 

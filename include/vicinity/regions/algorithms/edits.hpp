@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vicinity/core/undo_guard.hpp>
-#include <vicinity/regions/algorithms/reader.hpp>
+#include <vicinity/regions/engine.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -18,7 +18,7 @@ region_index regions_engine<S, N>::prepare_to_add(region_index parent, const reg
 }
 
 template <scalar S, std::size_t N>
-region_handle regions_engine<S, N>::add(shapes source, region_index parent, const shape_summary<S, N>& shape,
+region_handle regions_engine<S, N>::add(region_index parent, const shape_summary<S, N>& shape, fingerprint of_shape,
                                         const region_options& options) {
     const region_handle handle = tree.nodes.add(
         {.bounds = shape.bounds, .fills_bounds = shape.is_box || shape.is_universe, .is_enabled = options.enabled});
@@ -35,9 +35,7 @@ region_handle regions_engine<S, N>::add(shapes source, region_index parent, cons
     names.commit(region, parent);
     list_name_path(region);
     ++tree.additions;
-    const shape_view<S, N> view = region_reader<S, N>({*this, source}).shape_of(region);
-    tree.links[region].fingerprint =
-        fingerprint().add_shape(view, shape.bounds).add(options.coordinate_system, names.name_of(region)).value() | 1U;
+    tree.links[region].fingerprint = of_shape.add(options.coordinate_system, names.name_of(region)).value() | 1U;
     log.append({shape.bounds, tree.nodes[region].system, no_region});
     return handle;
 }

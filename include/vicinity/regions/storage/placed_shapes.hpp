@@ -14,12 +14,6 @@
 namespace vicinity::detail::inline VICINITY_ISA {
 
 template <class Shape>
-inline constexpr bool is_shape_variant = false;
-
-template <class Point, class... Shapes>
-inline constexpr bool is_shape_variant<shape_variant<Point, Shapes...>> = true;
-
-template <class Shape>
 inline constexpr bool is_polygon = false;
 
 template <class Point>

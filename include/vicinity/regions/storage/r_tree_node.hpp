@@ -152,7 +152,7 @@ struct alignas(64) r_tree_node : child_packet<S, N> {
         const std::size_t count = entries.size();
         const slice<entry> before = entries.first(count * low / (low + high));
         const slice<entry> after = entries.subspan(before.size());
-        std::nth_element(entries.data(), after.data(), entries.data() + count, order);
+        quickselect(entries.data(), after.data(), entries.data() + count, order);
         const auto is_level = [&, line = order.place_of(after[0])](const entry& each) {
             return order.place_of(each) == line;
         };
@@ -164,7 +164,7 @@ struct alignas(64) r_tree_node : child_packet<S, N> {
             return ways * least <= share && share <= ways * most;
         };
         if (!fits(cut, low) || !fits(count - cut, high)) return before.size();
-        if (cut != before.size()) std::nth_element(entries.data(), entries.data() + cut, entries.data() + count, order);
+        if (cut != before.size()) quickselect(entries.data(), entries.data() + cut, entries.data() + count, order);
         return cut;
     }
 

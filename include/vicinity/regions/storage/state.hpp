@@ -65,12 +65,13 @@ struct region_state {
         if (const errc error = summarize<Point>(shape, summary); error != errc::ok) return error;
         if (!name_table::is_valid(chosen.name)) return errc::invalid_name;
         if (engine.tree.nodes.is_full() || engine.tree.nodes.size() >= size_limit) return errc::limit_reached;
+        const fingerprint of_shape = fingerprint_of<Point>(shape, summary.bounds);
         const region_index region = run<&engine_type::prepare_to_add>(engine, parent, chosen);
         shapes.set(region, std::move(shape));
         undo_guard guard([&] { shapes.erase(region); });
         values.emplace(region, std::move(value));
         guard.dismiss();
-        return run<&engine_type::add>(engine, source(), parent, summary, chosen);
+        return run<&engine_type::add>(engine, parent, summary, of_shape, chosen);
     }
 
     template <class Kind>

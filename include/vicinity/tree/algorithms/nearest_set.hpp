@@ -1,6 +1,7 @@
 // The k nearest of the items offered.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/scratch.hpp>
 #include <vicinity/core/flow.hpp>
 #include <vicinity/core/function_ref.hpp>
@@ -105,8 +106,7 @@ private:
             for (std::size_t i = 0; i < size_; ++i) sorted_[places[i]] = {distances_[i], indices_[i]};
         } else {
             for (std::size_t i = 0; i < size_; ++i) sorted_[i] = {distances_[i], indices_[i]};
-            std::nth_element(sorted_.begin(), sorted_.begin() + (kept - 1), sorted_.end(), is_nearer{});
-            std::sort(sorted_.begin(), sorted_.begin() + kept, is_nearer{});
+            partial_quicksort(sorted_.begin(), sorted_.begin(), sorted_.begin() + kept, sorted_.end(), is_nearer{});
         }
         for (std::size_t i = 0; i < kept; ++i) {
             distances_[i] = sorted_[i].distance_squared;

@@ -194,10 +194,12 @@ using shape_test = function_ref<bool(const aabb<S, N>& bounds, const placed_shap
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE std::uint32_t* sift_shapes(const tree_view<S, N>& tree, slice<std::uint32_t> slots,
                                              shape_test<S, N> is_hit) {
-    return std::remove_if(slots.begin(), slots.end(), [&](std::uint32_t slot) {
+    std::uint32_t* end = slots.begin();  // `std::remove_if` would compile eight copies of the test.
+    for (const std::uint32_t slot : slots) {
         const placed_shape<S, N>* const shape = tree.shape_at(slot);
-        return shape != nullptr && !is_hit(tree.trees->store().bodies().core_at(slot), *shape);
-    });
+        if (shape == nullptr || is_hit(tree.trees->store().bodies().core_at(slot), *shape)) *end++ = slot;
+    }
+    return end;
 }
 
 /// A box or a sphere has to span several leaves each way before enough of them lie wholly inside it.

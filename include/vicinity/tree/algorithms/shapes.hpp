@@ -15,20 +15,22 @@ entity_handle tree_engine<S, N>::insert_shape(const primitive<S, N>& shape, cons
 
 template <scalar S, std::size_t N>
 errc tree_engine<S, N>::reshape_as(std::uint32_t entity, const primitive<S, N>& to) {
-    return place_shape(entity, {to}, std::nullopt);
+    const errc error = to.validate();
+    return error != errc::ok ? error : place_shape(entity, {to}, std::nullopt);
 }
 
 template <scalar S, std::size_t N>
 errc tree_engine<S, N>::transfer_shape(std::uint32_t entity, space_id space, const primitive<S, N>& to) {
-    return place_shape(entity, {to}, space);
+    const errc error = to.validate();
+    return error != errc::ok ? error : place_shape(entity, {to}, space);
 }
 
-/// With a space it is a transfer, and otherwise a move.
+/// With a space it is a transfer, and otherwise a move. The shape was valid where it was given.
 template <scalar S, std::size_t N>
 VICINITY_NOINLINE errc tree_engine<S, N>::place_shape(std::uint32_t entity, const placed_shape<S, N>& to,
                                                       std::optional<space_id> space) {
     const primitive<S, N> shape = to.now();
-    if (const errc error = shape.validate(); error != errc::ok) return error;
+    if (const errc error = shape.validate_positions(); error != errc::ok) return error;
     const body<S, N> bounds = detail::body_of(shape.bounds());
     boxes_.shapes().provide_for(entity);
     if (space || !try_to_move(entities_[entity], bounds)) relocate(entity, bounds, space.value_or(space_of(entity)));
