@@ -82,7 +82,7 @@ VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const triangle<Point>& s
 template <point Point>
 VICINITY_PER_ISA void draw(debug_canvas<Point>& canvas, const cone<Point>& shape, debug_color color) {
     if (!detail::is_drawable(canvas, shape, color)) return;
-    const auto solid = detail::plain_form<cone<Point>>::of(shape).solid;
+    const auto solid = detail::plain_form_of(shape).solid;
     const auto half_angle = static_cast<double>(shape.half_angle);
     const auto ahead = solid.axis * solid.range;
     const auto aside = detail::perpendicular_to(solid.axis) * solid.range;

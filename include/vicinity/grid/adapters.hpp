@@ -262,7 +262,7 @@ bool query_grid(const grid_engine_of<Point>& engine, const Shape& shape, layer_m
                shape.visit([&](const auto& held) { return query_grid<Point>(engine, held, layers, out); });
     } else if constexpr (needs_plain_form<Shape, Point>) {
         return validate_shape<Point>(shape) != errc::ok ||
-               query_grid<plain_point_of<Point>>(engine, plain_form<Shape>::of(shape), layers, out);
+               query_grid<plain_point_of<Point>>(engine, plain_form_of(shape), layers, out);
     } else {
         if (validate_shape<Point>(shape) != errc::ok) return true;
         require_tests_for<Point, Shape>(

@@ -194,8 +194,8 @@ bool may_touch([[maybe_unused]] const Shape& shape, [[maybe_unused]] const aabb_
 }
 
 template <point Point, class Shape>
-bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape,
-                      const cull_volume<dimensions_of<Point>>* lane_test, const search_scope& scope, hit_sink sink) {
+bool query_by_members(const tree_engine_for<Point>& engine, const Shape& shape, const cull_test_for<Point>* lane_test,
+                      const search_scope& scope, hit_sink sink) {
     using engine_type = tree_engine_for<Point>;
     require_tests_for<Point, Shape>([&](body_kind kind) { return run<&engine_type::holds_any>(engine, kind, scope); });
 
@@ -220,10 +220,11 @@ template <point Point, class Shape>
 bool query_by_other_shape(const tree_engine_for<Point>& engine, const Shape& shape, const search_scope& scope,
                           hit_sink sink) {
     if (validate_shape<Point>(shape) != errc::ok) return true;
-    const auto made = cull_volume_maker<Shape>::template make<dimensions_of<Point>>(shape);
-    const cull_volume<dimensions_of<Point>>* const lane_test = made ? &*made : nullptr;
+    std::optional<cull_test_for<Point>> made;
+    if constexpr (requires { shape_traits<Shape>::lane_test(shape); }) made = shape_traits<Shape>::lane_test(shape);
+    const cull_test_for<Point>* const lane_test = made ? &*made : nullptr;
     if constexpr (needs_plain_form<Shape, Point>) {
-        return query_by_members<plain_point_of<Point>>(engine, plain_form<Shape>::of(shape), lane_test, scope, sink);
+        return query_by_members<plain_point_of<Point>>(engine, plain_form_of(shape), lane_test, scope, sink);
     } else {
         return query_by_members<Point>(engine, shape, lane_test, scope, sink);
     }

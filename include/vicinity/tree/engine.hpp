@@ -4,7 +4,7 @@
 
 #include <vicinity/core/engine.hpp>
 #include <vicinity/core/executor.hpp>
-#include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/algorithms/cull_test.hpp>
 #include <vicinity/geometry/box_sizes.hpp>
 #include <vicinity/tree/storage/birth.hpp>
 #include <vicinity/tree/storage/change_log.hpp>
@@ -46,7 +46,7 @@ struct shape_request {
     function_ref<bool(const body<S, N>&)> touches;            // The exact test.
     function_ref<bool(const shape_proxy<N>&)> touches_shape;  // The same for an entity that has a shape.
     function_ref<coverage(const aabb<S, N>&)> covering;       // It may say `touches` when in doubt.
-    const cull_volume<N>* lane_test;  // Optional. The three above then get only what it cannot decide.
+    const cull_test<S, N>* lane_test;  // Optional. The three above then get only what it cannot decide.
 };
 
 template <scalar S, std::size_t N>

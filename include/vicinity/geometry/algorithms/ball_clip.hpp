@@ -114,10 +114,11 @@ private:
         const double reach =
             radius_ +
             product(largest_magnitude(path_.origin) + largest_magnitude(path_.step) + radius_, rounding_allowance);
-        return convex_pieces<shape_view<S, N>>::for_each(
-            shape,
-            {[&](const aabb<double, N>& bounds) { return !while_in_box({}, path_, inflated(bounds, reach)).empty(); },
-             [&](convex_piece<N> piece) { add_piece(piece); }});
+        return for_each_piece(shape,
+                              piece_visitor<N>{[&](const aabb<double, N>& bounds) {
+                                                   return !while_in_box({}, path_, inflated(bounds, reach)).empty();
+                                               },
+                                               [&](convex_piece<N> piece) { add_piece(piece); }});
     }
 
     void add_inside(const polygon_view<S>& shape)

@@ -1,7 +1,8 @@
-// Tests eight bodies, or the children of a node, against a shape's cull volume.
+// Tests eight bodies, or the children of a node, against a convex shape, to within rounding. The shape's own members
+// then decide only the few that are too close to call.
 #pragma once
 
-#include <vicinity/geometry/algorithms/cull_volume.hpp>
+#include <vicinity/geometry/algorithms/half_spaces.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -12,27 +13,35 @@ struct cull_verdict {
     lane_mask is_enclosed;
 };
 
-/// A bit for each of a cull volume's planes. What lies wholly behind a plane need not be tested against it again.
+/// A bit for each of a cull test's planes. What lies wholly behind a plane need not be tested against it again.
 using plane_set = std::uint32_t;
 
 template <scalar S, std::size_t N>
 class cull_test {
 public:
-    explicit cull_test(const cull_volume<N>& shape) noexcept : plane_count_(shape.plane_count) {
-        const auto narrowed = [](double value) {
-            return static_cast<S>(clamped(value, -static_cast<double>(farthest<S>), static_cast<double>(farthest<S>)));
-        };
-        for (std::size_t i = 0; i < plane_count_; ++i) {
-            const vec<S, N> normal = converted<S>(shape.planes[i].normal);
-            planes_[i] = {normal, absolute(normal), narrowed(shape.planes[i].offset)};
-        }
-        const double spine_length = length(shape.spine);
-        origin_ = converted<S>(shape.origin);
-        squash_ = per_axis<N>([&](std::size_t a) { return converted<S>(shape.squash[a]); });
-        along_ = spine_length > 0 ? converted<S>(shape.spine / spine_length) : vec<S, N>{};
+    static constexpr std::size_t most_planes = 12;
+
+    /// `magnitude` is the size of the numbers that the shape's own test works with, to which its rounding is in
+    /// proportion. Then give it planes, or make it round.
+    explicit cull_test(double magnitude) noexcept : magnitude_(in_range(magnitude)) {}
+
+    /// The shape is what lies behind all of them. Their normals are about one long.
+    void add_plane(const half_space<N>& side) noexcept {
+        VICINITY_ASSERT(plane_count_ < most_planes);
+        const vec<S, N> normal = converted<S>(side.normal);
+        planes_[plane_count_++] = {normal, absolute(normal), in_range(side.offset)};
+    }
+
+    /// A point is inside if its offset from `origin`, once it is multiplied by `squash`, is within `radius` of the
+    /// segment from zero to `spine`. That makes a capsule or an ellipsoid. `squash` lengthens no vector.
+    void make_round(const vec<double, N>& origin, const vec<vec<double, N>, N>& squash, const vec<double, N>& spine,
+                    double radius) noexcept {
+        const double spine_length = length(spine);
+        origin_ = converted<S>(origin);
+        squash_ = per_axis<N>([&](std::size_t a) { return converted<S>(squash[a]); });
+        along_ = spine_length > 0 ? converted<S>(spine / spine_length) : vec<S, N>{};
         spine_length_ = static_cast<S>(spine_length);
-        radius_ = static_cast<S>(shape.radius);
-        magnitude_ = narrowed(shape.magnitude);
+        radius_ = static_cast<S>(radius);
     }
 
     [[nodiscard]] VICINITY_INLINE plane_set all_planes() const noexcept { return (1U << plane_count_) - 1; }
@@ -60,7 +69,7 @@ public:
     }
 
 private:
-    static_assert(cull_volume<N>::most_planes < 32);
+    static_assert(most_planes < 32);
 
     /// The shapes' own tests lean toward yes by up to 1e-9.
     static constexpr S relative_doubt = greater(32 * epsilon<S>, static_cast<S>(1e-8));
@@ -73,6 +82,10 @@ private:
         vec<S, N> absolute_normal;
         S offset;
     };
+
+    static S in_range(double value) noexcept {
+        return static_cast<S>(clamped(value, -static_cast<double>(farthest<S>), static_cast<double>(farthest<S>)));
+    }
 
     /// A box touches the shape if its center is inside, or if it reaches behind one plane and is wholly behind the
     /// others. Only one that straddles several planes is left in doubt.
@@ -123,14 +136,17 @@ private:
         return {at_most(beyond, extent + doubt), at_most(beyond, inside), at_most(beyond + extent, inside)};
     }
 
-    plane planes_[cull_volume<N>::most_planes];
-    std::size_t plane_count_;
-    vec<S, N> origin_;
-    vec<vec<S, N>, N> squash_;
-    vec<S, N> along_;
-    S spine_length_;
-    S radius_;
+    plane planes_[most_planes]{};
+    std::size_t plane_count_ = 0;
+    vec<S, N> origin_{};
+    vec<vec<S, N>, N> squash_{};
+    vec<S, N> along_{};
+    S spine_length_ = 0;
+    S radius_ = 0;
     S magnitude_;
 };
+
+template <point Point>
+using cull_test_for = cull_test<scalar_of<Point>, dimensions_of<Point>>;
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

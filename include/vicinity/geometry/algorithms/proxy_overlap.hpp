@@ -1,4 +1,4 @@
-// Whether a proxy touches a shape that is not one itself: a frustum, an ellipsoid, a polygon, or the user's own.
+// Whether a proxy touches a box, or a shape that is no proxy: a frustum, an ellipsoid, a polygon, or the user's own.
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
@@ -25,7 +25,35 @@ struct piece_visitor {
             return distance <= radius ? p : center + (p - center) * (radius / distance);
         });
     }
+
+    /// Only a point or a segment may have a radius.
+    VICINITY_NOINLINE void visit_proxy(const shape_proxy<N>& shape) const {
+        if (shape.count <= 2) return visit_capsule(shape.points[0], shape.points[shape.count - 1], shape.radius);
+        VICINITY_ASSERT(shape.radius == 0);
+        visit([&](const vec<double, N>& p) {
+            const core_separation<N> found = separation_of(shape_proxy<N>::around({p}), shape);
+            return p - found.normal * found.distance;
+        });
+    }
 };
+
+/// `overlaps` for a shape that has a proxy. `nearest_to(point)` is a point of its core, which should be the nearest.
+/// With that one for the box's center, most boxes either reach it or lie beyond the plane there, and need no GJK.
+template <std::size_t N, class NearestTo>
+bool proxy_overlaps(const shape_proxy<N>& shape, const aabb<double, N>& other, const NearestTo& nearest_to) {
+    // `contains` may lean toward yes. Cutting the box changes no answer, and keeps a vast one from swamping the
+    // precision.
+    const double reach = shape.radius + product(shape.magnitude(), 2 * rounding_allowance);
+    const aabb<double, N> cut = intersection(inflated(shape.core_bounds, reach), other);
+    if (all_at_most(cut.lower, cut.upper) == 0) return false;
+
+    const vec<double, N> nearest = nearest_to(center_of(cut));
+    const vec<double, N> away = center_of(cut) - nearest;
+    if (distance_squared(nearest, cut) <= square(shape.radius)) return true;
+    const vec<double, N> corner = per_axis<N>([&](std::size_t a) { return away[a] < 0 ? cut.upper[a] : cut.lower[a]; });
+    if (dot(away, corner - shape.points[shape.support(away)]) > product(length(away), padded(reach))) return false;
+    return separation_of(proxy_of(cut, 0.0), shape, {}, away).is_within(reach);
+}
 
 /// By cutting planes. Take a point of the proxy's core, and the piece's nearest point to it. If that is not within the
 /// radius, the plane through it rules out part of the core. Take a point of what is left, until one is near enough or

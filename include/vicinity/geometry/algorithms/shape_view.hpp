@@ -100,6 +100,17 @@ private:
     forms held_;
 };
 
+template <scalar S, std::size_t N>
+struct shape_traits<shape_view<S, N>> {
+    VICINITY_NOINLINE static double boundary_distance_squared(const shape_view<S, N>& shape,
+                                                              const std::array<S, N>& p) {
+        return shape.visit([&](const auto& held) { return detail::boundary_distance_squared(held, p); });
+    }
+    static bool for_each_piece(const shape_view<S, N>& shape, const piece_visitor<N>& visitor) {
+        return shape.visit([&](const auto& held) { return detail::for_each_piece(held, visitor); });
+    }
+};
+
 template <point Point, class Shape>
 struct custom_members {
     using view = custom_view<scalar_of<Point>, dimensions_of<Point>>;
@@ -169,7 +180,7 @@ struct shape_viewer {
     template <point Point, class Shape>
     VICINITY_INLINE static auto form_of(const Shape& shape) {
         if constexpr (has_plain_form<Shape>) {
-            return plain_form<Shape>::of(shape);
+            return plain_form_of(shape);
         } else {
             return custom_view<scalar_of<Point>, dimensions_of<Point>>{std::addressof(shape),
                                                                        &custom_member_table<Point, Shape>};

@@ -22,20 +22,6 @@ auto shape_view<S, N>::nearest_boundary_point(const point& p) const -> std::opti
 }
 
 template <scalar S, std::size_t N>
-struct boundary_distance<shape_view<S, N>> {
-    VICINITY_NOINLINE static double squared(const shape_view<S, N>& shape, const std::array<S, N>& p) {
-        return shape.visit([&]<class Held>(const Held& held) { return boundary_distance<Held>::squared(held, p); });
-    }
-};
-
-template <scalar S, std::size_t N>
-struct convex_pieces<shape_view<S, N>> {
-    static bool for_each(const shape_view<S, N>& shape, const piece_visitor<N>& visitor) {
-        return shape.visit([&]<class Held>(const Held& held) { return convex_pieces<Held>::for_each(held, visitor); });
-    }
-};
-
-template <scalar S, std::size_t N>
 bool can_measure(const shape_view<S, N>& shape) noexcept {
     if constexpr (N == 3) {
         if (shape.polygon_or_prism() != nullptr) return can_measure(shape.polygon_or_prism()->footprint());
@@ -57,7 +43,7 @@ VICINITY_NOINLINE S distance_to_surface(const shape_view<S, N>& shape, const vec
         if constexpr (std::same_as<Held, polygon_view<S>>) {
             return nearest_of_edges(*held.edges, converted<double>(p)).distance_squared;
         } else {
-            return boundary_distance<Held>::squared(held, to_point<std::array<S, N>>(p));
+            return boundary_distance_squared(held, to_point<std::array<S, N>>(p));
         }
     }));
 }

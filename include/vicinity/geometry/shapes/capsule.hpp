@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vicinity/geometry/algorithms/cull_volume.hpp>
 #include <vicinity/geometry/shapes/shape.hpp>
 
 namespace vicinity {
@@ -121,48 +120,28 @@ capsule(Point, Point, Radius) -> capsule<Point>;
 namespace detail::inline VICINITY_ISA {
 
 template <point Point>
-struct plain_form<capsule<Point>> {
-    static capsule<plain_point_of<Point>> of(const capsule<Point>& shape) {
+struct shape_traits<capsule<Point>> {
+    static constexpr std::size_t N = dimensions_of<Point>;
+
+    static capsule<plain_point_of<Point>> plain(const capsule<Point>& shape) {
         return {as_plain(shape.from), as_plain(shape.to), shape.radius};
     }
-};
+    static shape_proxy<N> proxy(const capsule<Point>& shape) {
+        return shape_proxy<N>::around({to_wide(shape.from), to_wide(shape.to)}, static_cast<double>(shape.radius));
+    }
 
-template <point Point>
-struct cull_volume_maker<capsule<Point>> {
-    template <std::size_t N>
-    static std::optional<cull_volume<N>> make(const capsule<Point>& shape) {
-        cull_volume<N> made;
-        made.origin = to_wide(shape.from);
-        made.squash = per_axis<N>([](std::size_t a) { return unit_axis<N>(a); });
-        made.spine = to_wide(shape.to) - made.origin;
-        made.radius = static_cast<double>(shape.radius);
-        made.magnitude = largest_magnitude(made.origin) + largest_magnitude(made.spine) + made.radius;
+    static cull_test_for<Point> lane_test(const capsule<Point>& shape) {
+        const vec<double, N> origin = to_wide(shape.from);
+        const vec<double, N> spine = to_wide(shape.to) - origin;
+        const auto radius = static_cast<double>(shape.radius);
+        cull_test_for<Point> made(largest_magnitude(origin) + largest_magnitude(spine) + radius);
+        made.make_round(origin, per_axis<N>([](std::size_t a) { return unit_axis<N>(a); }), spine, radius);
         return made;
     }
-};
 
-template <point Point>
-struct boundary_distance<capsule<Point>> {
-    static double squared(const capsule<Point>& shape, const Point& point) {
+    static double boundary_distance_squared(const capsule<Point>& shape, const Point& point) {
         return beyond_radius(distance_squared_to_segment(to_wide(shape.from), to_wide(shape.to), to_wide(point)),
                              static_cast<double>(shape.radius));
-    }
-};
-
-template <point Point>
-struct proxy_form<capsule<Point>> {
-    static shape_proxy<dimensions_of<Point>> of(const capsule<Point>& shape) {
-        return shape_proxy<dimensions_of<Point>>::around({to_wide(shape.from), to_wide(shape.to)},
-                                                         static_cast<double>(shape.radius));
-    }
-};
-
-template <point Point>
-struct convex_pieces<capsule<Point>> : solid_pieces {
-    template <std::size_t N>
-    static bool for_each(const capsule<Point>& shape, const piece_visitor<N>& visitor) {
-        visitor.visit_capsule(to_wide(shape.from), to_wide(shape.to), static_cast<double>(shape.radius));
-        return true;
     }
 };
 

@@ -37,13 +37,13 @@ struct cone {
     }
 
     [[nodiscard]] VICINITY_PER_ISA bool overlaps(const box<Point>& other) const {
-        return prepared().overlaps(detail::plain_form<box<Point>>::of(other));
+        return prepared().overlaps(detail::plain_form_of(other));
     }
 
     /// It says no to a box that is within rounding of the boundary. A cone that is wider than a right angle also says
     /// no to one that is nearer to its side than the box's own size.
     [[nodiscard]] VICINITY_PER_ISA bool encloses(const box<Point>& other) const {
-        return prepared().encloses(detail::plain_form<box<Point>>::of(other));
+        return prepared().encloses(detail::plain_form_of(other));
     }
 
     template <point_like<Point> Position = Point>
@@ -65,7 +65,7 @@ struct cone {
 private:
     using plain = detail::plain_point_of<Point>;
 
-    [[nodiscard]] VICINITY_PER_ISA auto prepared() const { return detail::plain_form<cone>::of(*this); }
+    [[nodiscard]] VICINITY_PER_ISA auto prepared() const { return detail::plain_form_of(*this); }
 };
 
 template <point Point, class Angle, class Range>
@@ -77,7 +77,6 @@ namespace detail::inline VICINITY_ISA {
 template <scalar S, std::size_t N>
 struct cone_view {
     using point = std::array<S, N>;
-    using tests_proxies = void;
 
     VICINITY_NOINLINE explicit cone_view(const cone<point>& shape) : given(shape) {
         const vec<double, N> toward = to_wide(shape.direction);
@@ -97,9 +96,8 @@ struct cone_view {
         const aabb<double, N> cut =
             intersection(widened(to_aabb(other)), inflated(hull(solid.apex), padded(solid.range + solid.range)));
         return all_at_most(cut.lower, cut.upper) != 0 &&
-               (solid.contains(center_of(cut)) || touches(proxy_of(cut, 0.0)));
+               (solid.contains(center_of(cut)) || solid.touches(proxy_of(cut, 0.0)));
     }
-    [[nodiscard]] bool touches(const shape_proxy<N>& other) const { return solid.touches(other); }
 
     [[nodiscard]] point nearest_boundary_point(const point& p) const {
         return to_point<point>(solid.nearest_boundary_point(to_wide(p)));
@@ -116,34 +114,23 @@ template <point Point>
 inline constexpr bool is_quicker_in_plain_form<cone<Point>> = true;
 
 template <point Point>
-struct plain_form<cone<Point>> {
-    static cone_view<scalar_of<Point>, dimensions_of<Point>> of(const cone<Point>& shape) {
+struct shape_traits<cone<Point>> {
+    static cone_view<scalar_of<Point>, dimensions_of<Point>> plain(const cone<Point>& shape) {
         return cone_view<scalar_of<Point>, dimensions_of<Point>>(
             {as_plain(shape.apex), as_plain(shape.direction), shape.half_angle, shape.range});
     }
 };
 
 template <scalar S, std::size_t N>
-struct convex_pieces<cone_view<S, N>> : solid_pieces {
-    static bool for_each(const cone_view<S, N>& shape, const piece_visitor<N>& visitor) {
-        return shape.solid.for_each_piece(visitor);
-    }
-};
-
-template <point Point>
-struct convex_pieces<cone<Point>> : pieces_of_plain_form<cone<Point>> {};
-
-template <scalar S, std::size_t N>
-struct boundary_distance<cone_view<S, N>> {
-    static double squared(const cone_view<S, N>& shape, const std::array<S, N>& point) {
+struct shape_traits<cone_view<S, N>> {
+    static double boundary_distance_squared(const cone_view<S, N>& shape, const std::array<S, N>& point) {
         return shape.solid.boundary_distance_squared(to_wide(point));
     }
-};
-
-template <point Point>
-struct boundary_distance<cone<Point>> {
-    static double squared(const cone<Point>& shape, const Point& point) {
-        return plain_form<cone<Point>>::of(shape).solid.boundary_distance_squared(to_wide(point));
+    static bool for_each_piece(const cone_view<S, N>& shape, const piece_visitor<N>& visitor) {
+        return shape.solid.for_each_piece(visitor);
+    }
+    static bool touches(const cone_view<S, N>& shape, const shape_proxy<N>& other) {
+        return shape.solid.touches(other);
     }
 };
 

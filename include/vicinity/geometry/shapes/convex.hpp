@@ -1,7 +1,6 @@
 #pragma once
 
 #include <vicinity/core/ranges.hpp>
-#include <vicinity/geometry/algorithms/cull_volume.hpp>
 #include <vicinity/geometry/algorithms/polytope.hpp>
 #include <vicinity/geometry/shapes/camera_matrix.hpp>
 #include <vicinity/geometry/shapes/shape.hpp>
@@ -147,8 +146,7 @@ private:
     template <point Other>
     friend class convex;
     friend struct detail::snapshot_access;
-    friend struct detail::plain_form<convex>;
-    friend struct detail::cull_volume_maker<convex>;
+    friend struct detail::shape_traits<convex>;
 
     /// A point is in view if its x, y and z in clip space are between -w and w; or for z, between zero and w. Each of
     /// those six limits is a plane, as Gribb and Hartmann showed.
@@ -218,51 +216,33 @@ struct convex_view {
 };
 
 template <point Point>
-struct plain_form<convex<Point>> {
-    static convex_view<scalar_of<Point>, dimensions_of<Point>> of(const convex<Point>& shape) noexcept {
+struct shape_traits<convex<Point>> {
+    static convex_view<scalar_of<Point>, dimensions_of<Point>> plain(const convex<Point>& shape) noexcept {
         return {&shape.solid_};
     }
-};
 
-template <point Point>
-struct cull_volume_maker<convex<Point>> {
-    template <std::size_t N>
-    static std::optional<cull_volume<N>> make(const convex<Point>& shape) {
+    static std::optional<cull_test_for<Point>> lane_test(const convex<Point>& shape) {
         const auto sides = shape.solid_.sides();
-        if (sides.empty() || sides.size() > cull_volume<N>::most_planes) return std::nullopt;
-        cull_volume<N> made;
-        for (const auto& each : sides) made.planes[made.plane_count++] = each.unit;
+        if (sides.empty() || sides.size() > cull_test_for<Point>::most_planes) return std::nullopt;
+        cull_test_for<Point> made(0);
+        for (const auto& each : sides) made.add_plane(each.unit);
         return made;
     }
 };
 
 template <scalar S, std::size_t N>
-struct boundary_distance<convex_view<S, N>> {
-    template <point Point>
-    static double squared(const convex_view<S, N>& shape, const Point& point) {
+struct shape_traits<convex_view<S, N>> {
+    static double boundary_distance_squared(const convex_view<S, N>& shape, const std::array<S, N>& point) {
         return shape.solid->boundary_distance_squared(to_wide(point));
     }
-};
 
-template <point Point>
-struct boundary_distance<convex<Point>> {
-    static double squared(const convex<Point>& shape, const Point& point) {
-        return plain_form<convex<Point>>::of(shape).solid->boundary_distance_squared(to_wide(point));
-    }
-};
-
-template <scalar S, std::size_t N>
-struct convex_pieces<convex_view<S, N>> : solid_pieces {
-    static bool for_each(const convex_view<S, N>& shape, const piece_visitor<N>& visitor) {
+    static bool for_each_piece(const convex_view<S, N>& shape, const piece_visitor<N>& visitor) {
         visitor.visit([&](const vec<double, N>& p) {
             return shape.solid->contains(p) ? p : shape.solid->nearest_boundary_point(p).value_or(p);
         });
         return true;
     }
 };
-
-template <point Point>
-struct convex_pieces<convex<Point>> : pieces_of_plain_form<convex<Point>> {};
 
 }  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vicinity/geometry/algorithms/cull_volume.hpp>
 #include <vicinity/geometry/shapes/rotation.hpp>
 #include <vicinity/geometry/shapes/shape.hpp>
 
@@ -154,47 +153,38 @@ ellipsoid(Point, Point, Turn...) -> ellipsoid<Point>;
 namespace detail::inline VICINITY_ISA {
 
 template <point Point>
-struct plain_form<ellipsoid<Point>> {
-    static ellipsoid<plain_point_of<Point>> of(const ellipsoid<Point>& shape) {
+struct shape_traits<ellipsoid<Point>> {
+    static constexpr std::size_t N = dimensions_of<Point>;
+    using wide = vec<double, N>;
+
+    static ellipsoid<plain_point_of<Point>> plain(const ellipsoid<Point>& shape) {
         return {as_plain(shape.center), as_plain(shape.radii), as_plain(shape.turn)};
     }
-};
 
-/// It is squashed to a sphere of its least radius.
-template <point Point>
-struct cull_volume_maker<ellipsoid<Point>> {
-    template <std::size_t N>
-    static std::optional<cull_volume<N>> make(const ellipsoid<Point>& shape) {
+    /// It is squashed to a sphere of its least radius.
+    static cull_test_for<Point> lane_test(const ellipsoid<Point>& shape) {
         const frame<N> own = frame_of(shape.center, shape.turn);
-        const vec<double, N> radii = to_wide(shape.radii);
-        cull_volume<N> made;
-        made.origin = own.origin;
-        made.radius = lesser(lesser(radii[0], radii[1]), radii[N - 1]);
-        made.squash = per_axis<N>([&](std::size_t a) { return own.axes[a] * (made.radius / radii[a]); });
-        made.magnitude = largest_magnitude(own.origin) + largest_magnitude(radii);
+        const wide radii = to_wide(shape.radii);
+        const double least = lesser(lesser(radii[0], radii[1]), radii[N - 1]);
+        cull_test_for<Point> made(largest_magnitude(own.origin) + largest_magnitude(radii));
+        made.make_round(own.origin, per_axis<N>([&](std::size_t a) { return own.axes[a] * (least / radii[a]); }), {},
+                        least);
         return made;
     }
-};
 
-/// There is no closed form for this one. Its nearest point is found in `double`, and about its own center.
-template <point Point>
-struct boundary_distance<ellipsoid<Point>> {
-    static double squared(const ellipsoid<Point>& shape, const Point& point) {
-        const wide_vec_of<Point> local = frame_of(shape.center, shape.turn).to_local(to_wide(point));
-        const wide_vec_of<Point> radii = to_wide(shape.radii);
-        if (radii == filled<dimensions_of<Point>>(radii[0])) return beyond_radius(length_squared(local), radii[0]);
+    /// There is no closed form for this one. Its nearest point is found in `double`, and about its own center.
+    static double boundary_distance_squared(const ellipsoid<Point>& shape, const Point& point) {
+        const wide local = frame_of(shape.center, shape.turn).to_local(to_wide(point));
+        const wide radii = to_wide(shape.radii);
+        if (radii == filled<N>(radii[0])) return beyond_radius(length_squared(local), radii[0]);
         return distance_squared(local, nearest_on_ellipsoid(radii, local));
     }
-};
 
-template <point Point>
-struct convex_pieces<ellipsoid<Point>> : solid_pieces {
-    template <std::size_t N>
-    static bool for_each(const ellipsoid<Point>& shape, const piece_visitor<N>& visitor) {
+    static bool for_each_piece(const ellipsoid<Point>& shape, const piece_visitor<N>& visitor) {
         const frame<N> own = frame_of(shape.center, shape.turn);
-        const vec<double, N> radii = to_wide(shape.radii);
-        visitor.visit([&](const vec<double, N>& p) {
-            const vec<double, N> local = own.to_local(p);
+        const wide radii = to_wide(shape.radii);
+        visitor.visit([&](const wide& p) {
+            const wide local = own.to_local(p);
             return is_in_ellipsoid(radii, local) ? p : own.to_world(nearest_on_ellipsoid(radii, local));
         });
         return true;

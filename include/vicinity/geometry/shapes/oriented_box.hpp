@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vicinity/geometry/algorithms/cull_volume.hpp>
 #include <vicinity/geometry/shapes/rotation.hpp>
 #include <vicinity/geometry/shapes/shape.hpp>
 
@@ -35,7 +34,7 @@ struct oriented_box {
         const auto nearest_to = [&](const wide& p) {
             return frame.origin + back.direction_to_local(detail::nearest_in(local_box(), frame.to_local(p)));
         };
-        return detail::proxy_overlaps(detail::proxy_form<oriented_box>::of(*this, back),
+        return detail::proxy_overlaps(detail::shape_traits<oriented_box>::proxy(*this, back),
                                       detail::widened(detail::to_aabb(other)), nearest_to);
     }
 
@@ -65,6 +64,8 @@ struct oriented_box {
     }
 
 private:
+    friend struct detail::shape_traits<oriented_box>;
+
     using wide = detail::wide_vec_of<Point>;
     static constexpr std::size_t dimensions = dimensions_of<Point>;
 
@@ -82,60 +83,44 @@ oriented_box(Point, Point, Turn...) -> oriented_box<Point>;
 namespace detail::inline VICINITY_ISA {
 
 template <point Point>
-struct plain_form<oriented_box<Point>> {
-    static oriented_box<plain_point_of<Point>> of(const oriented_box<Point>& shape) {
+struct shape_traits<oriented_box<Point>> {
+    static constexpr std::size_t N = dimensions_of<Point>;
+    using wide = vec<double, N>;
+
+    static oriented_box<plain_point_of<Point>> plain(const oriented_box<Point>& shape) {
         return {as_plain(shape.center), as_plain(shape.half_size), as_plain(shape.turn)};
     }
-};
 
-template <point Point>
-struct cull_volume_maker<oriented_box<Point>> {
-    template <std::size_t N>
-    static std::optional<cull_volume<N>> make(const oriented_box<Point>& shape) {
-        const frame<N> own = frame_of(shape.center, shape.turn);
-        const vec<double, N> half = to_wide(shape.half_size);
-        cull_volume<N> made;
-        for (std::size_t a = 0; a < N; ++a) {
-            made.planes[made.plane_count++] = {own.axes[a], half[a] + dot(own.axes[a], own.origin)};
-            made.planes[made.plane_count++] = {vec<double, N>{} - own.axes[a], half[a] - dot(own.axes[a], own.origin)};
-        }
-        made.magnitude = largest_magnitude(own.origin) + largest_magnitude(half);
-        return made;
+    VICINITY_NOINLINE static shape_proxy<N> proxy(const oriented_box<Point>& shape) {
+        return proxy(shape, shape.own_frame().inverse_turn());
     }
-};
-
-template <point Point>
-struct boundary_distance<oriented_box<Point>> {
-    static double squared(const oriented_box<Point>& shape, const Point& point) {
-        const wide_vec_of<Point> local = frame_of(shape.center, shape.turn).to_local(to_wide(point));
-        const wide_vec_of<Point> half = to_wide(shape.half_size);
-        return distance_squared(local, nearest_on_faces({wide_vec_of<Point>{} - half, half}, local));
-    }
-};
-
-template <point Point>
-struct proxy_form<oriented_box<Point>> {
-    static constexpr std::size_t N = dimensions_of<Point>;
-
-    VICINITY_NOINLINE static shape_proxy<N> of(const oriented_box<Point>& shape) {
-        return of(shape, frame_of(shape.center, shape.turn).inverse_turn());
-    }
-
-    static shape_proxy<N> of(const oriented_box<Point>& shape, const frame<N>& back) {
-        const vec<double, N> center = to_wide(shape.center);
-        const aabb<double, N> local{vec<double, N>{} - to_wide(shape.half_size), to_wide(shape.half_size)};
+    static shape_proxy<N> proxy(const oriented_box<Point>& shape, const frame<N>& back) {
+        const wide center = to_wide(shape.center);
+        const aabb<double, N> local = shape.local_box();
         return shape_proxy<N>::of_box(
             [&](std::uint32_t corner) { return center + back.direction_to_local(corner_of(local, corner)); });
     }
-};
 
-template <point Point>
-struct convex_pieces<oriented_box<Point>> : solid_pieces {
-    template <std::size_t N>
-    static bool for_each(const oriented_box<Point>& shape, const piece_visitor<N>& visitor) {
-        const frame<N> own = frame_of(shape.center, shape.turn);
-        const aabb<double, N> solid{vec<double, N>{} - to_wide(shape.half_size), to_wide(shape.half_size)};
-        visitor.visit([&](const vec<double, N>& p) { return own.to_world(nearest_in(solid, own.to_local(p))); });
+    static cull_test_for<Point> lane_test(const oriented_box<Point>& shape) {
+        const frame<N> own = shape.own_frame();
+        const wide half = to_wide(shape.half_size);
+        cull_test_for<Point> made(largest_magnitude(own.origin) + largest_magnitude(half));
+        for (std::size_t a = 0; a < N; ++a) {
+            made.add_plane({own.axes[a], half[a] + dot(own.axes[a], own.origin)});
+            made.add_plane({wide{} - own.axes[a], half[a] - dot(own.axes[a], own.origin)});
+        }
+        return made;
+    }
+
+    static double boundary_distance_squared(const oriented_box<Point>& shape, const Point& point) {
+        const wide local = shape.own_frame().to_local(to_wide(point));
+        return distance_squared(local, nearest_on_faces(shape.local_box(), local));
+    }
+
+    static bool for_each_piece(const oriented_box<Point>& shape, const piece_visitor<N>& visitor) {
+        const frame<N> own = shape.own_frame();
+        const aabb<double, N> solid = shape.local_box();
+        visitor.visit([&](const wide& p) { return own.to_world(nearest_in(solid, own.to_local(p))); });
         return true;
     }
 };

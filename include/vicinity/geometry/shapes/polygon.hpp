@@ -138,7 +138,7 @@ private:
     template <point_2d Other>
     friend class polygon;
     friend struct detail::snapshot_access;
-    friend struct detail::plain_form<polygon>;
+    friend struct detail::shape_traits<polygon>;
 
     detail::edge_index<scalar_of<Point>> edges_;
     errc error_ = errc::invalid_shape;
@@ -163,28 +163,17 @@ struct polygon_view {
 };
 
 template <point_2d Point>
-struct plain_form<polygon<Point>> {
-    static polygon_view<scalar_of<Point>> of(const polygon<Point>& shape) noexcept { return {&shape.edges_}; }
+struct shape_traits<polygon<Point>> {
+    static polygon_view<scalar_of<Point>> plain(const polygon<Point>& shape) noexcept { return {&shape.edges_}; }
 };
 
 template <scalar S>
-struct boundary_distance<polygon_view<S>> {
-    template <point Point>
-    static double squared(const polygon_view<S>& shape, const Point& point) {
+struct shape_traits<polygon_view<S>> {
+    static double boundary_distance_squared(const polygon_view<S>& shape, const std::array<S, 2>& point) {
         return nearest_of_boundary(*shape.edges, to_wide(point)).distance_squared;
     }
-};
 
-template <point_2d Point>
-struct boundary_distance<polygon<Point>> {
-    static double squared(const polygon<Point>& shape, const Point& point) {
-        return nearest_of_boundary(*plain_form<polygon<Point>>::of(shape).edges, to_wide(point)).distance_squared;
-    }
-};
-
-template <scalar S>
-struct convex_pieces<polygon_view<S>> {
-    static bool for_each(const polygon_view<S>& shape, const piece_visitor<2>& visitor) {
+    static bool for_each_piece(const polygon_view<S>& shape, const piece_visitor<2>& visitor) {
         shape.edges->for_each_edge([&](const aabb<S, 2>& bounds) { return visitor.may_matter(widened(bounds)); },
                                    [&](const flat_vec& a, const flat_vec& b) {
                                        if (visitor.may_matter(hull(hull(a), hull(b)))) visitor.visit_capsule(a, b, 0);
@@ -197,9 +186,6 @@ struct convex_pieces<polygon_view<S>> {
         return polygon_contains(*shape.edges, other.points[0]);
     }
 };
-
-template <point_2d Point>
-struct convex_pieces<polygon<Point>> : pieces_of_plain_form<polygon<Point>> {};
 
 }  // namespace detail::inline VICINITY_ISA
 }  // namespace vicinity

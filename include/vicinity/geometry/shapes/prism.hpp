@@ -26,13 +26,13 @@ using ground_of = ground_point<scalar_of<P>>;
 
 /// A copy of a built-in shape, for `ground_point`.
 template <template <class> class Kind, point_2d P>
-auto as_footprint(const Kind<P>& shape, memory* /*resource*/) -> decltype(plain_form<Kind<P>>::of(shape)) {
-    return plain_form<Kind<P>>::of(shape);
+auto as_footprint(const Kind<P>& shape, memory* /*resource*/) -> decltype(plain_form_of(shape)) {
+    return plain_form_of(shape);
 }
 
 template <point_2d P>
 cone<ground_of<P>> as_footprint(const cone<P>& shape, memory* /*resource*/) {
-    return plain_form<cone<P>>::of(shape).given;
+    return plain_form_of(shape).given;
 }
 
 template <point_2d P>
@@ -259,32 +259,36 @@ struct borrowed_footprint {
     const Footprint* lent;
 };
 
+template <scalar S, class Footprint>
+struct shape_traits<borrowed_footprint<S, Footprint>> {
+    static double boundary_distance_squared(const borrowed_footprint<S, Footprint>& shape,
+                                            const ground_point<S>& point) {
+        return detail::boundary_distance_squared(*shape.lent, point);
+    }
+    static bool for_each_piece(const borrowed_footprint<S, Footprint>& shape, const piece_visitor<2>& visitor) {
+        return detail::for_each_piece(*shape.lent, visitor);
+    }
+    static bool surrounds(const borrowed_footprint<S, Footprint>& shape, const shape_proxy<2>& other) {
+        return detail::surrounds(*shape.lent, other);
+    }
+};
+
 template <point_3d Point, class Footprint>
-struct plain_form<prism<Point, Footprint>> {
+struct shape_traits<prism<Point, Footprint>> {
     using borrowed = borrowed_footprint<scalar_of<Point>, Footprint>;
 
-    static auto of(const prism<Point, Footprint>& shape) {
+    static prism<plain_point_of<Point>, borrowed> plain(const prism<Point, Footprint>& shape) {
         return prism<plain_point_of<Point>, borrowed>(borrowed{std::addressof(shape.footprint())},
                                                       {shape.up(), shape.bottom(), shape.top()});
     }
-};
 
-template <scalar S, class Footprint>
-struct boundary_distance<borrowed_footprint<S, Footprint>> {
-    static double squared(const borrowed_footprint<S, Footprint>& shape, const ground_point<S>& point) {
-        return boundary_distance<Footprint>::squared(*shape.lent, point);
-    }
-};
-
-template <point_3d Point, class Footprint>
-struct boundary_distance<prism<Point, Footprint>> {
-    static double squared(const prism<Point, Footprint>& shape, const Point& point) {
+    static double boundary_distance_squared(const prism<Point, Footprint>& shape, const Point& point) {
         using S = scalar_of<Point>;
         const auto below = on_ground<ground_point<S>>(point, shape.up());
         const double height = to_wide(point)[static_cast<std::size_t>(shape.up())];
         const auto bottom = static_cast<double>(shape.bottom());
         const auto top = static_cast<double>(shape.top());
-        const auto to_wall = [&] { return boundary_distance<Footprint>::squared(shape.footprint(), below); };
+        const auto to_wall = [&] { return detail::boundary_distance_squared(shape.footprint(), below); };
 
         const double to_level = square(height - clamped(height, bottom, top));
         if (!shape.footprint().contains(below)) return to_wall() + to_level;
@@ -295,22 +299,9 @@ struct boundary_distance<prism<Point, Footprint>> {
         }
         return least;
     }
-};
 
-template <scalar S, class Footprint>
-struct convex_pieces<borrowed_footprint<S, Footprint>> {
-    static bool for_each(const borrowed_footprint<S, Footprint>& shape, const piece_visitor<2>& visitor) {
-        return convex_pieces<Footprint>::for_each(*shape.lent, visitor);
-    }
-    static bool surrounds(const borrowed_footprint<S, Footprint>& shape, const shape_proxy<2>& other) {
-        return convex_pieces<Footprint>::surrounds(*shape.lent, other);
-    }
-};
-
-/// Each piece of the footprint is raised to a wall or a solid.
-template <point_3d Point, class Footprint>
-struct convex_pieces<prism<Point, Footprint>> {
-    static bool for_each(const prism<Point, Footprint>& shape, const piece_visitor<3>& visitor) {
+    /// Each piece of the footprint is raised to a wall or a solid.
+    static bool for_each_piece(const prism<Point, Footprint>& shape, const piece_visitor<3>& visitor) {
         const prism_axes axes(shape.up());
         const auto bottom = static_cast<double>(shape.bottom());
         const auto top = static_cast<double>(shape.top());
@@ -322,7 +313,7 @@ struct convex_pieces<prism<Point, Footprint>> {
                 return axes.raised(flat(axes.ground(p)), clamped(p[axes.up], bottom, top));
             });
         };
-        return convex_pieces<Footprint>::for_each(shape.footprint(), piece_visitor<2>{may_matter, raise});
+        return detail::for_each_piece(shape.footprint(), piece_visitor<2>{may_matter, raise});
     }
 
     /// Between the floor and the roof it is all on one side of the walls, so any one point there decides.
@@ -335,8 +326,7 @@ struct convex_pieces<prism<Point, Footprint>> {
         const double height = clamped(level, low[axes.up], high[axes.up]);
         if (std::abs(height - level) > other.radius + product(other.magnitude(), rounding_allowance)) return false;
         const double share = height == low[axes.up] ? 0 : (height - low[axes.up]) / (high[axes.up] - low[axes.up]);
-        return convex_pieces<Footprint>::surrounds(shape.footprint(),
-                                                   shape_proxy<2>::around({axes.ground(low + (high - low) * share)}));
+        return detail::surrounds(shape.footprint(), shape_proxy<2>::around({axes.ground(low + (high - low) * share)}));
     }
 };
 

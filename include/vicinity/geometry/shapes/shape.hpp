@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vicinity/geometry/algorithms/contained_point.hpp>
+#include <vicinity/geometry/algorithms/cull_test.hpp>
 #include <vicinity/geometry/algorithms/proxy_overlap.hpp>
 #include <vicinity/geometry/shapes/sphere.hpp>
 
@@ -64,31 +65,79 @@ concept movable_shape = shape<Shape, Point> && requires(Shape& shape, const Poin
 
 namespace detail::inline VICINITY_ISA {
 
-/// A built-in shape's members take and give the user's points, so with integers they round. Structures ask its *plain
-/// form* instead: the same shape, for points that are arrays of the scalar. `of(shape)` gives that, and may refer to
-/// the shape. Each built-in shape specializes this, and a user's own has none.
+/// All that structures know of a built-in shape beyond its members. Each specializes this once, with those of these
+/// static functions that apply, and a user's own shape has none:
+///
+/// - `plain(shape)`: its *plain form*, which is the same shape for points that are arrays of the scalar, and may refer
+///   to it. Its own members take and give the user's points, so with integers they round.
+/// - `proxy(shape)`: a `shape_proxy`, if it is a few points and a radius.
+/// - `lane_test(shape)`: a `cull_test`, by which a tree's query decides most bodies without the shape.
+/// - `boundary_distance_squared`, `for_each_piece`, `surrounds` and `touches`: for the functions below that ask for
+/// them.
+///   Those go by the proxy or the plain form where they can.
 template <class Shape>
-struct plain_form {};
+struct shape_traits {};
 
 template <point Point>
-struct plain_form<box<Point>> {
-    static box<plain_point_of<Point>> of(const box<Point>& shape) {
+struct shape_traits<box<Point>> {
+    static constexpr std::size_t N = dimensions_of<Point>;
+
+    static box<plain_point_of<Point>> plain(const box<Point>& shape) {
         return {as_plain(shape.lower), as_plain(shape.upper)};
     }
-};
+    static shape_proxy<N> proxy(const box<Point>& shape) { return proxy_of(to_aabb(shape), scalar_of<Point>{0}); }
 
-template <point Point>
-struct plain_form<sphere<Point>> {
-    static sphere<plain_point_of<Point>> of(const sphere<Point>& shape) {
-        return {as_plain(shape.center), shape.radius};
+    static bool for_each_piece(const box<Point>& shape, const piece_visitor<N>& visitor) {
+        visitor.visit([&](const vec<double, N>& p) { return nearest_in(widened(to_aabb(shape)), p); });
+        return true;
+    }
+    static bool touches(const box<Point>& shape, const shape_proxy<N>& other) {
+        return proxy_overlaps(other, widened(to_aabb(shape)), [&](const vec<double, N>&) { return other.points[0]; });
     }
 };
+
+/// The squared distance to the boundary of all that is within `radius` of a core, given the squared distance to that.
+inline double beyond_radius(double core_distance_squared, double radius) {
+    return radius == 0 ? core_distance_squared : square(square_root(core_distance_squared) - radius);
+}
+
+template <point Point>
+struct shape_traits<sphere<Point>> {
+    static sphere<plain_point_of<Point>> plain(const sphere<Point>& shape) {
+        return {as_plain(shape.center), shape.radius};
+    }
+    static shape_proxy<dimensions_of<Point>> proxy(const sphere<Point>& shape) {
+        return shape_proxy<dimensions_of<Point>>::around({to_wide(shape.center)}, static_cast<double>(shape.radius));
+    }
+
+    static double boundary_distance_squared(const sphere<Point>& shape, const Point& point) {
+        return beyond_radius(distance_squared(to_wide(shape.center), to_wide(point)),
+                             static_cast<double>(shape.radius));
+    }
+};
+
+template <class Shape>
+auto plain_form_of(const Shape& shape) -> decltype(shape_traits<Shape>::plain(shape)) {
+    return shape_traits<Shape>::plain(shape);
+}
+
+template <class Shape>
+auto proxy_of(const Shape& shape) -> decltype(shape_traits<Shape>::proxy(shape)) {
+    return shape_traits<Shape>::proxy(shape);
+}
 
 template <class Shape>
 concept holds_alternatives = requires { typename Shape::alternatives; };
 
 template <class Shape>
-concept has_plain_form = requires(const Shape& shape) { plain_form<Shape>::of(shape); };
+concept has_plain_form = requires(const Shape& shape) { shape_traits<Shape>::plain(shape); };
+
+template <class Shape>
+concept has_other_plain_form =
+    has_plain_form<Shape> && !std::same_as<decltype(shape_traits<Shape>::plain(std::declval<const Shape&>())), Shape>;
+
+template <class Shape>
+concept has_proxy = requires(const Shape& shape) { shape_traits<Shape>::proxy(shape); };
 
 /// For a shape whose plain form does once what its members do at each call.
 template <class Shape>
@@ -106,7 +155,7 @@ auto with_plain_form(const Shape& shape, const Use& use) {
     if constexpr (holds_alternatives<Shape>) {
         return shape.visit([&](const auto& held) { return with_plain_form<Point>(held, use); });
     } else if constexpr (needs_plain_form<Shape, Point>) {
-        return use(std::type_identity<plain_point_of<Point>>{}, plain_form<Shape>::of(shape));
+        return use(std::type_identity<plain_point_of<Point>>{}, plain_form_of(shape));
     } else {
         return use(std::type_identity<Point>{}, shape);
     }
@@ -174,144 +223,55 @@ aabb_of<Point> bounds_of(const Shape& shape) {
     return {nearest_in(valid, bounds.lower), nearest_in(valid, bounds.upper)};
 }
 
-/// The squared distance from a point to a shape's boundary, or `unlimited<double>` if it has none. This goes by way of
-/// the nearest point, which is rounded. So each built-in shape specializes it with a formula, by which a ball that
-/// touches exactly is exactly its radius away, if the numbers are whole.
-template <class Shape>
-struct boundary_distance {
-    template <point Point>
-    static double squared(const Shape& shape, const Point& point) {
-        if constexpr (holds_alternatives<Shape>) {
-            return shape.visit(
-                [&]<class Held>(const Held& held) { return boundary_distance<Held>::squared(held, point); });
-        } else if constexpr (measurable_shape<Shape, Point>) {
-            const std::optional<Point> nearest = shape.nearest_boundary_point(point);
-            return nearest ? static_cast<double>(distance_squared(to_vec(point), to_vec(*nearest))) : unlimited<double>;
-        } else {
-            fail_for_lack_of<refinement::measure>();
-        }
+/// The squared distance from a point to a shape's boundary, or `unlimited<double>` if it has none. The last resort goes
+/// by way of the nearest point, which is rounded. So the built-in shapes have formulas, by which a ball that touches
+/// exactly is exactly its radius away, if the numbers are whole.
+template <class Shape, point Point>
+double boundary_distance_squared(const Shape& shape, const Point& point) {
+    if constexpr (requires { shape_traits<Shape>::boundary_distance_squared(shape, point); }) {
+        return shape_traits<Shape>::boundary_distance_squared(shape, point);
+    } else if constexpr (holds_alternatives<Shape>) {
+        return shape.visit([&](const auto& held) { return detail::boundary_distance_squared(held, point); });
+    } else if constexpr (has_other_plain_form<Shape>) {
+        return detail::boundary_distance_squared(detail::plain_form_of(shape), as_plain(point));
+    } else if constexpr (measurable_shape<Shape, Point>) {
+        const std::optional<Point> nearest = shape.nearest_boundary_point(point);
+        return nearest ? static_cast<double>(distance_squared(to_vec(point), to_vec(*nearest))) : unlimited<double>;
+    } else {
+        fail_for_lack_of<refinement::measure>();
     }
-};
-
-/// The same for a shape that is all within `radius` of a core, given the squared distance to that.
-inline double beyond_radius(double core_distance_squared, double radius) {
-    return radius == 0 ? core_distance_squared : square(square_root(core_distance_squared) - radius);
 }
 
-template <point Point>
-struct boundary_distance<sphere<Point>> {
-    static double squared(const sphere<Point>& shape, const Point& point) {
-        return beyond_radius(distance_squared(to_wide(shape.center), to_wide(point)),
-                             static_cast<double>(shape.radius));
-    }
-};
-
-/// A shape that is a few points and a radius specializes this, with an `of(shape)` that gives its `shape_proxy`.
-template <class Shape>
-struct proxy_form {};
-
-template <point Point>
-struct proxy_form<box<Point>> {
-    static shape_proxy<dimensions_of<Point>> of(const box<Point>& shape) {
-        return proxy_of(to_aabb(shape), scalar_of<Point>{0});
-    }
-};
-
-template <point Point>
-struct proxy_form<sphere<Point>> {
-    static shape_proxy<dimensions_of<Point>> of(const sphere<Point>& shape) {
-        return proxy_of(hull(to_vec(shape.center)), shape.radius);
-    }
-};
-
-template <class Shape>
-auto proxy_of(const Shape& shape) -> decltype(proxy_form<Shape>::of(shape)) {
-    return proxy_form<Shape>::of(shape);
-}
-
-/// `overlaps` for a shape that has a proxy. `nearest_to(point)` is a point of its core, which should be the nearest.
-/// With that one for the box's center, most boxes either reach it or lie beyond the plane there, and need no GJK.
-template <std::size_t N, class NearestTo>
-bool proxy_overlaps(const shape_proxy<N>& shape, const aabb<double, N>& other, const NearestTo& nearest_to) {
-    // `contains` may lean toward yes. Cutting the box changes no answer, and keeps a vast one from swamping the
-    // precision.
-    const double reach = shape.radius + product(shape.magnitude(), 2 * rounding_allowance);
-    const aabb<double, N> cut = intersection(inflated(shape.core_bounds, reach), other);
-    if (all_at_most(cut.lower, cut.upper) == 0) return false;
-
-    const vec<double, N> nearest = nearest_to(center_of(cut));
-    const vec<double, N> away = center_of(cut) - nearest;
-    if (distance_squared(nearest, cut) <= square(shape.radius)) return true;
-    const vec<double, N> corner = per_axis<N>([&](std::size_t a) { return away[a] < 0 ? cut.upper[a] : cut.lower[a]; });
-    if (dot(away, corner - shape.points[shape.support(away)]) > product(length(away), padded(reach))) return false;
-    return separation_of(proxy_of(cut, 0.0), shape, {}, away).is_within(reach);
-}
-
-/// For a shape whose convex pieces are all of it.
-struct solid_pieces {
-    template <class Shape, std::size_t N>
-    static bool surrounds(const Shape& /*shape*/, const shape_proxy<N>& /*other*/) {
+/// Gives the visitor a shape's convex pieces, or returns false if they are not known.
+template <class Shape, std::size_t N>
+bool for_each_piece([[maybe_unused]] const Shape& shape, [[maybe_unused]] const piece_visitor<N>& visitor) {
+    if constexpr (requires { shape_traits<Shape>::for_each_piece(shape, visitor); }) {
+        return shape_traits<Shape>::for_each_piece(shape, visitor);
+    } else if constexpr (holds_alternatives<Shape>) {
+        return shape.visit([&](const auto& held) { return detail::for_each_piece(held, visitor); });
+    } else if constexpr (has_proxy<Shape>) {
+        visitor.visit_proxy(shape_traits<Shape>::proxy(shape));
+        return true;
+    } else if constexpr (has_other_plain_form<Shape>) {
+        return detail::for_each_piece(detail::plain_form_of(shape), visitor);
+    } else {
         return false;
     }
-};
+}
 
-/// Each built-in shape specializes this. `for_each(shape, visitor)` gives a `piece_visitor` its convex pieces, or
-/// returns false if they are not known. A polygon's are only its edges, so `surrounds(shape, proxy)` says whether what
-/// touches no piece is inside all the same.
-template <class Shape>
-struct convex_pieces : solid_pieces {
-    template <std::size_t N>
-    static bool for_each([[maybe_unused]] const Shape& shape, [[maybe_unused]] const piece_visitor<N>& visitor) {
-        if constexpr (holds_alternatives<Shape>) {
-            return shape.visit(
-                [&]<class Held>(const Held& held) { return convex_pieces<Held>::for_each(held, visitor); });
-        } else {
-            return false;
-        }
+/// Whether what touches none of the pieces is inside all the same. It can be, since a polygon's are only its edges.
+template <class Shape, std::size_t N>
+bool surrounds([[maybe_unused]] const Shape& shape, [[maybe_unused]] const shape_proxy<N>& other) {
+    if constexpr (requires { shape_traits<Shape>::surrounds(shape, other); }) {
+        return shape_traits<Shape>::surrounds(shape, other);
+    } else if constexpr (holds_alternatives<Shape>) {
+        return shape.visit([&](const auto& held) { return detail::surrounds(held, other); });
+    } else if constexpr (has_other_plain_form<Shape>) {
+        return detail::surrounds(detail::plain_form_of(shape), other);
+    } else {
+        return false;
     }
-
-    template <std::size_t N>
-    static bool surrounds([[maybe_unused]] const Shape& shape, [[maybe_unused]] const shape_proxy<N>& other) {
-        if constexpr (holds_alternatives<Shape>) {
-            return shape.visit(
-                [&]<class Held>(const Held& held) { return convex_pieces<Held>::surrounds(held, other); });
-        } else {
-            return false;
-        }
-    }
-};
-
-template <class Shape>
-struct pieces_of_plain_form {
-    using plain = decltype(plain_form<Shape>::of(std::declval<const Shape&>()));
-
-    template <std::size_t N>
-    static bool for_each(const Shape& shape, const piece_visitor<N>& visitor) {
-        return convex_pieces<plain>::for_each(plain_form<Shape>::of(shape), visitor);
-    }
-    template <std::size_t N>
-    static bool surrounds(const Shape& shape, const shape_proxy<N>& other) {
-        return convex_pieces<plain>::surrounds(plain_form<Shape>::of(shape), other);
-    }
-};
-
-template <point Point>
-struct convex_pieces<box<Point>> : solid_pieces {
-    template <std::size_t N>
-    static bool for_each(const box<Point>& shape, const piece_visitor<N>& visitor) {
-        visitor.visit([&](const vec<double, N>& p) { return nearest_in(widened(to_aabb(shape)), p); });
-        return true;
-    }
-};
-
-template <point Point>
-struct convex_pieces<sphere<Point>> : solid_pieces {
-    template <std::size_t N>
-    static bool for_each(const sphere<Point>& shape, const piece_visitor<N>& visitor) {
-        visitor.visit_capsule(to_wide(shape.center), to_wide(shape.center), static_cast<double>(shape.radius));
-        return true;
-    }
-};
+}
 
 /// For a shape of which only `contains` and `overlaps` are known. It is right to a 256th of the box that both are in.
 template <point Point, class Shape>
@@ -335,24 +295,22 @@ bool touches_proxy(const Shape& shape, const shape_proxy<dimensions_of<Point>>& 
     constexpr std::size_t N = dimensions_of<Point>;
     if constexpr (holds_alternatives<Shape>) {
         return shape.visit([&](const auto& held) { return touches_proxy<Point>(held, other); });
-    } else if constexpr (std::same_as<Shape, box<Point>>) {
-        return proxy_overlaps(other, widened(to_aabb(shape)), [&](const vec<double, N>&) { return other.points[0]; });
-    } else if constexpr (requires { proxy_form<Shape>::of(shape); }) {
-        return proxies_touch(proxy_of(shape), other);
+    } else if constexpr (requires { shape_traits<Shape>::touches(shape, other); }) {
+        return shape_traits<Shape>::touches(shape, other);
+    } else if constexpr (has_proxy<Shape>) {
+        return proxies_touch(shape_traits<Shape>::proxy(shape), other);
     } else if constexpr (is_quicker_in_plain_form<Shape>) {
-        return touches_proxy<plain_point_of<Point>>(plain_form<Shape>::of(shape), other);
-    } else if constexpr (requires { typename Shape::tests_proxies; }) {
-        return shape.touches(other);
+        return touches_proxy<plain_point_of<Point>>(plain_form_of(shape), other);
     } else {
         const aabb<double, N> near_it =
             inflated(other.core_bounds, other.radius + product(other.magnitude(), rounding_allowance));
         bool is_touched = false;
-        const bool knows_pieces = convex_pieces<Shape>::for_each(
+        const bool knows_pieces = detail::for_each_piece(
             shape, piece_visitor<N>{
                        [&](const aabb<double, N>& bounds) { return !is_touched && touches(near_it, bounds) != 0; },
                        [&](convex_piece<N> piece) { is_touched = is_touched || piece_touches(piece, other); }});
         if (!knows_pieces) return touches_by_members<Point>(shape, other);
-        return is_touched || convex_pieces<Shape>::surrounds(shape, other);
+        return is_touched || detail::surrounds(shape, other);
     }
 }
 
@@ -385,7 +343,7 @@ template <point Point, measurable_shape<Point> Shape>
 /// From inside or outside. `unlimited` for a shape with no boundary.
 template <point Point, measurable_shape<Point> Shape>
 [[nodiscard]] VICINITY_PER_ISA scalar_of<Point> distance_to_boundary(const Shape& shape, const Point& point) {
-    return detail::distance_from_squared<scalar_of<Point>>(detail::boundary_distance<Shape>::squared(shape, point));
+    return detail::distance_from_squared<scalar_of<Point>>(detail::boundary_distance_squared(shape, point));
 }
 
 /// Zero if, and only if, the shape contains the point.

@@ -6,6 +6,27 @@
 
 namespace vicinity {
 
+namespace detail::inline VICINITY_ISA {
+
+/// Of a point from a triangle's boundary, which in 2D is its edges.
+template <std::size_t N>
+core_separation<N> separation_from_boundary(const shape_proxy<N>& corners, const vec<double, N>& point) {
+    const shape_proxy<N> from = shape_proxy<N>::around({point});
+    if constexpr (N == 3) {
+        return separation_of(from, corners);
+    } else {
+        core_separation<2> best{{}, {}, DBL_MAX, 0, 0};
+        for (std::size_t i = 0; i < 3; ++i) {
+            const core_separation<2> next =
+                separation_of(from, shape_proxy<2>::around({corners.points[i], corners.points[(i + 1) % 3]}));
+            if (next.distance < best.distance) best = next;
+        }
+        return best;
+    }
+}
+
+}  // namespace detail::inline VICINITY_ISA
+
 /// A filled triangle, in either winding. In 3D it has two sides and no thickness. One with no area is the segment or
 /// the point that its corners span.
 template <point Point>
@@ -59,7 +80,7 @@ struct triangle {
     template <point_like<Point> Position = Point>
     [[nodiscard]] VICINITY_PER_ISA Point nearest_boundary_point(const Position& point) const {
         return detail::to_point<Point>(
-            detail::boundary_distance<triangle>::nearest(*this, detail::to_wide<Point>(point)).on_second);
+            detail::separation_from_boundary(detail::proxy_of(*this), detail::to_wide<Point>(point)).on_second);
     }
 
     template <point_like<Point> From = Point, point_like<Point> To = Point, std::invocable<double, double> Visit>
@@ -91,53 +112,18 @@ triangle(Point, Point, Point) -> triangle<Point>;
 namespace detail::inline VICINITY_ISA {
 
 template <point Point>
-struct plain_form<triangle<Point>> {
-    static triangle<plain_point_of<Point>> of(const triangle<Point>& shape) {
+struct shape_traits<triangle<Point>> {
+    static constexpr std::size_t N = dimensions_of<Point>;
+
+    static triangle<plain_point_of<Point>> plain(const triangle<Point>& shape) {
         return {as_plain(shape.a), as_plain(shape.b), as_plain(shape.c)};
     }
-};
-
-template <point Point>
-struct proxy_form<triangle<Point>> {
-    static shape_proxy<dimensions_of<Point>> of(const triangle<Point>& shape) {
-        return shape_proxy<dimensions_of<Point>>::around({to_wide(shape.a), to_wide(shape.b), to_wide(shape.c)});
-    }
-};
-
-template <point Point>
-struct convex_pieces<triangle<Point>> : solid_pieces {
-    template <std::size_t N>
-    static bool for_each(const triangle<Point>& shape, const piece_visitor<N>& visitor) {
-        const shape_proxy<N> own = proxy_of(shape);
-        visitor.visit([&](const vec<double, N>& p) {
-            const core_separation<N> found = separation_of(shape_proxy<N>::around({p}), own);
-            return p - found.normal * found.distance;
-        });
-        return true;
-    }
-};
-
-template <point Point>
-struct boundary_distance<triangle<Point>> {
-    using proxy = shape_proxy<dimensions_of<Point>>;
-
-    static core_separation<dimensions_of<Point>> nearest(const triangle<Point>& shape, const wide_vec_of<Point>& p) {
-        const proxy own = proxy_of(shape);
-        if constexpr (point_3d<Point>) {
-            return separation_of(proxy::around({p}), own);
-        } else {
-            core_separation<2> best{{}, {}, DBL_MAX, 0, 0};
-            for (std::size_t i = 0; i < 3; ++i) {
-                const core_separation<2> next =
-                    separation_of(proxy::around({p}), proxy::around({own.points[i], own.points[(i + 1) % 3]}));
-                if (next.distance < best.distance) best = next;
-            }
-            return best;
-        }
+    static shape_proxy<N> proxy(const triangle<Point>& shape) {
+        return shape_proxy<N>::around({to_wide(shape.a), to_wide(shape.b), to_wide(shape.c)});
     }
 
-    static double squared(const triangle<Point>& shape, const Point& point) {
-        return square(nearest(shape, to_wide(point)).distance);
+    static double boundary_distance_squared(const triangle<Point>& shape, const Point& point) {
+        return square(separation_from_boundary(proxy(shape), to_wide(point)).distance);
     }
 };
 

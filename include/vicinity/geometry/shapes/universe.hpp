@@ -52,14 +52,11 @@ struct universe {
 namespace detail::inline VICINITY_ISA {
 
 template <>
-struct plain_form<universe> {
-    static universe of(universe shape) noexcept { return shape; }
-};
+struct shape_traits<universe> {
+    static universe plain(universe shape) noexcept { return shape; }
 
-template <>
-struct convex_pieces<universe> : solid_pieces {
     template <std::size_t N>
-    static bool for_each(universe /*shape*/, const piece_visitor<N>& visitor) {
+    static bool for_each_piece(universe /*shape*/, const piece_visitor<N>& visitor) {
         visitor.visit([](const vec<double, N>& p) { return p; });
         return true;
     }

@@ -6,16 +6,14 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// A shape's bounds rule out the most. Its cull volume, if it has one, decides nearly all the rest, and the shape
+/// A shape's bounds rule out the most. Its cull test, if it has one, decides nearly all the rest, and the shape
 /// itself is asked about what is left.
 template <scalar S, std::size_t N>
 class shape_search {
     static constexpr std::uint32_t child_count = 1U << N;
 
 public:
-    explicit shape_search(const shape_request<S, N>& shape) noexcept : shape_(shape) {
-        if (shape.lane_test != nullptr) volume_.emplace(*shape.lane_test);
-    }
+    explicit shape_search(const shape_request<S, N>& shape) noexcept : shape_(shape), cull_(shape.lane_test) {}
 
     bool run(const tree_view<S, N>& tree, hit_sink sink) const {
         const body_packets<S, N> bodies = tree.trees->store().bodies();
@@ -52,8 +50,8 @@ private:
             doubtful &= touches(broadcast(shape_.bounds), cores);
         }
         lane_mask hits = 0;
-        if (volume_) {
-            const cull_verdict verdict = (*volume_)(cores, radii, planes & volume_->all_planes());
+        if (cull_ != nullptr) {
+            const cull_verdict verdict = (*cull_)(cores, radii, planes & cull_->all_planes());
             // To touch a shape's bounds is not yet to touch the shape.
             lane_mask is_sure = verdict.touches;
             if (tree.may_have_shapes())
@@ -82,12 +80,12 @@ private:
 
     [[nodiscard]] family_coverage coverage_of(const family_lanes<S, N>& children, lane_mask wanted) const {
         family_coverage found{wanted & touches(broadcast<child_count>(shape_.bounds), children), 0};
-        if (volume_) {
-            lane_mask crossing[cull_volume<N>::most_planes];
+        if (cull_ != nullptr) {
+            lane_mask crossing[cull_test<S, N>::most_planes];
             const cull_verdict verdict =
-                (*volume_)(children, lanes<S, child_count>::all(S{0}), volume_->all_planes(), crossing);
+                (*cull_)(children, lanes<S, child_count>::all(S{0}), cull_->all_planes(), crossing);
             found = {found.touched & verdict.may_touch, verdict.is_enclosed};
-            for (plane_set rest = volume_->all_planes(); rest != 0; rest &= rest - 1)
+            for (plane_set rest = cull_->all_planes(); rest != 0; rest &= rest - 1)
                 found.sides |= static_cast<plane_set>((crossing[lowest_bit(rest)] & found.touched) != 0)
                                << lowest_bit(rest);
             return found;
@@ -103,7 +101,7 @@ private:
     }
 
     const shape_request<S, N>& shape_;
-    std::optional<cull_test<S, N>> volume_;
+    const cull_test<S, N>* cull_;
 };
 
 /// A node may still have the layers of an entity that has gone, so only the slots can tell.
