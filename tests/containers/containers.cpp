@@ -1,9 +1,11 @@
 #include <vicinity/containers/bit_set.hpp>
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/containers/dirty_set.hpp>
 #include <vicinity/containers/hash_table.hpp>
 #include <vicinity/containers/linked_list.hpp>
 #include <vicinity/containers/scratch.hpp>
 
+#include <algorithm>
 #include <list>
 #include <random>
 #include <set>
@@ -103,5 +105,49 @@ TEST_CASE("A linked list, a bit set and a dirty set agree with the standard cont
             dirty.clear();
             touched.clear();
         }
+    }
+}
+
+TEST_CASE("A partial quicksort gives its places what a sort would, and leaves the rest on their sides") {
+    std::mt19937 random(5);
+    for (std::uint32_t round = 0; round < 600; ++round) {
+        std::vector<std::size_t> numbers(random() % 300);
+        const std::size_t kinds = round % 2 == 0 ? 4 : 1000;
+        for (std::size_t& each : numbers) each = random() % kinds;
+        std::vector<std::size_t> sorted = numbers;
+        std::sort(sorted.begin(), sorted.end());
+        const std::size_t to = random() % (numbers.size() + 1);
+        const std::size_t from = random() % (to + 1);
+        const int rounds = round % 3 == 0 ? 2 : 64;  // With two it has to give up.
+        std::size_t* const first = numbers.data();
+        vc::detail::partial_quicksort(first, first + from, first + to, first + numbers.size(), vc::detail::is_less{},
+                                      rounds);
+        if (from == to) {
+            std::sort(numbers.begin(), numbers.end());
+        } else {
+            std::sort(first, first + from);
+            std::sort(first + to, first + numbers.size());
+        }
+        CAPTURE(round, from, to);
+        REQUIRE(numbers == sorted);
+    }
+}
+
+TEST_CASE("A quicksort stays quick on lists that defeat its pivots") {
+    constexpr std::size_t count = 20'000;
+    for (const int pattern : {0, 1, 2, 3}) {
+        std::vector<std::size_t> numbers(count);
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::size_t choices[] = {i, count - i, 7, std::min(i, count - i)};
+            numbers[i] = choices[pattern];
+        }
+        std::size_t comparisons = 0;
+        vc::detail::quicksort(numbers.data(), numbers.data() + count, [&](std::size_t a, std::size_t b) {
+            ++comparisons;
+            return a < b;
+        });
+        CAPTURE(pattern);
+        CHECK(std::is_sorted(numbers.begin(), numbers.end()));
+        CHECK(comparisons < 100 * count);
     }
 }

@@ -20,7 +20,7 @@ struct line_crossing {
 /// How far an end of the move is from the line, times a factor that is the same for both ends. The crossing lies at
 /// `before / (before + after)` of the way.
 struct exact_clearances {
-    explicit exact_clearances(line_crossing line) {
+    VICINITY_NOINLINE explicit exact_clearances(line_crossing line) {
         // Scaling by a power of two is exact. This one leaves room for products of four coordinates.
         const std::array points{&line.a, &line.b, &line.from, &line.to};
         double largest = 0;

@@ -94,7 +94,7 @@ vec<S, N> nearest_on_faces(const aabb<S, N>& box, const vec<S, N>& point) {
 }
 
 /// For the pieces of one convex solid.
-inline interval joined(interval a, interval b) {
+VICINITY_NOINLINE inline interval joined(interval a, interval b) {
     if (a.empty() || b.empty()) return a.empty() ? b : a;
     return {lesser(a.enter, b.enter), greater(a.leave, b.leave)};
 }

@@ -195,13 +195,6 @@ private:
         const line<N> path{start_, end_ - start_};
         const double rate = length(path.step);
         if (rate == 0) return has_start ? visit_({}, {}) : void();
-        // Each end of the stretch is either an end of the move, or a crossing at its fraction.
-        const auto visit = [&](interval inside, bool takes_start, bool takes_end) {
-            stretch found;
-            if (!takes_start) found.enter = rounded_crossing(path, rate, inside.enter);
-            if (!takes_end) found.leave = rounded_crossing(path, rate, inside.leave);
-            visit_(found, {});
-        };
         // At the two ends `contains` has the last word, should rounding make `clip` disagree by this much of the way.
         const double blur =
             lesser(tolerance_of(2 * (largest_magnitude(start_) + largest_magnitude(path.at(1)))) / rate, 0.25);
@@ -213,15 +206,21 @@ private:
             const bool takes_end = has_end && leave >= 1 - blur;
             lacks_start = lacks_start && !takes_start;
             lacks_end = lacks_end && !takes_end;
-            visit({enter, leave}, takes_start, takes_end);
+            visit_rounded({enter, leave}, takes_start, takes_end);
         });
-        if (lacks_start) visit({0, 0}, true, false);
-        if (lacks_end) visit({1, 1}, false, true);
+        if (lacks_start) visit_rounded({0, 0}, true, false);
+        if (lacks_end) visit_rounded({1, 1}, false, true);
     }
 
-    [[nodiscard]] VICINITY_NOINLINE border_crossing rounded_crossing(const line<N>& path, double rate,
-                                                                     double fraction) const {
-        return {fraction, rate, tolerance_of(largest_magnitude(path.at(fraction)))};
+    /// Each end of the stretch is either an end of the move, or a crossing at its fraction.
+    VICINITY_NOINLINE void visit_rounded(interval inside, bool takes_start, bool takes_end) const {
+        const line<N> path{start_, end_ - start_};
+        const auto crossing_at = [&](double fraction) -> border_crossing {
+            return {fraction, length(path.step), tolerance_of(largest_magnitude(path.at(fraction)))};
+        };
+        visit_({takes_start ? start_of_move() : crossing_at(inside.enter),
+                takes_end ? end_of_move() : crossing_at(inside.leave)},
+               {});
     }
 
     /// A border that is written in numbers of this size is off by a few of their last digits. Working out where the

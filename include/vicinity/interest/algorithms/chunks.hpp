@@ -6,6 +6,15 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// Cells that are equally far go by their coordinates.
+template <scalar S, std::size_t N>
+VICINITY_NOINLINE bool is_nearer_cell(const aabb<S, N>& from, const aabb<S, N>& a, const aabb<S, N>& b) {
+    const auto key_of = [&](const aabb<S, N>& cell) {
+        return std::pair(distance_squared(from, cell), std::bit_cast<std::array<S, 2 * N>>(cell));
+    };
+    return key_of(a) < key_of(b);
+}
+
 /// Appends the chunks within `radius`, by id. Trees of different bodies may have the same cell, which is one chunk.
 /// Each may have rounded it otherwise, and the nearest counts.
 template <scalar S, std::size_t N, class List>
@@ -16,11 +25,7 @@ void list_chunks(const viewpoint<S, N>& from, S radius, List& out) {
         return true;
     });
     quicksort(out.begin() + first, out.end(), [&](const loaded_chunk<S, N>& a, const loaded_chunk<S, N>& b) {
-        if (a.id != b.id || a.cell == b.cell) return a.id < b.id;
-        const auto key_of = [&](const aabb<S, N>& cell) {
-            return std::pair(distance_squared(from.core, cell), std::bit_cast<std::array<S, 2 * N>>(cell));
-        };
-        return key_of(a.cell) < key_of(b.cell);
+        return a.id != b.id ? a.id < b.id : is_nearer_cell(from.core, a.cell, b.cell);
     });
     out.resize(static_cast<std::size_t>(std::unique(out.begin() + first, out.end()) - out.begin()));
 }

@@ -94,7 +94,8 @@ private:
         return has_any(perceiver) ? place_of(perceiver, entity).index : none;
     }
 
-    [[nodiscard]] const place& place_of(perceiver_index perceiver, std::uint32_t entity) const noexcept {
+    [[nodiscard]] VICINITY_NOINLINE const place& place_of(perceiver_index perceiver,
+                                                          std::uint32_t entity) const noexcept {
         const std::uint64_t key = key_of(perceiver, entity);
         return places_.find(scrambled(key), [&](const place& each) { return each.key == key; });
     }
