@@ -132,7 +132,7 @@ private:
         if constexpr (movable_shape<Shape, Point>) {
             if (!in.require(supports<refinement::move, Point>(map.shapes[region]))) return;
             map.shapes.prepare_to_move(region);
-            in.require(map.shapes.try_at(region, moved));
+            in.require(map.shapes.try_at(region, moved) && validate_shape<Point>(map.shapes[region]) == errc::ok);
             map.shapes.commit(region, moved);
         } else {
             in.require(false);

@@ -97,8 +97,8 @@ public:
         moves_[region] = displacements_.add({});
     }
 
-    /// Puts a region's shape this far from where it was given, and says whether it is valid there. If it is not, the
-    /// caller puts it back. Only `commit` changes `displacement_of`.
+    /// Puts a region's shape this far from where it was given, if its numbers allow. The caller checks that it is valid
+    /// there, and otherwise puts it back. Only `commit` changes `displacement_of`.
     bool try_at(region_index region, const displacement<S, N>& total) {
         if (largest_magnitude(total.rounded) > most_displacement) return false;
         if constexpr (std::is_copy_assignable_v<Shape>) {
@@ -113,7 +113,7 @@ public:
         if (integer_point<Point> && to_vec(to_point<Point>(fine)) != fine) return false;
         if (to_vec(coarse) != vec<S, N>{}) shapes_[region].translate(coarse);
         if (fine != vec<S, N>{}) shapes_[region].translate(to_point<Point>(fine));
-        return validate_shape<Point>(shapes_[region]) == errc::ok;
+        return true;
     }
 
     void commit(region_index region, const displacement<S, N>& total) noexcept {

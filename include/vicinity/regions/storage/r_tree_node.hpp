@@ -12,6 +12,7 @@ struct region_rank {
     int priority = 0;
     std::uint64_t sequence = 0;
 
+    friend bool operator==(const region_rank&, const region_rank&) = default;
     friend bool operator<(const region_rank& a, const region_rank& b) noexcept {
         return a.priority != b.priority ? a.priority > b.priority : a.sequence < b.sequence;
     }

@@ -90,7 +90,7 @@ public:
         if (number == none) return;
         nodes_[number].boxes.set(nodes_[number].lane_of(item), box);
         for (std::uint32_t parent = nodes_[number].parent; parent != none; parent = nodes_[number = parent].parent) {
-            nodes_[parent].set(nodes_[parent].lane_of(number), nodes_[number].summary(number));
+            if (!renew(parent, nodes_[parent].lane_of(number))) return;
         }
     }
 
@@ -111,11 +111,11 @@ public:
         for (std::uint32_t parent = nodes_[number].parent; parent != none; parent = nodes_[number = parent].parent) {
             const std::uint32_t lane = nodes_[parent].lane_of(number);
             if (nodes_[number].count == 1) hand_to_sibling(parent, number);
-            if (nodes_[number].count != 0) {
-                nodes_[parent].set(lane, nodes_[number].summary(number));
-            } else {
+            if (nodes_[number].count == 0) {
                 nodes_[parent].erase(lane);
                 nodes_.remove(number);
+            } else if (!renew(parent, lane)) {
+                break;
             }
         }
         while (root != none && nodes_[root].count <= (nodes_[root].level == 0 ? 0 : 1)) {
@@ -221,6 +221,14 @@ private:
         for (std::uint32_t i = 0; i < lane_count; ++i) adopt(i < lane_count / 2 ? low : high, entries[i]);
         nodes_[parent].set(lane, nodes_[low].summary(low));
         adopt(parent, nodes_[high].summary(high));
+    }
+
+    /// Makes a lane agree with the node below it. Returns false if it did already, and then so do all above it.
+    bool renew(std::uint32_t number, std::uint32_t lane) noexcept {
+        const entry old = nodes_[number].at(lane);
+        const entry now = nodes_[old.child].summary(old.child);
+        nodes_[number].set(lane, now);
+        return now.box != old.box || now.rank != old.rank;
     }
 
     /// Empties a node of its last entry, if the sibling that suits it has room.

@@ -178,13 +178,24 @@ private:
     /// Moves all of a subtree's shapes or none. Only a shape that has moved can tell whether it is still valid.
     errc move_shapes(region_index top, region_index first, const vec<S, N>& offset) {
         const auto next = [&](region_index each) { return engine.tree.next_in_coordinates(top, each); };
-        const auto goal_of = [&](region_index each) { return shapes.displacement_of(each).plus(offset); };
+        // A subtree has mostly moved as one, so the last sum serves again.
+        displacement<S, N> start;
+        displacement<S, N> goal = start.plus(offset);
+        const auto goal_of = [&](region_index each) -> const displacement<S, N>& {
+            if (const displacement<S, N> own = shapes.displacement_of(each); own != start) {
+                start = own;
+                goal = own.plus(offset);
+            }
+            return goal;
+        };
         region_index end = first;  // Of those that have moved.
         undo_guard commit([&] {
             for (region_index each = first; each != end; each = next(each)) shapes.commit(each, goal_of(each));
         });
+        shape_summary<S, N> moved{};
         while (end != no_region && shapes.try_at(end, goal_of(end)) &&
-               !has_left_range(engine.tree.nodes[end].bounds, bounds_of<Point>(shapes[end]))) {
+               summarize<Point>(shapes[end], moved) == errc::ok &&
+               !has_left_range(engine.tree.nodes[end].bounds, moved.bounds)) {
             end = next(end);
         }
         if (end == no_region) return errc::ok;
