@@ -63,7 +63,7 @@ auto inspect_followed(const vc::detail::followed_tree<S, N>& own, const Tree& tr
             {entity, {shape, shape.core, 0, 0, vc::detail::tree_link::engine_of(tree).has_shape(entity)}});
         if (entity >= own.anchors.extent() || !own.anchors.has(entity)) continue;
         const auto& anchor = members.back().second = own.anchors[entity];
-        expect(anchor.now.core == shape.core && anchor.drift_to(shape) <= anchor.slack,
+        expect(anchor.now.core == shape.core && anchor.allows(shape),
                "a body is where its anchor says, and within its slack");
         expect(anchor.slack <= own.anchors.usual_slack() || own.anchors.wide().contains(entity),
                "an anchor with more than the usual slack is wide");

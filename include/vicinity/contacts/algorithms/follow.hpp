@@ -149,9 +149,10 @@ private:
     /// pair, whose other entity may be gone, has been judged, and is left out.
     VICINITY_INLINE void list(pair_index index) {
         const watched_pair& pair = pairs_[index];
-        if (judge_.is_judged(pair)) return;
-        store_.listed.append(index, entity_pair{pair.entities[0].index(), pair.entities[1].index()},
-                             pair.state == pair_state::in_contact);
+        scratch<listed_pair>& listed = store_.listed;
+        listed.append(index, entity_pair{pair.entities[0].index(), pair.entities[1].index()},
+                      pair.state == pair_state::in_contact);
+        listed.truncate(listed.size() - static_cast<std::size_t>(judge_.is_judged(pair)));  // With no branch.
     }
 
     void test_listed(bool have_searched) {

@@ -7,6 +7,12 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
+/// How far any face of one box is from that of another.
+template <scalar S, std::size_t N>
+VICINITY_INLINE S drift_between(const aabb<S, N>& a, const aabb<S, N>& b) noexcept {
+    return greater(largest_magnitude(b.lower - a.lower), largest_magnitude(b.upper - a.upper));
+}
+
 template <scalar S, std::size_t N>
 struct anchor {
     body<S, N> now;   // A copy of the tree's, which takes several dependent loads to reach.
@@ -15,11 +21,9 @@ struct anchor {
     std::uint16_t era;         // It counts only in the table's present era.
     bool must_search = false;  // At its next change, even if its bounds stay as they are.
 
-    /// How far from here a body's faces are. A sphere that changes its radius is beyond any slack.
-    [[nodiscard]] VICINITY_INLINE S drift_to(const body<S, N>& shape) const noexcept {
-        const S drift =
-            greater(largest_magnitude(shape.core.lower - core.lower), largest_magnitude(shape.core.upper - core.upper));
-        return shape.radius == now.radius ? drift : unlimited<S>;
+    /// A sphere that changes its radius is beyond any slack.
+    [[nodiscard]] VICINITY_INLINE bool allows(const body<S, N>& shape) const noexcept {
+        return shape.radius == now.radius && drift_between(core, shape.core) <= slack;
     }
 
     /// Covers wherever the body can be within its slack and `more`. Rounding is monotonic, so `are_within` holds for
@@ -82,7 +86,7 @@ public:
     /// Follows a body that is still within its slack, and returns whether it is.
     VICINITY_INLINE bool try_to_move(std::uint32_t entity, const body<S, N>& to) noexcept {
         anchor<S, N>& own = anchors_[entity];
-        if (own.era != era_ || own.must_search || own.drift_to(to) > own.slack) return false;
+        if (own.era != era_ || own.must_search || !own.allows(to)) return false;
         own.now = to;
         return true;
     }
@@ -144,8 +148,10 @@ private:
 
         // Bodies tend to keep their course, so the anchor is put ahead, by most of the slack.
         const vec<S, N> lead = step * (S{0.85F} * slack / stride);
-        const anchor<S, N> ahead{own.now, {own.core.lower + lead, own.core.upper + lead}, slack, own.era};
-        if (ahead.drift_to(own.now) <= slack) own = ahead;  // Else the coordinates are too coarse for it.
+        const aabb<S, N> ahead{own.core.lower + lead, own.core.upper + lead};
+        if (drift_between(ahead, own.core) > slack) return;  // The coordinates are too coarse for it.
+        own.core = ahead;
+        own.slack = slack;
     }
 
     buffer<anchor<S, N>> anchors_;
