@@ -44,25 +44,40 @@ void write_layout(byte_writer& out, const grid_store<S, N>& store) {
     for (std::uint32_t level = 1; level <= store.level_count; ++level) out.u32(store.level_starts[level]);
 }
 
-/// Puts bodies in the slots that the hints give them. Any layout is taken that the grid's rules allow.
+/// Reads the hints around the content's bodies, so that each goes straight to its slot. Any layout is taken that the
+/// grid's rules allow.
 template <scalar S, std::size_t N>
 class grid_layout_loader {
 public:
-    /// What `slots` has for each index that has a body.
-    static constexpr std::uint32_t unplaced = none - 1;
+    grid_layout_loader(byte_reader& in, grid_store<S, N>& store) noexcept : in_(in), store_(store), set_(store.set) {}
 
-    grid_layout_loader(byte_reader& in, grid_store<S, N>& store, const body_view<S, N>& by_index) noexcept
-        : in_(in), store_(store), set_(store.set), by_index_(by_index) {}
-
-    void run(std::uint32_t body_count) {
+    /// Gives slots to some of the content's indices, with at least the columns that its bodies need.
+    void read_slots(body_form needed) {
         const body_form form = read_form(in_);
-        const stored_words indices = in_.words(in_.count(4, 4 * count_limit));
-        if (!in_.require((form | by_index_.form()) == form && (indices.size == 0) == (body_count == 0))) return;
-        set_.bodies.resize(indices.size, form);
-        set_.starts.assign(indices.size + std::size_t{1}, 0);
-        place_bodies(indices);
+        const stored_words ids = in_.words(in_.count(4, 4 * count_limit));
+        if (!in_.require((form | needed) == form)) return;
+        set_.bodies.resize(ids.size, form);
+        const body_arrays<S, N> bodies = set_.bodies.arrays();
+        std::uint32_t* const slots = store_.slots.data();
+        std::uint32_t count = 0;
+        for (std::uint32_t slot = 0; slot < ids.size; ++slot) {
+            const std::uint32_t index = bodies.ids[slot] = ids[slot];
+            if (index == none) {
+                bodies.vacate(slot);
+            } else if (in_.require(index < store_.slots.size())) {
+                slots[index] = slot;
+                ++count;
+            }
+        }
+        store_.size = count;
+    }
+
+    /// Follows the bodies, each of which had a slot. If they are as many as the slots in use, then none had two.
+    void read_tables(std::uint32_t body_count) {
+        if (!in_.require(store_.size == body_count && (set_.size() == 0) == (body_count == 0))) return;
+        set_.starts.assign(set_.size() + std::size_t{1}, 0);
         for (std::uint32_t left = in_.count(32); left != 0 && in_.is_sound(); --left) read_table();
-        if (!in_.require(store_.size == body_count && end_of_tables() == set_.size())) return;
+        if (!in_.require(end_of_tables() == set_.size())) return;
         set_.index_tables(0);
         read_levels();
     }
@@ -70,22 +85,6 @@ public:
 private:
     [[nodiscard]] std::uint32_t end_of_tables() const noexcept {
         return set_.tables.empty() ? 0 : set_.tables.back().slots.end;
-    }
-
-    void place_bodies(stored_words indices) noexcept {
-        const body_arrays<S, N> bodies = set_.bodies.arrays();
-        for (std::uint32_t slot = 0; slot < indices.size; ++slot) {
-            const std::uint32_t index = indices[slot];
-            if (index == none) {
-                bodies.vacate(slot);
-                continue;
-            }
-            if (!in_.require(index < store_.slots.size() && store_.slots[index] == unplaced)) return;
-            bodies.set(slot, {by_index_.core_at(index), by_index_.radius_at(index), {}}, by_index_.layers_at(index));
-            bodies.ids[slot] = index;
-            store_.slots[index] = slot;
-            ++store_.size;
-        }
     }
 
     /// No more than `most`.
@@ -151,7 +150,6 @@ private:
     byte_reader& in_;
     grid_store<S, N>& store_;
     row_set<S, N>& set_;
-    body_view<S, N> by_index_;
 };
 
 template <class Point>
@@ -196,35 +194,64 @@ struct snapshot_codec<neighbor_grid<Point>> {
         grid_store<S, N>& store = snapshot_access::bodies_of(grid.engine);
         const stored_index_set indices = in.index_set(engine::size_limit);
         const body_form form = in.version() == 1 ? body_form{} : read_form(in);
-        body_columns<S, N> by_index(in.resource());
-        by_index.resize(indices.extent, form);
-        const body_arrays<S, N> bodies = by_index.arrays();
-        store.slots.resize(indices.extent);
-        std::uint32_t count = 0;
-        for (std::uint32_t index = 0; index < indices.extent; ++index) {
-            store.slots[index] =
-                indices.contains(index) && hints != nullptr ? grid_layout_loader<S, N>::unplaced : none;
-            if (!indices.contains(index)) continue;
-            const body<S, N> each = read_body(in, form, store.world);
-            bodies.set(index, each, form.has_layers ? in.u32() : all_layers);
-            if (!in.is_sound()) return;
-            ++count;
+        if (hints != nullptr) {
+            read_with_layout(in, *hints, indices, form, store);
+        } else {
+            read_and_sort(in, indices, form, grid.engine);
         }
-        if (in.version() != 1) read_sizes(in, indices, by_index.view(), store.sizes);
-        if (!in.is_sound()) return;
-        if (hints != nullptr) return grid_layout_loader<S, N>(*hints, store, by_index.view()).run(count);
-
-        const auto read_all = [&](slot_range /*all*/, const body_arrays<S, N>& out) {
-            for (std::uint32_t index = 0, i = 0; index < indices.extent; ++index) {
-                if (!indices.contains(index)) continue;
-                out.set(i, bodies.at(index), bodies.layers_at(index));
-                out.ids[i++] = index;
-            }
-        };
-        run<&engine::insert_all>(grid.engine, grid_input<S, N>{count, form, read_all});
+        if (in.version() != 1 && in.is_sound()) read_sizes(in, indices.extent, store);
     }
 
 private:
+    /// Calls `keep(index, body, layers)` for each, until that returns false. Returns how many it kept.
+    static std::uint32_t read_bodies(byte_reader& in, const stored_index_set indices, body_form form,
+                                     const wrapping<S, N>& world, const auto& keep) {
+        std::uint32_t count = 0;
+        for (std::uint32_t index = 0; index < indices.extent; ++index) {
+            if (!indices.contains(index)) continue;
+            const body<S, N> each = read_body(in, form, world);
+            const layer_mask layers = form.has_layers ? in.u32() : all_layers;
+            if (!in.is_sound() || !in.require(keep(index, each, layers))) break;
+            ++count;
+        }
+        return count;
+    }
+
+    static void read_with_layout(byte_reader& in, byte_reader& hints, const stored_index_set& indices, body_form form,
+                                 grid_store<S, N>& store) {
+        grid_layout_loader<S, N> layout(hints, store);
+        store.slots.assign(indices.extent, none);
+        layout.read_slots(form);
+        const auto place = [bodies = store.set.bodies.arrays(), slots = store.slots.data()](
+                               std::uint32_t index, const body<S, N>& each, layer_mask layers) {
+            if (slots[index] != none) bodies.set(slots[index], each, layers);
+            return slots[index] != none;
+        };
+        const std::uint32_t count = read_bodies(in, indices, form, store.world, place);
+        if (in.is_sound()) layout.read_tables(count);
+        in.require(hints.is_sound());
+    }
+
+    static void read_and_sort(byte_reader& in, const stored_index_set& indices, body_form form, engine& grid) {
+        body_columns<S, N> staged(in.resource());
+        staged.resize(lesser<std::size_t>(indices.extent, in.left() / (N * sizeof(S))), form);
+        const body_arrays<S, N> bodies = staged.arrays();
+        std::uint32_t count = 0;
+        read_bodies(in, indices, form, grid.store().world,
+                    [&](std::uint32_t index, const body<S, N>& each, layer_mask layers) {
+                        bodies.set(count, each, layers);
+                        bodies.ids[count++] = index;
+                        return true;
+                    });
+        const auto copy_all = [&](slot_range /*all*/, const body_arrays<S, N>& out) {
+            for (std::uint32_t i = 0; i < count; ++i) {
+                out.set(i, bodies.at(i), bodies.layers_at(i));
+                out.ids[i] = bodies.ids[i];
+            }
+        };
+        if (in.is_sound()) run<&engine::insert_all>(grid, grid_input<S, N>{count, form, copy_all});
+    }
+
     /// Of the boxes whose corners no longer tell them.
     static void write_sizes(byte_writer& out, const grid_store<S, N>& store) {
         const auto half_of = [&](std::uint32_t index) { return store.sizes.half_of(index, store.body_of(index).core); };
@@ -238,17 +265,16 @@ private:
         }
     }
 
-    static void read_sizes(byte_reader& in, const stored_index_set& indices, const body_view<S, N>& bodies,
-                           box_sizes<S, N>& sizes) {
-        const stored_index_set rounded = in.index_set(indices.extent);
+    static void read_sizes(byte_reader& in, std::uint32_t extent, grid_store<S, N>& store) {
+        const stored_index_set rounded = in.index_set(extent);
         for (std::uint32_t index = 0; index < rounded.extent; ++index) {
             if (!rounded.contains(index)) continue;
             const vec<S, N> half = in.position<S, N>();
-            if (!in.require(indices.contains(index) && bodies.radius_at(index) == 0 &&
+            if (!in.require(store.contains(index) && store.body_of(index).radius == 0 &&
                             all_at_most(vec<S, N>{}, half) != 0 && half != vec<S, N>{} &&
-                            half != sizes.half_of(bodies.core_at(index))))
+                            half != store.sizes.half_of(store.body_of(index).core)))
                 return;
-            sizes.set(index, half);
+            store.sizes.set(index, half);
         }
     }
 
