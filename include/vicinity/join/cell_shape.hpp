@@ -25,24 +25,12 @@ class cell_shape {
 public:
     /// A row is to be about `1 << tallness` spacings high.
     cell_shape(const aabb<S, N>& region, std::uint32_t count, double tallness) noexcept
-        : region_(region), widths_(converted<double>(region.upper - region.lower)), count_(count) {
-        // The logarithm of each width, in units that make a cell a cube. The longest is first.
-        vec<double, N> lengths = per_axis<N>(
-            [&](std::size_t a) { return rough_log2(widths_[a]) + (a == 0 ? product(tallness, N - 1.0) : -tallness); });
-        for (std::size_t a = 1; a < N; ++a) {
-            for (std::size_t b = a; b != 0 && lengths[b - 1] < lengths[b]; --b) std::swap(lengths[b - 1], lengths[b]);
-        }
-        double volume = lengths[0] - rough_log2(count);
-        double side = volume;
-        for (std::size_t a = 1; a < N && lengths[a] > side; ++a) {
-            volume += lengths[a];
-            side = volume / static_cast<double>(a + 1);
-        }
-        spacing_ = rough_exp2(side);
-        row_height_ = rough_exp2(side + tallness);
-    }
+        : region_(region),
+          widths_(converted<double>(region.upper - region.lower)),
+          count_(count),
+          row_height_(rough_exp2(log_of_side(tallness) + tallness)) {}
 
-    [[nodiscard]] S spacing() const noexcept { return static_cast<S>(spacing_); }
+    [[nodiscard]] S spacing() const noexcept { return static_cast<S>(rough_exp2(log_of_side(0))); }
 
     /// Searches of this reach will be the usual ones. Rows of just that height serve them best, since each then touches
     /// three on an axis. A reach that would span many rows is more likely a poor guess, and is ignored.
@@ -67,10 +55,26 @@ public:
     }
 
 private:
+    /// Of a cell, in units that make it a cube.
+    [[nodiscard]] double log_of_side(double tallness) const noexcept {
+        // The logarithm of each width, with the longest first.
+        vec<double, N> lengths = per_axis<N>(
+            [&](std::size_t a) { return rough_log2(widths_[a]) + (a == 0 ? product(tallness, N - 1.0) : -tallness); });
+        for (std::size_t a = 1; a < N; ++a) {
+            for (std::size_t b = a; b != 0 && lengths[b - 1] < lengths[b]; --b) std::swap(lengths[b - 1], lengths[b]);
+        }
+        double volume = lengths[0] - rough_log2(count_);
+        double side = volume;
+        for (std::size_t a = 1; a < N && lengths[a] > side; ++a) {
+            volume += lengths[a];
+            side = volume / static_cast<double>(a + 1);
+        }
+        return side;
+    }
+
     aabb<S, N> region_;
     vec<double, N> widths_;
     std::uint32_t count_;
-    double spacing_;
     double row_height_;
 };
 

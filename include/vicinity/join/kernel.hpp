@@ -5,23 +5,17 @@
 // hundred go through two steps together, and each step is one long loop that writes its output whether it is wanted or
 // not:
 //
-// 1. `run_lister` takes one row of each probe's window, and lists the run of slots there.
-// 2. `near_test` takes eight slots of each run, and lists those that are in reach.
+// 1. `run_lister` takes one row of each probe's window, and cuts the run of slots there into packets of eight.
+// 2. `near_test` takes each packet, and lists the slots that are in reach.
 //
-// What is left of a window or a run goes round again, with the rest of the others. So a probe of any size needs no more
-// room than a small one.
+// The lister goes round once for each row, with the probes that have so many. So a probe of any size needs no more room
+// than a small one.
 #pragma once
 
+#include <vicinity/join/probe_packets.hpp>
 #include <vicinity/join/row_set.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-/// Some slots that a probe is to be tested against.
-struct probe_run {
-    std::uint32_t probe;
-    std::uint32_t begin;
-    std::uint32_t length;
-};
 
 /// Two arrays that go in step. A sink may overwrite them.
 struct slot_pairs {
@@ -30,8 +24,7 @@ struct slot_pairs {
     std::size_t count;
 };
 
-// A sink returns whether to go on. A search returns false if its sink stopped it.
-using probe_run_sink = function_ref<bool(slice<probe_run>)>;
+/// It returns whether to go on. A search returns false if its sink stopped it.
 using slot_pair_sink = function_ref<bool(const slot_pairs&)>;
 
 /// What puts two bodies in reach of each other.
@@ -56,91 +49,102 @@ public:
         : finder_(table.grid),
           cores_(broadcast(table.cores)),
           starts_(set.starts_of(table)),
-          sides_(table.grid.sides) {}
+          row_length_(table.grid.sides[0]),
+          plane_size_(table.grid.sides[0] * table.grid.sides[1]) {}
 
-    /// Takes the windows of the eight probes from `place` on, or of some of them.
-    VICINITY_INLINE void aim(std::uint32_t place, const aabb<lanes<S>, N>& windows, lane_mask wanted) noexcept {
+    /// Takes the windows of the eight probes from `place` on, or of some of them. If their `corners` are given, they
+    /// are slots of the table, and get only the slots after their own: none before their own plane, or their own row
+    /// there.
+    VICINITY_INLINE void aim(std::size_t place, aabb<lanes<S>, N> windows, lane_mask wanted,
+                             const vec<lanes<S>, N>* corners = nullptr) noexcept {
         VICINITY_ASSERT(place + lane_count <= most_probes && aimed_count_ <= place);
+        lists_later_slots_ = corners != nullptr;
+        if (corners != nullptr) windows.lower[N - 1] = (*corners)[N - 1];
         wanted &= touches(windows, cores_);
         if (wanted == 0) return;
+        std::uint32_t lower[N][lane_count];
+        std::uint32_t upper[N][lane_count];
         VICINITY_UNROLL
         for (std::size_t a = 0; a < N; ++a) {
-            finder_.find(a, windows.lower[a], lower_[a] + place);
-            finder_.find(a, windows.upper[a], upper_[a] + place);
+            finder_.find(a, windows.lower[a], lower[a]);
+            finder_.find(a, windows.upper[a], upper[a]);
         }
-        write_positions(aimed_ + aimed_count_, wanted, place);
+        const auto note_rows = [&, row_length = row_length_, plane_size = plane_size_](window_rows& rows)
+                                   VICINITY_INLINE_LAMBDA {
+                                       for (std::size_t i = 0; i < lane_count; ++i) {
+                                           rows.first_cells[place + i] = (N == 3 ? lower[N - 1][i] * plane_size : 0) +
+                                                                         lower[1][i] * row_length + lower[0][i];
+                                           rows.last_rows[place + i] = upper[1][i] - lower[1][i];
+                                       }
+                                   };
+        note_rows(rows_);
+        if (N == 3 && corners != nullptr) {
+            finder_.find(1, (*corners)[1], lower[1]);
+            note_rows(own_plane_rows_);
+        }
+        for (std::size_t i = 0; i < lane_count; ++i) {
+            widths_[place + i] = upper[0][i] + 1 - lower[0][i];
+            if constexpr (N == 3) last_planes_[place + i] = upper[2][i] - lower[2][i];
+        }
+        write_positions(aimed_ + aimed_count_, wanted, narrow(place));
         aimed_count_ += lanes_in(wanted);
     }
 
-    /// For probes that are slots of the table, and are to be given only the slots after their own. Their windows must
-    /// begin in their own planes, or in 2D their own rows.
-    VICINITY_INLINE void skip_earlier_slots(std::uint32_t place, [[maybe_unused]] const lanes<S>& own_y) noexcept {
-        if constexpr (N == 3) finder_.find(1, own_y, own_rows_ + place);
-        lists_later_slots_ = true;
-    }
-
-    /// Hands on the runs of the windows that it has taken, none of them empty. A probe's number is `first_probe` and
-    /// its place.
-    VICINITY_NOINLINE bool list(std::uint32_t first_probe, probe_run_sink sink) {
-        struct rows_of_window {
-            std::uint32_t probe;
-            std::uint32_t cell;
-            std::uint32_t width;
-            std::uint32_t more;
-        };
-        rows_of_window waiting[most_probes];
-        probe_run runs[2 * most_probes];
-        rows_of_window* again = waiting;
-        probe_run* end = runs;
-        const std::uint32_t* const starts = starts_;
-        const std::uint32_t row_length = sides_[0];
-        const std::uint32_t rows_a_plane = sides_[1];
-        const auto take_row = [&](const rows_of_window each, std::uint32_t begin) VICINITY_INLINE_LAMBDA {
-            const std::uint32_t length = starts[each.cell + each.width] - begin;
-            *end = {each.probe, begin, length};
-            end += static_cast<std::ptrdiff_t>(length != 0);
-            *again = {each.probe, each.cell + row_length, each.width, each.more - 1};
-            again += static_cast<std::ptrdiff_t>(each.more != 0);
-        };
-
+    /// Hands on the packets of the windows that it has taken. A probe's number is `first_probe` and its place.
+    VICINITY_NOINLINE bool list(std::uint32_t first_probe, probe_packet_sink sink) {
+        probe_packets room;
+        packet_cutter packets(room, sink);
+        std::uint32_t waiting[most_probes];
         for (std::uint32_t plane = 0, count = std::exchange(aimed_count_, 0); count != 0; ++plane) {
             const bool is_own_plane = lists_later_slots_ && plane == 0;
-            const std::uint32_t* const first_rows = N == 3 && is_own_plane ? own_rows_ : lower_[1];
-            for (const std::uint32_t place : slice(aimed_, std::exchange(count, 0))) {
-                const std::uint32_t z = N == 3 ? lower_[N - 1][place] + plane : 0;
-                const std::uint32_t y = first_rows[place];
-                const std::uint32_t cell = (z * rows_a_plane + y) * row_length + lower_[0][place];
-                take_row({first_probe + place, cell, upper_[0][place] + 1 - lower_[0][place], upper_[1][place] - y},
-                         is_own_plane ? first_probe + place + 1 : starts[cell]);
-                if constexpr (N == 3) {
-                    aimed_[count] = place;
-                    count += static_cast<std::uint32_t>(z != upper_[2][place]);
+            const window_rows& rows = N == 3 && is_own_plane ? own_plane_rows_ : rows_;
+            // Moving this moves every window to its next row at once.
+            const std::uint32_t* starts = starts_ + std::size_t{plane} * plane_size_;
+            slice<const std::uint32_t> places(aimed_, count);
+            for (std::uint32_t row = 0; !places.empty(); ++row, starts += row_length_) {
+                const bool is_own_row = is_own_plane && row == 0;
+                std::uint32_t* again = waiting;
+                for (const std::uint32_t place : places) {
+                    *again = place;
+                    again += static_cast<std::ptrdiff_t>(row < rows.last_rows[place]);
+                    const std::uint32_t probe = first_probe + place;
+                    const std::uint32_t cell = rows.first_cells[place];
+                    const slot_range run{is_own_row ? probe + 1 : starts[cell], starts[cell + widths_[place]]};
+                    if (!packets.add(probe, run)) return false;
                 }
+                places = {waiting, again};
             }
-            for (;;) {
-                if (end > runs + most_probes && !sink({runs, std::exchange(end, runs)})) return false;
-                if (again == waiting) break;
-                for (const rows_of_window& each : slice(waiting, std::exchange(again, waiting)))
-                    take_row(each, starts[each.cell]);
+            const std::uint32_t listed = std::exchange(count, 0);
+            for (const std::uint32_t place : slice(aimed_, N == 3 ? listed : 0)) {
+                aimed_[count] = place;
+                count += static_cast<std::uint32_t>(plane < last_planes_[place]);
             }
         }
-        return end == runs || sink({runs, end});
+        return packets.finish();
     }
 
 private:
+    /// For each probe, where its window begins in its first plane, and its last row there, counted from its first.
+    struct window_rows {
+        std::uint32_t first_cells[most_probes];
+        std::uint32_t last_rows[most_probes];
+    };
+
     cell_finder<S, N> finder_;
     aabb<lanes<S>, N> cores_;
     const std::uint32_t* starts_;
-    vec<std::uint32_t, N> sides_;
+    std::uint32_t row_length_;  // These two are in cells.
+    std::uint32_t plane_size_;
     bool lists_later_slots_ = false;
     std::uint32_t aimed_count_ = 0;
-    std::uint32_t aimed_[most_probes];  // The places of the probes that have rows left.
-    std::uint32_t lower_[N][most_probes];
-    std::uint32_t upper_[N][most_probes];
-    std::uint32_t own_rows_[most_probes];
+    std::uint32_t aimed_[most_probes];  // The places of the probes that have planes left.
+    window_rows rows_;
+    window_rows own_plane_rows_;  // Only in 3D, for probes that get the later slots.
+    std::uint32_t widths_[most_probes];
+    std::uint32_t last_planes_[most_probes];
 };
 
-/// Pairs each probe with the slots of its runs that are in reach of it. Its lanes decide just as `are_within` does,
+/// Pairs each probe with the slots of its packets that are in reach of it. Its lanes decide just as `are_within` does,
 /// unless the probes are shifted.
 template <scalar S, std::size_t N>
 class near_test {
@@ -150,14 +154,9 @@ public:
               const vec<S, N>& shift, slot_pair_sink sink) noexcept
         : sides_{probes, bodies, rule, distance, shift}, sink_(sink) {}
 
-    bool test(slice<probe_run> runs) {
-        VICINITY_ASSERT(runs.size() <= most_runs);
-        std::uint8_t masks[most_runs];
-        while (!runs.empty()) {
-            find_masks(runs, masks);
-            if (!list_pairs(runs, masks)) return false;
-        }
-        return true;
+    bool test(probe_packets& packets, std::size_t count) {
+        narrow_masks(packets, count);
+        return list_pairs(packets, count);
     }
 
     /// Hands on the pairs that are still waiting for their batch to fill.
@@ -177,28 +176,28 @@ private:
         vec<S, N> shift;
     };
 
-    static constexpr std::size_t most_runs = 2 * run_lister<S, N>::most_probes;
-
-    /// Tests the first eight slots of each run. `test_any` could serve all. The others leave out what their bodies do
-    /// not need.
-    void find_masks(slice<const probe_run> runs, std::uint8_t* masks) const noexcept {
+    /// Leaves the lanes that are in reach. `test_any` could serve all. The others leave out what their bodies do not
+    /// need.
+    void narrow_masks(probe_packets& packets, std::size_t count) const noexcept {
         const auto& [probes, bodies, rule, distance, shift] = sides_;
         const bool is_unshifted = shift == vec<S, N>{};
         const bool are_round = is_unshifted && !probes.has_boxes() && !bodies.has_boxes();
         const bool has_radii = probes.radii != nullptr || bodies.radii != nullptr;
-        if (is_unshifted && !has_radii && rule == reach_rule::overlapping) return test_each<&test_boxes>(runs, masks);
-        if (are_round && !has_radii) return test_each<&test_points>(runs, masks);
+        if (is_unshifted && !has_radii && rule == reach_rule::overlapping)
+            return test_each<&test_boxes>(packets, count);
+        if (are_round && !has_radii) return test_each<&test_points>(packets, count);
         if (are_round && bodies.radii == nullptr && rule == reach_rule::within_distance)
-            return test_each<&test_spheres_with_points>(runs, masks);
+            return test_each<&test_spheres_with_points>(packets, count);
         if (are_round && bodies.radii != nullptr && rule != reach_rule::larger_radius)
-            return test_each<&test_spheres>(runs, masks);
-        test_each<&test_any>(runs, masks);
+            return test_each<&test_spheres>(packets, count);
+        test_each<&test_any>(packets, count);
     }
 
     template <auto Test>
-    VICINITY_NOINLINE void test_each(slice<const probe_run> runs, std::uint8_t* masks) const noexcept {
+    VICINITY_NOINLINE void test_each(probe_packets& packets, std::size_t count) const noexcept {
         const sides all = sides_;
-        for (const probe_run& each : runs) *masks++ = static_cast<std::uint8_t>(Test(all, each.probe, each.begin));
+        for (std::size_t i = 0; i < count; ++i)
+            packets.masks[i] &= static_cast<std::uint8_t>(Test(all, packets.probes[i], packets.first_slots[i]));
     }
 
     VICINITY_INLINE static wide between_centers(const sides& all, std::size_t probe, std::size_t slot) noexcept {
@@ -243,23 +242,18 @@ private:
         return at_most(distance_squared(own, cores), reach);
     }
 
-    /// Turns the masks into pairs, and leaves what is left of the runs.
-    VICINITY_NOINLINE bool list_pairs(slice<probe_run>& runs, const std::uint8_t* masks) {
+    VICINITY_NOINLINE bool list_pairs(const probe_packets& packets, std::size_t packet_count) {
         std::size_t count = count_;
-        probe_run* again = runs.begin();
-        for (const probe_run each : slice(runs)) {
-            const lane_mask hits = *masks++ & first_lanes(each.length);
-            *again = {each.probe, each.begin + lane_count, each.length - lane_count};
-            again += static_cast<std::ptrdiff_t>(each.length > lane_count);
-            write_positions(firsts_ + count, 0, each.probe);  // With no lane chosen, this is eight times the probe.
-            write_positions(seconds_ + count, hits, each.begin);
+        for (std::size_t i = 0; i < packet_count; ++i) {
+            const lane_mask hits = packets.masks[i];
+            write_positions(firsts_ + count, 0, packets.probes[i]);  // Eight times the probe.
+            write_positions(seconds_ + count, hits, packets.first_slots[i]);
             count += lanes_in(hits);
             if (count > most_pairs - lane_count) [[unlikely]] {
                 if (!sink_({firsts_, seconds_, std::exchange(count, 0)})) return false;
             }
         }
         count_ = count;
-        runs = {runs.begin(), again};
         return true;
     }
 

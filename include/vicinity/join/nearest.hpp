@@ -6,10 +6,9 @@
 // there limits its search of the others.
 #pragma once
 
-#include <vicinity/join/cell_shape.hpp>
 #include <vicinity/join/kernel.hpp>
+#include <vicinity/join/ranked_bodies.hpp>
 #include <vicinity/join/wrapping.hpp>
-#include <vicinity/simd/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -22,16 +21,6 @@ struct nearest_rule {
     bool skips_own_id = false;
     function_ref<bool(std::uint32_t id)> accepts{};  // Empty for all.
     wrapping<S, N> world{};
-};
-
-template <scalar S>
-struct ranked_body {
-    S distance_squared;
-    std::uint32_t id;
-
-    VICINITY_INLINE friend bool operator<(const ranked_body& a, const ranked_body& b) noexcept {
-        return a.distance_squared != b.distance_squared ? a.distance_squared < b.distance_squared : a.id < b.id;
-    }
 };
 
 template <scalar S, std::size_t N>
@@ -104,8 +93,8 @@ private:
     using wide = lanes<S>;
     using table_type = row_table<S, N>;
 
-    /// More than the relative error of a distance, as it is ranked.
-    static constexpr S doubt = 32 * epsilon<S>;
+    static constexpr S doubt = ranked_body<S>::doubt;
+    static constexpr int most_glances = 3;
 
     /// The rank of a body that is not wanted.
     static constexpr S refused = unlimited<S>;
@@ -124,18 +113,26 @@ private:
                 if (distance_squared(bounds, table.bounds()) == 0) visit(table);
             });
         };
-        // A glance at each of several tables finishes most probes. Without it, the probes of a thin crowd would each
-        // search a dense one that is far from them.
-        const table_type* first = nullptr;
+        const table_type* any = nullptr;
         std::uint32_t table_count = 0;
         for_each_table_among_probes([&](const table_type& table) {
-            if (++table_count == 2) glance_at(*first);
-            table_count == 1 ? void(first = &table) : glance_at(table);
+            any = &table;
+            ++table_count;
         });
-        if (table_count == 1) search_table(*first, -1);
-        if (table_count > 1)
-            for_each_table_among_probes(
-                [&](const table_type& table) { search_table(table, square(first_radius(table))); });
+        if (table_count == 1) search_table(*any, 0);
+
+        // A few glances at each of several tables finish most probes. Without them, a probe would search a table that
+        // is far from it before the one that it lies in.
+        S glanced = 0;  // In first radii.
+        bool goes_on = table_count > 1;
+        for (int glance = 0; goes_on && glance <= most_glances; ++glance) {
+            const S before = std::exchange(glanced, greater(S{1}, product(glanced, S{2.5})));
+            goes_on = false;
+            for_each_table_among_probes([&](const table_type& table) {
+                if (glance == most_glances) return search_table(table, before);
+                goes_on |= glance_at(table, before, glanced);
+            });
+        }
         if (table_count == set_.tables.size()) return;
         for (ranked_body<S> last{0, none};;) {
             const S cutoff = greatest_cutoff();
@@ -146,7 +143,7 @@ private:
                 if (last < each && each < next) next = each;
             });
             if (next.id == none || next.distance_squared > product(cutoff, 1 + doubt)) return;
-            search_table(set_.tables[next.id], -1);
+            search_table(set_.tables[next.id], 0);
             last = next;
         }
     }
@@ -160,34 +157,29 @@ private:
 
     /// Among evenly spread bodies, nine searches in ten find k within it.
     [[nodiscard]] S first_radius(const table_type& table) const noexcept {
-        if (table.spacing <= padded(S{0})) return diagonal_of(table);
-        const double expected = k_ + product(1.1, square_root(static_cast<double>(k_)));
-        const double spacings = rough_exp2(rough_log2(expected / (N == 2 ? 3.1 : 4.2)) / N);
-        return lesser(product(table.spacing, static_cast<S>(spacings)), farthest<S>);
+        return radius_that_holds(k_ + product(1.1, square_root(static_cast<double>(k_))), table);
     }
 
-    [[nodiscard]] static S diagonal_of(const table_type& table) noexcept {
-        return 2 * largest_magnitude(table.cores.upper - table.cores.lower);
-    }
-
-    void glance_at(const table_type& table) {
+    /// Searches from `before` times the first radius to `until` times it. Returns whether any may have to go farther.
+    bool glance_at(const table_type& table, S before, S until) {
         run_lister<S, N> lister(set_, table);
-        start_table(-1);
-        search_round(lister, table, first_radius(table), 0);
+        return search_round(lister, table, lesser(product(start_table(table, before), until), farthest<S>), 0);
     }
 
-    /// `searched` is the squared distance up to which the table's bodies have been offered already.
-    void search_table(const table_type& table, S searched) {
+    void search_table(const table_type& table, S glanced) {
         run_lister<S, N> lister(set_, table);
-        start_table(searched);
-        S step = first_radius(table);
+        S step = lesser(product(start_table(table, glanced), greater(glanced, S{1})), farthest<S>);
         for (S growth = 2; search_round(lister, table, step < diagonal_of(table) ? step : farthest<S>, 1);
              growth += S{0.5})
             step = lesser(product(step, growth), farthest<S>);
     }
 
-    void start_table(S searched) noexcept {
+    /// The table's bodies have been offered already up to `glanced` times its first radius, which this returns.
+    S start_table(const table_type& table, S glanced) noexcept {
+        const S radius = first_radius(table);
+        const S searched = glanced == 0 ? -1 : square(lesser(product(radius, glanced), farthest<S>));
         for (std::uint32_t first = 0; first < count_; first += lane_count) wide::all(searched).store(searched_ + first);
+        return radius;
     }
 
     /// Each probe searches up to `step` beyond `share_of_gap` times its distance from the table, or else up to its
@@ -251,7 +243,7 @@ private:
         targets.radii = nullptr;
         near_test<S, N> test({probes_.lower, probes_.upper, reaches_, nullptr, nullptr}, targets,
                              reach_rule::within_distance, 0, shift_, offer_all);
-        lister.list(0, [&](slice<probe_run> runs) { return test.test(runs); });
+        lister.list(0, [&](probe_packets& packets, std::size_t size) { return test.test(packets, size); });
         test.finish();
         for (std::uint32_t probe = 0; probe < count_ && k_ != 1; ++probe) {
             if (sizes_[probe] != ranked_sizes_[probe]) keep_best(probe);
@@ -285,10 +277,6 @@ private:
         }
         k_ == 1 ? keep_nearest(found, ranks) : add_to_lists(found, ranks);
         return true;
-    }
-
-    [[nodiscard]] VICINITY_INLINE static S between_surfaces(S cores_squared, S radii) noexcept {
-        return radii > 0 ? gap_squared(cores_squared, radii, S{0}) : cores_squared;
     }
 
     [[nodiscard]] S rank_of(std::uint32_t probe, std::uint32_t slot) const {
@@ -344,18 +332,7 @@ private:
         const std::uint32_t size = sizes_[probe];
         const std::uint32_t kept = sizes_[probe] = ranked_sizes_[probe] = lesser(size, k_);
         if (size == 0) return;
-        S ranks[most_to_rank + lane_count];
-        std::uint32_t ids[most_to_rank];
-        std::uint8_t places[most_to_rank];
-        for (std::uint32_t i = 0; i < size && size <= most_to_rank; ++i) {
-            ranks[i] = list[i].distance_squared;
-            ids[i] = list[i].id;
-        }
-        if (size <= most_to_rank && rank_by_counting(ranks, size, places)) {
-            for (std::uint32_t i = 0; i < size; ++i) list[places[i]] = {ranks[i], ids[i]};
-        } else {
-            std::partial_sort(list, list + kept, list + size);
-        }
+        put_nearest_first(list, size, kept);
         if (kept == k_) cutoffs_[probe] = list[kept - 1].distance_squared;
     }
 

@@ -35,14 +35,11 @@ VICINITY_NOINLINE bool probe_table(const row_set<S, N>& set, const row_table<S, 
             const aabb<wide, N> cores = probes.cores_in(first + place);
             const vec<wide, N> radii = filled<N>(
                 greater(product(probes.radii_in(first + place), wide::all(1 + 16 * epsilon<S>)), least_radius));
-            aabb<wide, N> windows{cores.lower - (radii + below), cores.upper + (radii + above)};
-            if (rule.only_later) {
-                windows.lower[N - 1] = cores.lower[N - 1];
-                lister.skip_earlier_slots(place, cores.lower[1]);
-            }
-            lister.aim(place, windows, first_lanes(count - place));
+            const aabb<wide, N> windows{cores.lower - (radii + below), cores.upper + (radii + above)};
+            lister.aim(place, windows, first_lanes(count - place), rule.only_later ? &cores.lower : nullptr);
         }
-        if (!lister.list(first, [&](slice<probe_run> runs) { return test.test(runs); })) return false;
+        if (!lister.list(first, [&](probe_packets& packets, std::size_t size) { return test.test(packets, size); }))
+            return false;
     }
     return test.finish();
 }

@@ -73,19 +73,20 @@ VICINITY_INLINE std::uint32_t count_bits(std::uint32_t bits) {
     return static_cast<std::uint32_t>(_mm_popcnt_u32(bits));
 }
 
-VICINITY_INLINE __m256i positions_of(lane_mask mask) {
-    return _mm256_load_si256(reinterpret_cast<const __m256i*>(mask_bits.positions[mask]));
+VICINITY_INLINE __m256i load_row(const std::uint32_t* row) {
+    return _mm256_load_si256(reinterpret_cast<const __m256i*>(row));
 }
 
-VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
+VICINITY_INLINE void write_sums(std::uint32_t* out, const std::uint32_t* row, std::uint32_t base) {
     const __m256i bases = _mm256_set1_epi32(static_cast<int>(base));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_add_epi32(bases, positions_of(mask)));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_add_epi32(bases, load_row(row)));
 }
 
 template <class Word>
 VICINITY_INLINE void write_chosen(Word* out, lane_mask mask, const Word* values) {
     const __m256i all = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(values));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), _mm256_permutevar8x32_epi32(all, positions_of(mask)));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out),
+                        _mm256_permutevar8x32_epi32(all, load_row(mask_bits.positions[mask])));
 }
 
 VICINITY_INLINE lane_mask eight_sharing_a_bit(const std::uint32_t* words, std::uint32_t bits) {

@@ -1,6 +1,7 @@
 // Eight numbers at once. Lanes have `load`, `all`, `store`, `+`, `-`, `product`, `lesser`, `greater`,
 // `square_root` and `at_most`, and so do plain scalars, so each predicate is written once for both. `store_truncated`
-// writes them as integers, which they must fit.
+// writes them as integers, which they must fit. Each back end also has `write_sums`, which adds a number to a row of
+// eight words that is aligned to 32 bytes.
 #pragma once
 
 #include <vicinity/simd/avx2.hpp>
@@ -72,6 +73,11 @@ VICINITY_INLINE std::uint32_t lanes_in(lane_mask mask) {
 #else
     return mask_bits.counts[mask];
 #endif
+}
+
+/// Writes `base + lane` for each lane of the mask, and then `base` until there are eight.
+VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
+    write_sums(out, mask_bits.positions[mask], base);
 }
 
 /// Appends `base + lane` for each lane of the mask, with no branch, and returns the new end. It writes eight

@@ -76,8 +76,7 @@ VICINITY_INLINE lane_mask four_sharing_a_bit(const std::uint32_t* words, std::ui
     return vaddvq_u32(lane_bits(vtstq_u32(vld1q_u32(words), vdupq_n_u32(bits)), 0));
 }
 
-VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
-    const std::uint32_t* const row = mask_bits.positions[mask];
+VICINITY_INLINE void write_sums(std::uint32_t* out, const std::uint32_t* row, std::uint32_t base) {
     vst1q_u32(out, vaddq_u32(vdupq_n_u32(base), vld1q_u32(row)));
     vst1q_u32(out + 4, vaddq_u32(vdupq_n_u32(base), vld1q_u32(row + 4)));
 }

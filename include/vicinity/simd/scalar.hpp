@@ -42,8 +42,8 @@ VICINITY_INLINE lane_mask four_sharing_a_bit(const std::uint32_t* words, std::ui
     return sharing;
 }
 
-VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
-    for (std::uint32_t i = 0; i < lane_count; ++i) out[i] = base + mask_bits.positions[mask][i];
+VICINITY_INLINE void write_sums(std::uint32_t* out, const std::uint32_t* row, std::uint32_t base) {
+    for (std::uint32_t i = 0; i < lane_count; ++i) out[i] = base + row[i];
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

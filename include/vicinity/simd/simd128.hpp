@@ -88,8 +88,7 @@ VICINITY_INLINE lane_mask four_sharing_a_bit(const std::uint32_t* words, std::ui
     return wasm_i32x4_bitmask(wasm_i32x4_ne(shared, wasm_u32x4_splat(0)));
 }
 
-VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
-    const std::uint32_t* const row = mask_bits.positions[mask];
+VICINITY_INLINE void write_sums(std::uint32_t* out, const std::uint32_t* row, std::uint32_t base) {
     wasm_v128_store(out, wasm_i32x4_add(wasm_u32x4_splat(base), wasm_v128_load(row)));
     wasm_v128_store(out + 4, wasm_i32x4_add(wasm_u32x4_splat(base), wasm_v128_load(row + 4)));
 }

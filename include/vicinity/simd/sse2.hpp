@@ -43,11 +43,11 @@ using float8 = doubled<float4>;
 
 inline constexpr bool can_permute = false;
 
-VICINITY_INLINE void write_positions(std::uint32_t* out, lane_mask mask, std::uint32_t base) {
-    const auto* const row = reinterpret_cast<const __m128i*>(mask_bits.positions[mask]);
+VICINITY_INLINE void write_sums(std::uint32_t* out, const std::uint32_t* row, std::uint32_t base) {
+    const auto* const halves = reinterpret_cast<const __m128i*>(row);
     const __m128i bases = _mm_set1_epi32(static_cast<int>(base));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_add_epi32(bases, _mm_load_si128(row)));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 4), _mm_add_epi32(bases, _mm_load_si128(row + 1)));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_add_epi32(bases, _mm_load_si128(halves)));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 4), _mm_add_epi32(bases, _mm_load_si128(halves + 1)));
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -126,12 +126,14 @@ VICINITY_NOINLINE void grid_engine<S, N>::place(std::uint32_t index, const body<
     if (store_.tail_size() == 0) set.tables.push_back({.slots = {slot, slot}, .layers = layers});
     set.bodies.resize(slot + std::size_t{1}, form);
     row_table<S, N>& tail = set.tables.back();
-    tail.widen_for(shape, layers);
+    if (!tail.could_hold(shape, layers)) {
+        tail.widen_for(shape, layers);
+        set.index_tables(set.tables.size() - 1);
+    }
     tail.slots.end = slot + 1;
     set.starts.resize(slot + std::size_t{2});
     set.starts[tail.slots.begin] = tail.slots.begin;
     set.starts[tail.slots.begin + 1] = set.starts[slot + 1] = slot + 1;
-    set.index_tables(set.tables.size() - 1);
 
     const body_arrays<S, N> bodies = set.bodies.arrays();
     if (store_.slots[index] != none) bodies.vacate(store_.slots[index]);

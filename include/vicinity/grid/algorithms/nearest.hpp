@@ -1,63 +1,92 @@
-// Every body with its k nearest.
+// The nearest bodies to one position.
+//
+// The join serves any input well, but each of its rounds has a cost that is meant to be shared by many probes. A
+// position usually lies among some bodies, and then one query that is a little wider than the k nearest are likely to
+// be finds them several times as quickly. So that is tried first.
 #pragma once
 
-#include <vicinity/grid/algorithms/passes.hpp>
+#include <vicinity/grid/algorithms/queries.hpp>
+#include <vicinity/join/nearest.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// Searches for some probes that lie together, and hands on their lists.
+/// Fills the start of `list`, which has room for `most_to_rank`, and returns how many. Nothing if it cannot be sure of
+/// them.
 template <scalar S, std::size_t N>
-bool list_nearest(nearest_join<S, N>& join, const body_arrays<S, N>& probes, std::uint32_t count,
-                  grid_task_space<S, N>& space, list_batch_sink sink) {
-    for (std::uint32_t i = count; i % lane_count != 0; ++i) {
-        for_each_column(probes, probes, [i](auto* column, auto* /*same*/) { column[i] = column[0]; });
+std::optional<std::uint32_t> nearest_by_one_query(const row_set<S, N>& set, const nearest_rule<S, N>& rule,
+                                                  const vec<S, N>& from, ranked_body<S>* list) {
+    if (rule.k > most_to_rank / 2) return std::nullopt;
+    const auto k = static_cast<double>(rule.k);
+    const double likely_enough = k + 1 + product(2.0, square_root(k));
+
+    // The query must suit each table that it reaches into. Those that hold the position tell which the others can be.
+    S radius = rule.max_distance;
+    S largest_radius = 0;
+    const auto suit = [&](const row_table<S, N>& table) {
+        S gap = 0;
+        for (std::size_t a = 0; a < N; ++a)
+            gap = greater(gap, greater(table.cores.lower[a] - from[a], from[a] - table.cores.upper[a]));
+        radius = lesser(radius, greater(radius_that_holds(likely_enough, table), gap));
+        largest_radius = greater(largest_radius, table.largest_radius);
+        return true;
+    };
+    if (set.tables.size() == 1) {
+        suit(set.tables[0]);
+    } else {
+        set.for_each_table(hull(from), 0, rule.among, suit);
+        set.for_each_table(hull(from), radius, rule.among, suit);
     }
-    space.nearest.resize(count * join.room_for_each());
-    space.hits.resize(count * join.room_for_each());
-    join.search(probes.as_const(), count, space.nearest.data());
-    const std::uint32_t* bounds[nearest_join<S, N>::most_probes + 1] = {space.hits.data()};
-    std::uint32_t* end = space.hits.data();
-    for (std::uint32_t i = 0; i < count; ++i) bounds[i + 1] = end = join.write_ids_found_for(i, end);
-    return sink({probes.ids, bounds, bounds + 1, count});
+    const S reach = padded(radius + product(radius + largest_radius, ranked_body<S>::doubt));
+    if (run_finder<S, N>::meets_seam(set, rule.world, hull(from), reach)) return std::nullopt;
+
+    std::uint32_t size = 0;
+    const auto rank = [&, limit = radius_squared(radius)](const std::uint32_t* slots, std::size_t count) {
+        if (size + count > most_to_rank) return false;
+        const body_view<S, N> bodies = set.bodies.view();
+        for (const std::uint32_t slot : slice(slots, count)) {
+            const aabb<S, N> core = rule.to_center ? hull(bodies.at(slot).center()) : bodies.core_at(slot);
+            const S own =
+                between_surfaces(distance_squared(hull(from), core), rule.to_center ? 0 : bodies.radius_at(slot));
+            list[size] = {own, bodies.ids[slot]};
+            size += at_most(own, limit);
+        }
+        return true;
+    };
+    if (!find_within(set, rule.world, body_of(from), reach, rule.among, rank)) return std::nullopt;
+    if (size != 0) put_nearest_first(list, size, size);
+    std::uint32_t kept = 0;
+    for (std::uint32_t i = 0; i < size && kept < rule.k; ++i) {
+        if (!rule.accepts || rule.accepts(list[i].id)) list[kept++] = list[i];
+    }
+    return kept == rule.k || radius == rule.max_distance ? std::optional(kept) : std::nullopt;
 }
 
 template <scalar S, std::size_t N>
-errc grid_engine<S, N>::nearest_lists(const grid_engine& other, const grid_nearest_request<S>& request,
-                                      list_batch_sink sink, executor_ref execute) const {
-    const std::optional<S> limit = distance_limit(request.max_distance);
-    if (!limit) return validate_distance(request.max_distance);
-    const layer_choice among = layer_choice::of_side(request.sides.second);
-    const layer_choice askers = layer_choice::of_side(request.sides.first);
-    const row_set<S, N>& set = store_.set;
-    const grid_loan<S, N> room(workspace_, store_.resource(), store_.resource());
-    const task_split split = split_for(execute, set.size(), 256);
-    room->provide_for(split.tasks, execute);
-    stop_signal stop;
-    execute.run(split.tasks, [&](std::size_t task) {
-        nearest_rule<S, N> rule{.k = request.k,
-                                .max_distance = *limit,
-                                .among = among,
-                                .to_center = request.sides.to_center,
-                                .world = store_.world};
-        nearest_join<S, N> join(other.store_.set, rule);
-        local_bodies<S, N, nearest_join<S, N>::most_probes> local;
-        for (std::uint32_t slot = split.start(task), end = split.start(task + 1); slot < end && !stop.is_raised();) {
-            const row_table<S, N>& table = set.tables[set.table_of(slot)];
-            if (!askers.takes(table.layers)) {
-                slot = table.slots.end;
-                continue;
-            }
-            const slot_range some{slot, lesser(lesser(end, table.slots.end), slot + join.probes_at_a_time())};
-            slot = some.end;
-            rule.skips_own_id = &other == this && among.takes(table.layers);
-            const body_view<S, N> bodies = set.view_for(table);
-            const body_arrays<S, N> probes = local.arrays({bodies.radii != nullptr, bodies.has_boxes(), false});
-            const std::uint32_t count =
-                copy_live_bodies(bodies, some, probes, table.is_mixed ? askers : layer_choice{});
-            if (count != 0 && !list_nearest(join, probes, count, room->tasks[task], sink)) stop.raise();
+bool grid_engine<S, N>::nearest(const vec<S, N>& position, std::size_t k, const grid_search_options<S>& options,
+                                function_ref<bool(std::uint32_t)> accepts, grid_distance_sink<S> sink) const {
+    const std::optional<S> limit = distance_limit(options.max_distance);
+    if (!limit || !is_in_range(position)) return true;
+    const nearest_rule<S, N> rule{
+        k, *limit, layer_choice::of_search(options.layers), options.to_center, false, accepts, store_.world};
+    const vec<S, N> from = store_.world.folded(position);
+    const auto report = [&](slice<const ranked_body<S>> found) {
+        for (const ranked_body<S>& each : found) {
+            if (!sink(each.id, reported_distance(each.distance_squared))) return false;
         }
-    });
-    return errc::ok;
+        return true;
+    };
+    local_buffer<ranked_body<S>, 256> list(or_own(options.workspace));
+    list.resize(most_to_rank);
+    if (const std::optional<std::uint32_t> count = nearest_by_one_query(store_.set, rule, from, list.begin()))
+        return report({list.begin(), *count});
+
+    nearest_join<S, N> join(store_.set, rule);
+    local_bodies<S, N, lane_count> room;
+    const body_arrays<S, N> probe = room.arrays({});
+    for (std::size_t a = 0; a < N; ++a) lanes<S>::all(from[a]).store(probe.lower[a]);
+    list.resize(join.room_for_each());
+    join.search(probe.as_const(), 1, list.begin());
+    return report(join.found_for(0));
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <vicinity/grid/engine.hpp>
-#include <vicinity/join/nearest.hpp>
 #include <vicinity/join/run_finder.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -149,27 +148,6 @@ bool grid_engine<S, N>::holds_any(body_kind wanted, layer_mask layers) const {
         }
     }
     return false;
-}
-
-template <scalar S, std::size_t N>
-bool grid_engine<S, N>::nearest(const vec<S, N>& position, std::size_t k, const grid_search_options<S>& options,
-                                function_ref<bool(std::uint32_t)> accepts, grid_distance_sink<S> sink) const {
-    const std::optional<S> limit = distance_limit(options.max_distance);
-    if (!limit || !is_in_range(position)) return true;
-    const nearest_rule<S, N> rule{
-        k, *limit, layer_choice::of_search(options.layers), options.to_center, false, accepts, store_.world};
-    nearest_join<S, N> join(store_.set, rule);
-    local_bodies<S, N, lane_count> room;
-    const body_arrays<S, N> probe = room.arrays({});
-    const vec<S, N> from = store_.world.folded(position);
-    for (std::size_t a = 0; a < N; ++a) lanes<S>::all(from[a]).store(probe.lower[a]);
-    local_buffer<ranked_body<S>, 256> list(or_own(options.workspace));
-    list.resize(join.room_for_each());
-    join.search(probe.as_const(), 1, list.begin());
-    for (const ranked_body<S>& found : join.found_for(0)) {
-        if (!sink(found.id, reported_distance(found.distance_squared))) return false;
-    }
-    return true;
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

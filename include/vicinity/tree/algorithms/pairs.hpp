@@ -130,16 +130,13 @@ private:
             return keep(ids, own.ids, found);
         };
         near_test<S, N> test(probes.view(), own, rule_, distance_, {}, keep_found);
-        for (std::uint32_t probe = 0, count = probes.size() - (only_later ? 1 : 0); probe < count;) {
-            probe_run runs[most_unsorted];
-            probe_run* end = runs;
-            for (; probe < count && end != runs + most_unsorted; ++probe) {
-                const std::uint32_t begin = only_later ? probe + 1 : 0;
-                *end++ = {probe, begin, room_.own.size() - begin};
-            }
-            if (!test.test({runs, end})) return false;
+        const auto test_packets = [&](probe_packets& packets, std::size_t size) { return test.test(packets, size); };
+        probe_packets room;
+        packet_cutter packets(room, test_packets);
+        for (std::uint32_t probe = 0; probe < probes.size(); ++probe) {
+            if (!packets.add(probe, {only_later ? probe + 1 : 0, room_.own.size()})) return false;
         }
-        return test.finish();
+        return packets.finish() && test.finish();
     }
 
     /// For a subtree whose entities are few and far between, among many others.
