@@ -124,7 +124,7 @@ private:
             bounds_of(path, in_set.after, in_set.until), 0, choice_, [&](const row_table<S, N>& table) {
                 const stretch inside = clipped(path, table.bounds(), in_set);
                 const S thickness = path.radius() + table.largest_radius + largest_magnitude(table.longest);
-                const double step = greater(greater(static_cast<double>(4 * greater(table.spacing, thickness)),
+                const double step = greater(greater(static_cast<double>(greater(table.short_way(), 4 * thickness)),
                                                     4 * slack_at(path, inside.until)),
                                             (inside.until - inside.after) / table.grid.size());
                 const body_view<S, N> bodies = set_.view_for(table);

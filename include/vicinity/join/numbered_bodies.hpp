@@ -2,6 +2,7 @@
 // hold their numbers, in rising order. This reads them eight at a time.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/join/row_table.hpp>
 #include <vicinity/simd/gather.hpp>
 
@@ -72,6 +73,24 @@ public:
         const aabb<S, N> region = intersection(intersection({mean - reach, mean + reach}, table.cores),
                                                {covered.lower - margin, covered.upper + margin});
         return all_at_most(region.lower, region.upper) != 0 ? region : covered;
+    }
+
+    /// How far a typical body is from the nearest that lies elsewhere: the median of a sample of eight.
+    [[nodiscard]] S typical_gap(const table_type& table) const noexcept {
+        S sample[N][lane_count];
+        for (std::uint32_t i = 0; i < lane_count; ++i) {
+            for (std::size_t a = 0; a < N; ++a) sample[a][i] = input_.lower[a][sampled(table, i)];
+        }
+        const vec<lanes<S>, N> from = per_axis<N>([&](std::size_t a) { return lanes<S>::load(sample[a]); });
+        lanes<S> least = lanes<S>::all(unlimited<S>);
+        for (const std::uint32_t number : slice(numbers_ + table.slots.begin, table.slots.size())) {
+            const lanes<S> squared = distance_squared(from, broadcast(input_.lower_at(number)));
+            const lane_mask apart = at_most(squared, lanes<S>{}) ^ first_lanes(lane_count);
+            least = lesser(least, greater(squared, unlimited_outside<S>(apart)));
+        }
+        least.store(sample[0]);
+        compact_sort(sample[0], sample[0] + lane_count, is_less{});
+        return square_root(sample[0][lane_count / 2]);
     }
 
     /// Calls `visit(number, cell)` for each of a table's bodies.

@@ -85,13 +85,19 @@ struct row_table {
     aabb<S, N> cores = nowhere<S, N>;  // Around the bodies, without their radii.
     vec<S, N> longest{};               // The longest side of any core, on each axis.
     S largest_radius = 0;
-    S spacing = 0;          // About how far apart the bodies are.
+    S spacing = 0;          // About how far apart neighbors are.
     layer_mask layers = 0;  // All that any is on.
     bool is_mixed = false;  // Whether they differ in their layers.
 
     /// Around all that any rounded test can find the bodies to touch.
     [[nodiscard]] aabb<S, N> bounds() const noexcept {
         return body<S, N>::rounded_outward(inflated(cores, largest_radius));
+    }
+
+    /// How far a path can go before it has met more than a few bodies. Most paths run through empty space, so this goes
+    /// by the height of the rows and not by the spacing.
+    [[nodiscard]] S short_way() const noexcept {
+        return grid.scale[1] == 0 ? 0 : (N == 2 ? S{1.5} : 2) / grid.scale[1];
     }
 
     /// Whether each body must be asked for its layers.

@@ -86,8 +86,8 @@ private:
         const bool is_clustered = size >= 4 * smallest_cluster && cell_mates > std::uint64_t{most_cell_mates} * size;
         if (may_divide && is_clustered && divide_by_place(number)) return false;
         // Along a road, or in clumps too small for tables, they are closer than their number and their space suggest.
-        const double crowding = static_cast<double>(cell_mates) / (2.0 * size);
-        if (crowding > 1) table.spacing = static_cast<S>(static_cast<double>(table.spacing) / square_root(crowding));
+        // The nearest is about half a spacing away, in any number of dimensions.
+        if (cell_mates > std::uint64_t{3} * size) table.spacing = lesser(table.spacing, 2 * bodies_.typical_gap(table));
         hand_out_slots(table);
         return true;
     }

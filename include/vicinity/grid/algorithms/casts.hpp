@@ -13,7 +13,7 @@ S short_way_through(const row_set<S, N>& set) noexcept {
         return a.slots.size() < b.slots.size();
     };
     const row_table<S, N>& fullest = *std::max_element(set.tables.begin(), set.tables.end(), is_smaller);
-    return lesser(4 * (fullest.spacing + fullest.largest_radius + largest_magnitude(fullest.longest)),
+    return lesser(fullest.short_way() + 4 * (fullest.largest_radius + largest_magnitude(fullest.longest)),
                   coordinate_limit<S>);
 }
 

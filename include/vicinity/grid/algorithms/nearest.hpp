@@ -1,8 +1,8 @@
 // The nearest bodies to one position.
 //
 // The join serves any input well, but each of its rounds has a cost that is meant to be shared by many probes. A
-// position usually lies among some bodies, and then one query that is a little wider than the k nearest are likely to
-// be finds them several times as quickly. So that is tried first.
+// position usually lies among some bodies, and then a query that is a little wider than the k nearest are likely to be
+// finds them several times as quickly. So a few of those are tried first.
 #pragma once
 
 #include <vicinity/grid/algorithms/queries.hpp>
@@ -10,31 +10,40 @@
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
-/// Fills the start of `list`, which has room for `most_to_rank`, and returns how many. Nothing if it cannot be sure of
-/// them.
+/// A radius that is likely to hold the k nearest, and not many more.
 template <scalar S, std::size_t N>
-std::optional<std::uint32_t> nearest_by_one_query(const row_set<S, N>& set, const nearest_rule<S, N>& rule,
-                                                  const vec<S, N>& from, ranked_body<S>* list) {
-    if (rule.k > most_to_rank / 2) return std::nullopt;
+S likely_radius(const row_set<S, N>& set, const nearest_rule<S, N>& rule, const vec<S, N>& from) {
     const auto k = static_cast<double>(rule.k);
-    const double likely_enough = k + 1 + product(2.0, square_root(k));
-
-    // The query must suit each table that it reaches into. Those that hold the position tell which the others can be.
+    const double enough = k + 1 + product(2.0, square_root(k));
     S radius = rule.max_distance;
-    S largest_radius = 0;
     const auto suit = [&](const row_table<S, N>& table) {
         S gap = 0;
         for (std::size_t a = 0; a < N; ++a)
             gap = greater(gap, greater(table.cores.lower[a] - from[a], from[a] - table.cores.upper[a]));
-        radius = lesser(radius, greater(radius_that_holds(likely_enough, table), gap));
-        largest_radius = greater(largest_radius, table.largest_radius);
+        radius = lesser(radius, greater(radius_that_holds(enough, table), gap));
         return true;
     };
+    // It must suit each table that it reaches into. Those that hold the position tell which the others can be.
     if (set.tables.size() == 1) {
         suit(set.tables[0]);
     } else {
         set.for_each_table(hull(from), 0, rule.among, suit);
         set.for_each_table(hull(from), radius, rule.among, suit);
+    }
+    return radius;
+}
+
+/// Lists up to k within a radius, nearest first, and returns how many. Nothing if there are more than `most_to_rank`
+/// to choose from, which is the size of `list`, or if a seam is in the way.
+template <scalar S, std::size_t N>
+std::optional<std::uint32_t> nearest_within(const row_set<S, N>& set, const nearest_rule<S, N>& rule,
+                                            const vec<S, N>& from, S radius, ranked_body<S>* list) {
+    S largest_radius = 0;
+    if (set.has_sizes()) {
+        set.for_each_table(hull(from), radius, rule.among, [&](const row_table<S, N>& table) {
+            largest_radius = greater(largest_radius, table.largest_radius);
+            return true;
+        });
     }
     const S reach = padded(radius + product(radius + largest_radius, ranked_body<S>::doubt));
     if (run_finder<S, N>::meets_seam(set, rule.world, hull(from), reach)) return std::nullopt;
@@ -58,7 +67,21 @@ std::optional<std::uint32_t> nearest_by_one_query(const row_set<S, N>& set, cons
     for (std::uint32_t i = 0; i < size && kept < rule.k; ++i) {
         if (!rule.accepts || rule.accepts(list[i].id)) list[kept++] = list[i];
     }
-    return kept == rule.k || radius == rule.max_distance ? std::optional(kept) : std::nullopt;
+    return kept;
+}
+
+/// The same for all of the k nearest. Nothing if a few queries cannot make sure of them.
+template <scalar S, std::size_t N>
+std::optional<std::uint32_t> nearest_by_queries(const row_set<S, N>& set, const nearest_rule<S, N>& rule,
+                                                const vec<S, N>& from, ranked_body<S>* list) {
+    if (rule.k > most_to_rank / 2) return std::nullopt;
+    S radius = likely_radius(set, rule, from);
+    for (int tries_left = 3; tries_left != 0; --tries_left) {
+        const std::optional<std::uint32_t> count = nearest_within(set, rule, from, radius, list);
+        if (!count || *count == rule.k || radius == rule.max_distance) return count;
+        radius = lesser(2 * radius, rule.max_distance);
+    }
+    return std::nullopt;
 }
 
 template <scalar S, std::size_t N>
@@ -77,7 +100,7 @@ bool grid_engine<S, N>::nearest(const vec<S, N>& position, std::size_t k, const 
     };
     local_buffer<ranked_body<S>, 256> list(or_own(options.workspace));
     list.resize(most_to_rank);
-    if (const std::optional<std::uint32_t> count = nearest_by_one_query(store_.set, rule, from, list.begin()))
+    if (const std::optional<std::uint32_t> count = nearest_by_queries(store_.set, rule, from, list.begin()))
         return report({list.begin(), *count});
 
     nearest_join<S, N> join(store_.set, rule);
