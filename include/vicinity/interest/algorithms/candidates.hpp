@@ -47,7 +47,8 @@ std::uint32_t candidate_entry(const perceiver_record<S, N>& eye, const entity_st
                               std::uint32_t entity) noexcept {
     const entity_traits<S>& traits = entities.traits[entity];
     const bool is_plain = is_point(traits.kind) && traits.reach <= eye.options.radius && !eye.sees_whole_chunks();
-    return entity | (is_plain ? 0 : needs_judging) | flag_for_priority(entities.priorities[entity]);
+    return entity | (is_plain ? 0 : needs_judging) |
+           (entities.with_priority == 0 ? 0 : flag_for_priority(entities.priorities[entity]));
 }
 
 /// Keeps one perceiver's list true through a survey. It writes only to that list, to the perceiver's area of interest
@@ -83,11 +84,8 @@ public:
         if (list_.entries.size() + departures.size() > list_.most_entries && !list_.only_above) list_.expire();
         if (!follows_view()) return;
         store_.cache.spares.reserve_more(list_.entries, departures.size());
-        const bool has_no_flags = from_.are_all_plain() && store_.entities.with_priority == 0;
-        for (const view_edit& each : departures) {
-            list_.entries.push_back(has_no_flags ? each.entity
-                                                 : candidate_entry(from_.eye, store_.entities, each.entity));
-        }
+        for (const view_edit& each : departures)
+            list_.entries.push_back(candidate_entry(from_.eye, store_.entities, each.entity));
     }
 
     /// For those that enter it. The ones that are in the list lie at the places that the survey has considered.

@@ -8,8 +8,7 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 enum class side_of_limit : std::uint8_t { within, beyond };
 
-/// It measures a view or a list of candidates, and then picks entries by their squared distance. Each pick writes the
-/// places of its entries to `places`, which needs eight elements of slack, and returns how many they are.
+/// The squared distances of a view or a list of candidates.
 template <scalar S, std::size_t N>
 class center_distances {
 public:
@@ -22,6 +21,7 @@ public:
     [[nodiscard]] VICINITY_INLINE S operator[](std::uint32_t place) const noexcept { return squared_[place]; }
 
     /// Measures all, and picks those on one side of the limit and those that have one of the `flags` of an entry.
+    /// It writes their places to `places`, which needs eight elements of slack, and returns how many they are.
     VICINITY_INLINE std::uint32_t measure(const viewpoint<S, N>& from, side_of_limit side, S limit, std::uint32_t flags,
                                           std::uint32_t* places) noexcept {
         if (size_ == 0) return 0;
@@ -30,49 +30,6 @@ public:
         // The distance from a box takes twice as long.
         if (from.eye.entity == none) return measure_from(from.core, centers, flipped, limit, flags, places);
         return measure_from(from.core.lower, centers, flipped, limit, flags, places);
-    }
-
-    /// The greatest of them. There must be one.
-    [[nodiscard]] S greatest() const noexcept {
-        lanes<S> most = lanes<S>::load(squared_);
-        for (std::uint32_t first = lane_count; first < size_; first += lane_count) {
-            most = greater(most, lanes<S>::load(squared_ + first));
-        }
-        return greatest_lane(most);
-    }
-
-    /// An estimate of the least limit that has more than `count` entries within it. In a crowd their number grows about
-    /// in step with the limit, so each guess is interpolated.
-    [[nodiscard]] S limit_around(std::size_t count) const noexcept {
-        constexpr int most_guesses = 12;
-        const std::size_t leeway = count / 8 + 3;
-        const std::size_t aim = count + 1 + leeway / 2;
-        S low = least();
-        S high = greatest();
-        std::size_t within_low = 0;
-        std::size_t within_high = size_;
-        for (int i = 0; i < most_guesses && within_high > count + leeway; ++i) {
-            const S share = static_cast<S>(aim - within_low) / static_cast<S>(within_high - within_low);
-            // Where that is not so, the guesses would creep. Every third one halves.
-            const S guess = low + product(high - low, i % 3 == 2 ? S{0.5} : share);
-            const std::size_t within = count_within(guess);
-            (within > count ? high : low) = guess;
-            (within > count ? within_high : within_low) = within;
-        }
-        return high;
-    }
-
-    /// Picks those within the limit, and those that need judging.
-    std::uint32_t pick_within(S limit, std::uint32_t* places) const noexcept {
-        return pick(places, [&](std::uint32_t first) { return are_within(first, limit) | need_judging(first); });
-    }
-
-    /// Picks what `pick_within(high)` would, but for what `pick_within(low)` would.
-    std::uint32_t pick_between(S low, S high, std::uint32_t* places) const noexcept {
-        if (high <= low) return 0;
-        return pick(places, [&](std::uint32_t first) {
-            return are_within(first, high) & ~(are_within(first, low) | need_judging(first));
-        });
     }
 
 private:
@@ -96,13 +53,14 @@ private:
 
         // The last packet is filled up with copies of the last entry.
         const std::uint32_t last = (size - 1) / lane_count * lane_count;
+        std::uint32_t last_packet[lane_count];
         VICINITY_UNROLL
-        for (std::uint32_t i = 0; i < lane_count; ++i) last_packet_[i] = entries[opaque(lesser(last + i, size - 1))];
+        for (std::uint32_t i = 0; i < lane_count; ++i) last_packet[i] = entries[opaque(lesser(last + i, size - 1))];
 
         const lanes<S, 4> limits = lanes<S, 4>::all(limit);
         std::uint32_t* end = places;
         for (std::uint32_t first = 0; first < size; first += lane_count) {
-            const std::uint32_t* const packet = first != last ? entries + first : last_packet_;
+            const std::uint32_t* const packet = first != last ? entries + first : last_packet;
             const lanes<S, 4> low = measure_four(packet);
             const lanes<S, 4> high = measure_four(packet + 4);
             low.store(squared + first);
@@ -114,41 +72,9 @@ private:
         return narrow(static_cast<std::size_t>(end - places));
     }
 
-    [[nodiscard]] VICINITY_INLINE lane_mask are_within(std::uint32_t first, S limit) const noexcept {
-        return at_most(lanes<S>::load(squared_ + first), lanes<S>::all(limit));
-    }
-
-    [[nodiscard]] VICINITY_INLINE lane_mask need_judging(std::uint32_t first) const noexcept {
-        return sharing_a_bit(size_ - first > lane_count ? entries_ + first : last_packet_, needs_judging);
-    }
-
-    template <class Test>
-    VICINITY_INLINE std::uint32_t pick(std::uint32_t* const places, const Test& test) const noexcept {
-        std::uint32_t* end = places;
-        for (std::uint32_t first = 0; first < size_; first += lane_count) {
-            end = append_positions(end, test(first) & first_lanes(size_ - first), first);
-        }
-        return narrow(static_cast<std::size_t>(end - places));
-    }
-
-    [[nodiscard]] S least() const noexcept {
-        lanes<S> all = lanes<S>::load(squared_);
-        for (std::uint32_t first = lane_count; first < size_; first += lane_count)
-            all = lesser(all, lanes<S>::load(squared_ + first));
-        return least_lane(all);
-    }
-
-    /// The copies that fill up the last packet count too, which does an estimate no harm.
-    [[nodiscard]] std::size_t count_within(S limit) const noexcept {
-        std::size_t count = 0;
-        for (std::uint32_t first = 0; first < size_; first += lane_count) count += lanes_in(are_within(first, limit));
-        return count;
-    }
-
     const std::uint32_t* entries_;
     std::uint32_t size_;
     S* squared_ = nullptr;
-    std::uint32_t last_packet_[lane_count]{};
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

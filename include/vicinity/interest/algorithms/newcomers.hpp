@@ -3,12 +3,11 @@
 // To judge a candidate takes several loads, and the user's rule may take more, while the distances to eight centers
 // take a few instructions. So distance turns away all that it can. Whatever cannot beat the *cutoff* has no chance:
 // at first that is the last member of a full view, and once more than the cap's or the budget's worth of newcomers have
-// been found, the last of the best of those. Where far more are in range than there is room for, the nearest few go
-// first, so that the cutoff is tight from the start.
+// been found, the last of the best of those.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/interest/algorithms/distances.hpp>
-#include <vicinity/interest/algorithms/ranking.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
 
@@ -45,9 +44,7 @@ public:
         const std::uint32_t count =
             distances.measure(from_, side_of_limit::within, do_only_flagged_outrank ? within_cutoff_ : widest_limit(),
                               needs_judging | (do_only_flagged_outrank ? has_priority : 0), out_.places.data());
-        if (count == 0) return;
-        if (count / 2 <= room() || count <= lane_count) return consider_picked(candidates, distances, count);
-        consider_crowd(candidates, distances);
+        consider_picked(candidates, distances, count);
     }
 
 private:
@@ -60,14 +57,6 @@ private:
         return cutoff_ && from_.store.entities.with_priority != 0 && (has_cap() || options_.budget_by_priority);
     }
     [[nodiscard]] S widest_limit() const noexcept { return does_priority_count() ? within_radius_ : within_cutoff_; }
-
-    /// The nearest few set a cutoff that turns the others away.
-    void consider_crowd(slice<const std::uint32_t> candidates, const center_distances<S, N>& distances) {
-        const S near_limit = lesser(distances.limit_around(room()), widest_limit());
-        consider_picked(candidates, distances, distances.pick_within(near_limit, out_.places.data()));
-        if (found_.size() > room()) keep_best();
-        consider_picked(candidates, distances, distances.pick_between(near_limit, widest_limit(), out_.places.data()));
-    }
 
     /// Goes a block at a time, since each may raise the cutoff for the next.
     void consider_picked(slice<const std::uint32_t> candidates, const center_distances<S, N>& distances,
@@ -123,7 +112,7 @@ private:
     }
 
     void keep_best() noexcept {
-        select_best(found_.begin(), found_.end(), room() + 1);
+        quickselect(found_.begin(), &found_[room()], found_.end(), is_less{});
         found_.truncate(room() + 1);
         raise_cutoff(found_.back());
     }

@@ -60,14 +60,9 @@ private:
         const S limit = is_in_doubt ? -1 : radius_squared(total_distance(options_.radius, options_.margin));
         std::uint32_t* const places = out_.places.data();
         const std::uint32_t doubtful = distances.measure(from_, side_of_limit::beyond, limit, 0, places);
-        if (doubtful == 0) return;
         const entity_traits<S>* const traits = from_.store.entities.traits.data();
-        const bool do_centers_decide = !is_in_doubt && from_.are_all_plain() && !from_.store.pins.has_any(from_.index);
+        for (const std::uint32_t place : slice(places, doubtful)) VICINITY_PREFETCH(traits + view_[place]);
         for (const std::uint32_t place : slice(places, doubtful)) {
-            if (do_centers_decide) {
-                let_go(place, cause_of_leave(view_[place], visibility::out_of_range));
-                continue;
-            }
             if (!is_in_doubt && distances[place] <= radius_squared(traits[view_[place]].reach)) continue;
             const visibility verdict = from_.judge(view_[place], true);
             if (!is_seen(verdict)) let_go(place, cause_of_leave(view_[place], verdict));
@@ -104,12 +99,6 @@ private:
         const center_distances<S, N>& distances) const noexcept {
         const entity_store<S, N>& entities = from_.store.entities;
         const bool do_all_compete = leaving_ == 0 && !from_.store.pins.has_any(from_.index);
-        // A body is no farther than its center.
-        const auto cutoff_at = [&](int priority, S squared) {
-            return view_rank<S>{priority, none, padded(square_root(squared)) - options_.margin, squared};
-        };
-        if (do_all_compete && entities.with_priority == 0) return cutoff_at(0, distances.greatest());
-
         // Priorities and distances come in no pattern, so each member becomes one number, and the greatest is found
         // with no branch. Squares order as their bits do, and the upper 32 of those are close enough.
         constexpr unsigned dropped_bits = 8 * sizeof(S) - 32;
@@ -127,8 +116,9 @@ private:
         if (count < options_.cap) return std::nullopt;
         const bits_of<S> rounded_up =
             static_cast<bits_of<S>>(worst << dropped_bits) | ((bits_of<S>{1} << dropped_bits) - 1);
-        return cutoff_at(static_cast<int>(INT32_MAX - static_cast<std::uint32_t>(worst >> 32U)),
-                         std::bit_cast<S>(rounded_up));
+        const auto squared = std::bit_cast<S>(rounded_up);  // A body is no farther than its center.
+        return view_rank<S>{static_cast<int>(INT32_MAX - static_cast<std::uint32_t>(worst >> 32U)), none,
+                            padded(square_root(squared)) - options_.margin, squared};
     }
 
     /// For each newcomer that must wait for the budget, the best of those that it outranks keeps its place, so that a
@@ -141,8 +131,10 @@ private:
         }
         for (const view_rank<S>& each : out_.newcomers) ranks.push_back(each);
         if (ranks.size() <= options_.cap) return;
-        select_best(ranks.begin(), ranks.end(), options_.cap);
-        if (options_.cap != 0) backlog_.last_within_cap = ranks[options_.cap - 1];
+        if (options_.cap != 0) {
+            quickselect(ranks.begin(), &ranks[options_.cap - 1], ranks.end(), is_less{});
+            backlog_.last_within_cap = ranks[options_.cap - 1];
+        }
 
         out_.newcomers.clear();
         view_rank<S>* const outranked = ranks.begin() + options_.cap;
@@ -153,7 +145,7 @@ private:
         }
         const std::size_t waiting = out_.newcomers.size() - lesser(out_.newcomers.size(), options_.budget);
         const std::size_t spared = lesser(waiting, static_cast<std::size_t>(end - outranked));
-        select_best(outranked, end, spared);
+        if (spared != 0) quickselect(outranked, outranked + spared, end, is_less{});
         for (const view_rank<S>& each : slice(outranked + spared, end)) {
             let_go(from_.store.views.place_of(from_.eye.view, each.entity()), cause::capped);
         }
@@ -163,7 +155,7 @@ private:
         for (view_rank<S>& each : out_.newcomers) {
             each = from_.rank_under_budget(each.entity(), each.distance_squared);
         }
-        select_best(out_.newcomers.begin(), out_.newcomers.end(), options_.budget);
+        quickselect(out_.newcomers.begin(), &out_.newcomers[options_.budget], out_.newcomers.end(), is_less{});
         out_.newcomers.truncate(options_.budget);
         backlog_.exists = true;
     }
@@ -199,12 +191,12 @@ private:
     void write_enters() {
         scratch<view_rank<S>>& newcomers = out_.newcomers;
         for (view_rank<S>& each : newcomers) each = {0, each.entity(), each.distance_squared};
-        if (newcomers.size() > 1) sort_ranks<S>(newcomers);
+        quicksort(newcomers.begin(), newcomers.end(), is_less{});
         for (view_rank<S>& each : newcomers) {
             out_.changes.append(from_.index, each.entity(), transition::enter, cause_of_enter(each.entity()));
             each.measure = static_cast<S>(each.entity());
         }
-        if (newcomers.size() > 1) sort_ranks<S>(newcomers);
+        quicksort(newcomers.begin(), newcomers.end(), is_less{});
 
         // Their places are found now, since the view is in the processor's cache, and will not be at the commit.
         std::uint32_t departed = 0;

@@ -9,6 +9,7 @@
 // their cost as they go. With too many jumps all lists expire, and with too many changes all perceivers are surveyed.
 #pragma once
 
+#include <vicinity/containers/compact_sort.hpp>
 #include <vicinity/interest/algorithms/candidates.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -279,12 +280,11 @@ private:
         for_each_perceiver_around(entity, [&](std::uint32_t index) { list(index); });
         for (const std::uint32_t index : around) store_.prefetch_viewpoint(perceivers_.records[index]);
 
-        const slice<const std::uint32_t> seers(around.data(), seer_count);
+        const slice<std::uint32_t> seers(around.data(), seer_count);
+        quicksort(seers.begin(), seers.end(), is_less{});
         for (const std::uint32_t index : around) {
             if (perceivers_.changes[index] != 0) continue;
-            const bool is_in_view = seer_count <= lane_count
-                                        ? std::find(seers.begin(), seers.end(), index) != seers.end()
-                                        : store_.views.has(perceivers_.records[index].view, entity);
+            const bool is_in_view = std::binary_search(seers.begin(), seers.end(), index);
             if (concerns(perceiver_index{index}, entity, is_in_view)) mark_for_survey(index);
         }
         return cost_of_search + around.size();

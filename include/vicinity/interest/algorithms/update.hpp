@@ -22,13 +22,7 @@ void order_perceivers(interest_store<S, N>& store) {
     std::uint32_t* const first_alive =
         std::partition(listed.begin(), listed.end(), [&](std::uint32_t index) { return !all.alive.contains(index); });
     quicksort(listed.begin(), first_alive, is_less{});
-    if (listed.size() <= all.records.slot_count() / 32) return quicksort(first_alive, listed.end(), is_less{});
-    // Many are picked out of all sooner than they are sorted.
-    std::uint32_t* next = first_alive;
-    all.for_each([&](perceiver_index index) {
-        if (all.changes[index] != 0) *next++ = index;
-    });
-    VICINITY_ASSERT(next == listed.end());
+    quicksort(first_alive, listed.end(), is_less{});
 }
 
 /// All that a removed perceiver saw leaves.

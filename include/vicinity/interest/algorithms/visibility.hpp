@@ -37,12 +37,6 @@ struct viewpoint {
         return (store.entities.reaches.layers() & eye.options.layers) != 0;
     }
 
-    /// Whether every entity on its layers is seen just when its center is in range. Their traits then need not be read
-    /// to tell.
-    [[nodiscard]] bool are_all_plain() const noexcept {
-        return !may_see_by_reach() && tree.has_only_points() && !eye.sees_whole_chunks();
-    }
-
     /// The verdict before the rule, the cap and the budget. An entity that has been removed is masked.
     [[nodiscard]] visibility judge(std::uint32_t entity, bool is_in_view) const noexcept {
         const entity_traits<S>& traits = store.entities.traits[entity];
