@@ -54,6 +54,20 @@ TEST_CASE("A shift of the origin keeps the leaves and their ids, inside the boun
     }
 }
 
+TEST_CASE("Leaves have distinct ids after a shift by more cells than a double can count") {
+    tree all({.bounds = {{0, 0}, {16, 16}}});
+    REQUIRE(all.shift_origin({9e17F, 9e17F}));
+    for (int i = 0; i < 400; ++i) all.insert(point{static_cast<float>(i % 20 * 8), static_cast<float>(i - i % 20)}, i);
+    std::set<std::uint64_t> ids;
+    std::size_t count = 0;
+    all.for_each_leaf(vc::universe{}, [&](const tree::leaf& leaf) {
+        ids.insert(leaf.id);
+        ++count;
+    });
+    CHECK(count > 4);
+    CHECK(ids.size() == count);
+}
+
 TEST_CASE("After a thousand shifts along with a traveling crowd, a tree is as shallow and as small as it was") {
     tree all = crowd();
     all.remove_if([](tree::entry each) { return each.value() >= 600; });

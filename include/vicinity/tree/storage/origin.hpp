@@ -76,17 +76,22 @@ struct tree_origin {
         unshifted_cell<S, N> found{};
         for (std::size_t a = 0; a < N; ++a) {
             const auto start = static_cast<double>(bounds.lower[a]);
-            const auto place_of = [&](S corner) { return cells_in(static_cast<double>(corner) + total[a] - start, a); };
+            const double skipped = cells_in(total[a] - of_cells[a], a);
+            const auto from_first = [&](S corner) {
+                return cells_in(static_cast<double>(corner) + of_cells[a] - start, a);
+            };
             const auto corner_at = [&](double place) {
                 constexpr auto limit = static_cast<double>(farthest<S>);
                 return place == 1 ? bounds.upper[a]
                                   : static_cast<S>(clamped(start + product(place, side(a)), -limit, limit));
             };
-            const double place = place_of(cell.lower[a]);
+            const double place = skipped + from_first(cell.lower[a]);
             found.cell.lower[a] = corner_at(place);
-            found.cell.upper[a] = corner_at(place_of(cell.upper[a]));
-            if (found.cell.lower[a] == found.cell.upper[a])
-                found.path = scrambled(found.path + std::bit_cast<std::uint64_t>(place));
+            found.cell.upper[a] = corner_at(skipped + from_first(cell.upper[a]));
+            if (found.cell.lower[a] != found.cell.upper[a]) continue;
+            // Beyond 2^53 cells even the place is rounded, and what it lost tells the cell from its neighbors.
+            for (const double part : {place, from_first(cell.lower[a]) - (place - skipped)})
+                found.path = scrambled(found.path + a + std::bit_cast<std::uint64_t>(part));
         }
         return found;
     }
