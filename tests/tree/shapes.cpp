@@ -102,6 +102,18 @@ TEST_CASE("A capsule slides along a floor up to a wall, and learns the wall's no
     CHECK(level.impact(step, *stop).normal[0] == Approx(-1));
 }
 
+TEST_CASE("A long triangle far from the origin does not touch an ellipsoid whose bounds it misses") {
+    using wide = std::array<double, 3>;
+    constexpr double away = 3e9;
+    const vc::ellipsoid<wide> egg{{away, away, away}, {1, 2, 3}};
+    const auto touches_at = [&](double x) {
+        const vc::triangle<wide> wall{{x, away - 9e3, away - 9e3}, {x, away + 9e3, away - 9e3}, {x, away, away + 9e3}};
+        return vc::detail::touches_proxy<wide>(egg, vc::detail::primitive_of(wall).proxy());
+    };
+    CHECK(touches_at(away + 1));
+    CHECK_FALSE(touches_at(away + 1.125));
+}
+
 TEST_CASE("The memory of a shape is used again when its entity is gone") {
     vc::quadtree<flat, int> tree;
     tree.remove(*tree.insert(plank, 0));

@@ -304,6 +304,8 @@ bool touches_proxy(const Shape& shape, const shape_proxy<dimensions_of<Point>>& 
     } else {
         const aabb<double, N> near_it =
             inflated(other.core_bounds, other.radius + product(other.magnitude(), rounding_allowance));
+        // The test of a piece leans toward yes. It must not accept what a search has passed over by the bounds.
+        if (touches(near_it, widened(bounds_of<Point>(shape))) == 0) return false;
         bool is_touched = false;
         const bool knows_pieces = detail::for_each_piece(
             shape, piece_visitor<N>{
