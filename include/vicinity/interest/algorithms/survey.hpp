@@ -23,7 +23,7 @@ public:
         out_.leave_causes.extend(view_.size(), std::nullopt);
         out_.places.resize(view_.size() + lane_count);
         const bool has_pins = from_.store.pins.has_any(from_.index);
-        center_distances<S, N> distances(view_, out_.distances);
+        center_distances<S, N> distances(view_, out_.view_distances);
         review_view(distances, keeper_.take_doubt() || (has_pins && has_released_pin()));
         if (rule_) ask_about_view();
 
@@ -35,7 +35,7 @@ public:
         if (cutoff) search.raise_cutoff(*cutoff);
         search.run(candidates);
 
-        if (view_.size() - leaving_ + out_.newcomers.size() > options_.cap) apply_cap();
+        if (view_.size() - leaving_ + out_.newcomers.size() > options_.cap) apply_cap(distances);
         if (out_.newcomers.size() > options_.budget) apply_budget();
         if (has_pins) add_pinned_newcomers(candidates.size());
 
@@ -121,23 +121,44 @@ private:
                             padded(square_root(squared)) - options_.margin, squared};
     }
 
+    /// Ranks the newcomers and the members that any of them may outrank, and returns how many places those compete for.
+    /// A newcomer is mostly at the edge of the view, so those are few.
+    std::size_t rank_contenders(const center_distances<S, N>& distances) {
+        out_.ranks.clear();
+        view_rank<S> best;
+        S safe_limit = -1;  // A view that is over its cap has no safe place.
+        if (view_.size() - leaving_ <= options_.cap) {
+            best = *std::min_element(out_.newcomers.begin(), out_.newcomers.end());
+            safe_limit = product(radius_squared(total_distance(best.measure, options_.margin)), S{0.999F});
+        }
+        const bool do_all_compete = leaving_ == 0 && !from_.store.pins.has_any(from_.index);
+        const int* const priorities = from_.store.entities.priorities.data();
+        std::size_t room = options_.cap;
+        for (std::uint32_t place = 0; place < view_.size(); ++place) {
+            if (!do_all_compete && !competes(place)) continue;
+            if (priorities[view_[place]] >= best.priority && distances[place] < safe_limit) {
+                --room;
+            } else {
+                out_.ranks.push_back(from_.rank_in_view(view_[place]));
+            }
+        }
+        for (const view_rank<S>& each : out_.newcomers) out_.ranks.push_back(each);
+        return room;
+    }
+
     /// For each newcomer that must wait for the budget, the best of those that it outranks keeps its place, so that a
     /// full view stays full.
-    void apply_cap() {
+    void apply_cap(const center_distances<S, N>& distances) {
+        const std::size_t room = rank_contenders(distances);
         scratch<view_rank<S>>& ranks = out_.ranks;
-        ranks.clear();
-        for (std::uint32_t place = 0; place < view_.size(); ++place) {
-            if (competes(place)) ranks.push_back(from_.rank_in_view(view_[place]));
-        }
-        for (const view_rank<S>& each : out_.newcomers) ranks.push_back(each);
-        if (ranks.size() <= options_.cap) return;
-        if (options_.cap != 0) {
-            quickselect(ranks.begin(), &ranks[options_.cap - 1], ranks.end(), is_less{});
-            backlog_.last_within_cap = ranks[options_.cap - 1];
+        if (ranks.size() <= room) return;
+        if (room != 0) {
+            quickselect(ranks.begin(), &ranks[room - 1], ranks.end(), is_less{});
+            backlog_.last_within_cap = ranks[room - 1];
         }
 
         out_.newcomers.clear();
-        view_rank<S>* const outranked = ranks.begin() + options_.cap;
+        view_rank<S>* const outranked = ranks.begin() + room;
         view_rank<S>* end = outranked;
         for (const view_rank<S>& each : ranks) {
             if (&each < outranked && each.is_newcomer()) out_.newcomers.push_back(each);

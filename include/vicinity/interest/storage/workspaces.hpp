@@ -48,6 +48,7 @@ struct alignas(2 * cache_line) survey_workspace {
           leave_causes(resource),
           places(resource),
           candidates(resource),
+          view_distances(resource),
           distances(resource),
           considered(resource),
           newcomers(resource),
@@ -59,7 +60,7 @@ struct alignas(2 * cache_line) survey_workspace {
     }
     [[nodiscard]] std::size_t bytes() const noexcept {
         return bytes_of_results() + marks.bytes() + leave_causes.bytes() + places.bytes() + candidates.bytes() +
-               distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
+               view_distances.bytes() + distances.bytes() + considered.bytes() + newcomers.bytes() + ranks.bytes();
     }
 
     void clear_results() noexcept {
@@ -86,7 +87,8 @@ struct alignas(2 * cache_line) survey_workspace {
     scratch<std::optional<cause>> leave_causes;  // By place in the view. All empty between two surveys.
     scratch<std::uint32_t> places;
     scratch<std::uint32_t> candidates;  // Unless the perceiver's own list has just the right ones.
-    scratch<S> distances;
+    scratch<S> view_distances;
+    scratch<S> distances;               // Of the candidates.
     scratch<std::uint32_t> considered;  // The places of the candidates that were near enough to be judged.
     scratch<view_rank<S>> newcomers;
     scratch<view_rank<S>> ranks;
