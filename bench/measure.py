@@ -66,19 +66,19 @@ class Configuration:
         output_of(["cmake", "--build", str(self.directory), "--parallel", str(os.cpu_count()), "--target", *targets])
 
     def run(self, program: str, is_wanted: Callable[[str], bool], repeats: int = 1) -> list[Result]:
-        """Each run gets a process of its own, so that none inherits another's heap. The middle ratio is kept."""
+        """Each run gets a process of its own, so that none inherits another's heap. The middle ratio is kept.
+
+        The benchmarks take turns, so that a few busy seconds of the machine do not fall on all the runs of one.
+        """
         path = str(self.directory / "bin" / program)
-        results: list[Result] = []
-        for listed in output_of([path, "--benchmark_list_tests"]).split():
-            name = listed.split("/iterations")[0]
-            if not is_wanted(name):
-                continue
-            print(f"Running {name}", file=sys.stderr, flush=True)
-            command = [path, f"--benchmark_filter=^{listed}$", "--benchmark_format=json"]
-            outputs = [json.loads(output_of(command)) for _ in range(repeats)]
-            runs = [Result(name, output["benchmarks"][0], output["context"]) for output in outputs]
-            results.append(sorted(runs, key=lambda run: [ratio for _, ratio in run.ratios()])[repeats // 2])
-        return results
+        names = {listed: listed.split("/iterations")[0] for listed in output_of([path, "--benchmark_list_tests"]).split()}
+        runs: dict[str, list[Result]] = {listed: [] for listed, name in names.items() if is_wanted(name)}
+        for _ in range(repeats):
+            for listed, own in runs.items():
+                print(f"Running {names[listed]}", file=sys.stderr, flush=True)
+                output = json.loads(output_of([path, f"--benchmark_filter=^{listed}$", "--benchmark_format=json"]))
+                own.append(Result(names[listed], output["benchmarks"][0], output["context"]))
+        return [sorted(own, key=lambda run: [ratio for _, ratio in run.ratios()])[repeats // 2] for own in runs.values()]
 
     def build_cost(self, file: str) -> BuildCost | None:
         """Compiles a file of bench/build_cost as CMake would. One that needs a missing library has no cost."""
