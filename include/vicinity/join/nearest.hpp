@@ -194,6 +194,7 @@ private:
         const wide widest_gap =
             wide::all(square(padded(rule_.max_distance + slack_ + largest_radius_ + table.largest_radius)));
         lane_mask goes_on = 0;
+        wide widest_reach = zero;
         for (std::uint32_t first = 0; first < count_; first += lane_count) {
             const wide cutoff = wide::load(cutoffs_ + first);
             const wide before = wide::load(searched_ + first);
@@ -220,6 +221,7 @@ private:
             const wide reach = product(lesser(square_root(now) + sizes, wide::all(farthest<S>)), wide::all(1 + doubt)) +
                                wide::all(padded(S{0}));
             reach.store(reaches_ + first);
+            widest_reach = greater(widest_reach, reach);
             vec<wide, N> sides = filled<N>(reach);
             lane_mask asking = waiting & ~at_most(now, before);
             if (!are_inside) {
@@ -233,7 +235,14 @@ private:
             }
             lister.aim(first, table_type::window(cores, sides, longest), asking);
         }
+        is_image_in_doubt_ = rule_.world.wraps() && !is_plainly_nearest_image(table, greatest_lane(widest_reach));
         return goes_on != 0;
+    }
+
+    /// Whether each body within this reach is found where it is stored, and is no nearer across a seam.
+    [[nodiscard]] bool is_plainly_nearest_image(const table_type& table, S reach) const noexcept {
+        return image_ == turns<N>{} && !probes_.has_boxes() && table.longest == vec<S, N>{} &&
+               all_at_most(filled<N>(4 * reach), rule_.world.period()) != 0;
     }
 
     VICINITY_NOINLINE bool search_round(run_lister<S, N>& lister, const table_type& table, S step, S share_of_gap) {
@@ -258,7 +267,7 @@ private:
         const body_view<S, N> bodies = set_.view_for(table);
         // `rank_of` could serve all, but it takes three times as long.
         const bool has_boxes = probes.has_boxes() || bodies.has_boxes();
-        if (rule_.world.wraps() || rule_.accepts || table.is_mixed_for(rule_.among) || (has_boxes && rule_.to_center)) {
+        if (is_image_in_doubt_ || rule_.accepts || table.is_mixed_for(rule_.among) || (has_boxes && rule_.to_center)) {
             for (std::size_t i = 0; i < found.count; ++i) ranks[i] = rank_of(found.firsts[i], found.seconds[i]);
         } else {
             for (std::size_t i = 0; i < found.count; ++i) {
@@ -349,6 +358,8 @@ private:
     turns<N> image_{};   // Of the set, which is being searched.
     vec<S, N> shift_{};  // What that adds to the probes,
     S slack_ = 0;        // and how far it may put them off.
+
+    bool is_image_in_doubt_ = false;  // In this round.
 
     // For each probe. Distances are squared, but for the reaches.
     S cutoffs_[most_probes];          // No body that is farther can be among its k.
