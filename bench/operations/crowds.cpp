@@ -27,6 +27,15 @@ struct crowd {
         }
     }
 
+    /// Cuts it into squares of about so many points, and moves those far apart.
+    void scatter_in_clumps(double size, double neighbors) {
+        const auto side_length = static_cast<float>(std::sqrt(size * std::numbers::pi / neighbors));
+        for (std::size_t i = 0; i < places[0].size(); ++i) {
+            const vec<float, N> shift = glm::floor(places[0][i] / side_length) * 256.0F;
+            for (points& each : places) each[i] += shift;
+        }
+    }
+
     [[nodiscard]] const points& at(int frame) const { return places[static_cast<std::size_t>(frame % 2)]; }
 
     std::array<points, 2> places;
@@ -67,9 +76,10 @@ contest pairs(std::size_t count, double neighbors) {
 }
 
 /// Ties may be broken either way, so the sides compare the distance to each point's kth.
-template <std::size_t K>
+template <std::size_t K, bool IsInClumps = false>
 contest nearest(std::size_t count) {
     const auto people = shared(crowd<2>(count, 4));
+    if (IsInClumps) people->scatter_in_clumps(25, 4);
     const auto bits_of = [](float distance) { return std::uint64_t{std::bit_cast<std::uint32_t>(distance)}; };
     const auto in_grid = [=, grid = shared(vc::neighbor_grid<glm::vec2>{})](int frame) {
         const std::vector<glm::vec2>& all = people->at(frame);
@@ -114,6 +124,7 @@ void enter_workloads() {
         }
         enter("crowd-nearest-1", "float", size, nearest<1>);
         enter("crowd-nearest-8", "float", size, nearest<8>);
+        enter("clumps-nearest-8", "float", size, nearest<8, true>);
     }
 }
 

@@ -96,6 +96,7 @@ TEMPLATE_TEST_CASE("Lanes do what scalars do, for every mask", "", float, double
         REQUIRE(at_most(product(loaded, loaded) + loaded - lanes::all(TestType{1}), lanes::all(TestType{5})) == mask);
         REQUIRE(at_most(greater(lesser(loaded, lanes::all(TestType{9})), lanes::all(TestType{0})),
                         lanes::all(TestType{2})) == mask);
+        REQUIRE(at_most(lanes::all(TestType{1}), one_if_less(loaded, lanes::all(TestType{3}))) == mask);
         const std::array<std::uint32_t, 8> numbers{100, 101, 102, 103, 104, 105, 106, 107};
         std::array<std::uint32_t, 8> out{};
         REQUIRE(std::vector(out.data(), vc::detail::append_positions(out.data(), mask, 100)) == wanted);

@@ -136,6 +136,57 @@ TEST_CASE("Clusters that are far apart each get cells that suit them") {
     CHECK(steps_around(index, points, 1) < few_steps);
 }
 
+TEST_CASE("Two crowds in opposite corners of their box cost a search little more than one does") {
+    const std::vector<vec3> crowd = scattered(15'000, 1);
+    std::vector<vec3> points = crowd;
+    for (const vec3& p : crowd) points.push_back(p + vec3{30});
+    grid_3d index;
+    index.rebuild(crowd);
+    const std::size_t for_one = steps_around(index, crowd, 1);
+    index.rebuild(points);
+    CHECK(2 * steps_around(index, points, 1) < 3 * for_one);
+}
+
+TEST_CASE("Clumps that each fit a few packets share one table, however many fall together by chance") {
+    const std::size_t size = GENERATE(10U, 25U, 50U);
+    CAPTURE(size);
+    const std::vector<vec3> clump = scattered(size, 1);
+    std::vector<vec3> points;
+    for (const vec3& place : scattered(20'000 / size, 2'000)) {
+        for (const vec3& p : clump) points.push_back(place + p);
+    }
+    grid_3d index;
+    index.rebuild(points);
+    const auto& tables = models::store_of(index).set.tables;
+    REQUIRE(tables.size() == 1);
+    CHECK(tables[0].spacing > 0.5F);
+    CHECK(tables[0].spacing < 2);
+}
+
+TEST_CASE("The hierarchy of tables finds what a loop does, with one packet or with several roots") {
+    const std::size_t count = GENERATE(1U, 8U, 9U, 65U, 513U, 1'100U);
+    CAPTURE(count);
+    std::vector<detail::aabb<float, 3>> boxes;
+    for (const vec3& p : scattered(count, 1)) boxes.push_back(inflated(hull(detail::to_vec(p)), 0.5F));
+    detail::box_hierarchy<float, 3> index(std::pmr::new_delete_resource());
+    const auto bounds_of = [&](std::size_t number) { return boxes[number]; };
+    index.update(0, count / 2, bounds_of);
+    index.update(count / 2, count, bounds_of);
+    for (std::size_t i = 0; i < count; i += 7) {
+        std::vector<std::size_t> found;
+        std::vector<std::size_t> wanted;
+        index.for_each_touching(boxes[i], [&](std::size_t number) {
+            found.push_back(number);
+            return true;
+        });
+        for (std::size_t j = 0; j < count; ++j) {
+            if (detail::touches(boxes[i], boxes[j]) != 0) wanted.push_back(j);
+        }
+        REQUIRE(found == wanted);
+        REQUIRE(holds(index.bounds(), boxes[i]));
+    }
+}
+
 TEST_CASE("Lattices, lines and planes do not pile up in a few cells") {
     using pattern = glm::ivec3;
     const pattern sides =

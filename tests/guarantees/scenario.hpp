@@ -15,7 +15,7 @@ namespace scenario {
 namespace vc = vicinity;
 
 /// What every build must arrive at. It changes only when the library changes an order on purpose.
-inline constexpr std::uint64_t golden_hash = 0xeec26ffc6d4864c0;
+inline constexpr std::uint64_t golden_hash = 0xe30dc894c5f54924;
 
 template <class S, std::size_t N>
 class game {

@@ -83,6 +83,39 @@ TEST_CASE("A pair pass over a large tree finds what queries do, in one order wit
     }
 }
 
+TEST_CASE("Leaves that are paired in place find what queries do, where a clump hangs from a long chain") {
+    const int size = GENERATE(10, 40, 300);
+    const bool has_two_kinds = GENERATE(false, true);
+    CAPTURE(size, has_two_kinds);
+    std::mt19937 random(9);
+    const auto below = [&](unsigned limit) { return static_cast<float>(random() % (limit * 16)) / 16; };
+    tree all;
+    for (int clump = 0; clump < 6'000 / size; ++clump) {
+        const point corner{below(20'000), below(20'000)};
+        for (int i = 0; i < size; ++i) {
+            const point p{corner[0] + below(6), corner[1] + below(6)};
+            const vc::entity_options options{i % 8 == 0 ? 2U : i % 37 == 1 ? 3U : 1U};
+            has_two_kinds&& i % 8 == 0 ? all.insert(p, i, options) : all.insert(vc::sphere{p, 0.5F}, i, options);
+        }
+    }
+    for (const vc::layer_pair sides : {vc::layer_pair{}, vc::layer_pair{2, 1}}) {
+        index_pairs found;
+        const auto keep = [&](tree::entry a, tree::entry b) {
+            if ((a.layers() & sides.first) != 0 && (b.layers() & sides.second) != 0)
+                found.push_back(std::minmax({a.handle().index(), b.handle().index()}));
+        };
+        all.for_each_overlapping_pair(keep, sides);
+        std::sort(found.begin(), found.end());
+        CHECK(found.size() > 100);
+        CHECK(found == overlaps_by_queries(all, sides));
+
+        std::size_t visits = 0;
+        all.for_each_overlapping_pair(
+            [&](auto /*a*/, auto /*b*/) { return ++visits == 90 ? vc::flow::stop : vc::flow::proceed; }, sides);
+        CHECK(visits == 90);
+    }
+}
+
 TEST_CASE("A nearest pass over a large tree finds what single searches do") {
     for (const world& plan : worlds) {
         const tree all = populated(plan, 5'000);

@@ -25,27 +25,29 @@ class cell_shape {
 public:
     /// A row is to be about `1 << tallness` spacings high.
     cell_shape(const aabb<S, N>& region, std::uint32_t count, double tallness) noexcept
-        : region_(region),
-          widths_(converted<double>(region.upper - region.lower)),
-          count_(count),
-          row_height_(rough_exp2(log_of_side(tallness) + tallness)) {}
+        : region_(region), widths_(converted<double>(region.upper - region.lower)), count_(count), tallness_(tallness) {
+        crowd_by(1);
+    }
+
+    /// The bodies are so many times as dense as if they filled the region. Rows get lower, and cells longer.
+    void crowd_by(double factor) noexcept {
+        log_of_count_ = rough_log2(product(factor, static_cast<double>(count_)));
+        row_height_ = rough_exp2(log_of_side(tallness_) + tallness_);
+    }
 
     [[nodiscard]] S spacing() const noexcept { return static_cast<S>(rough_exp2(log_of_side(0))); }
 
-    /// Searches of this reach will be the usual ones. Rows of just that height serve them best, since each then touches
-    /// three on an axis. A reach that would span many rows is more likely a poor guess, and is ignored.
-    void suit(S reach) noexcept {
-        const double height = product(static_cast<double>(reach), 1.001);
-        if (height > row_height_ && height < product(row_height_, N == 2 ? 4.0 : 2.5)) row_height_ = height;
-    }
-
-    /// No more cells than bodies.
-    [[nodiscard]] cell_grid<S, N> grid() const noexcept {
+    /// No more cells than bodies. Searches of `usual_reach` are served best by rows of just that height, since each
+    /// then touches three on an axis. A reach that would span many rows is more likely a poor guess, and is ignored.
+    [[nodiscard]] cell_grid<S, N> grid(S usual_reach) const noexcept {
+        const double wished = product(static_cast<double>(usual_reach), 1.001);
+        const double height =
+            wished < product(row_height_, N == 2 ? 4.0 : 2.5) ? greater(wished, row_height_) : row_height_;
         cell_grid<S, N> cells{region_.lower};
         std::uint32_t left = count_;
         for (std::size_t a = N; a-- != 0;) {
             const std::uint32_t most = lesser(left, cells.most_a_side);
-            const double side = greater(a == 0 ? widths_[0] / most : row_height_, 1 / static_cast<double>(farthest<S>));
+            const double side = greater(a == 0 ? widths_[0] / most : height, 1 / static_cast<double>(farthest<S>));
             // A last row that would be a sliver is left to the one before it.
             cells.sides[a] = static_cast<std::uint32_t>(clamped<double>(widths_[a] / side + 0.75, 1, most));
             cells.scale[a] = static_cast<S>(1 / side);
@@ -63,7 +65,7 @@ private:
         for (std::size_t a = 1; a < N; ++a) {
             for (std::size_t b = a; b != 0 && lengths[b - 1] < lengths[b]; --b) std::swap(lengths[b - 1], lengths[b]);
         }
-        double volume = lengths[0] - rough_log2(count_);
+        double volume = lengths[0] - log_of_count_;
         double side = volume;
         for (std::size_t a = 1; a < N && lengths[a] > side; ++a) {
             volume += lengths[a];
@@ -75,7 +77,9 @@ private:
     aabb<S, N> region_;
     vec<double, N> widths_;
     std::uint32_t count_;
-    double row_height_;
+    double tallness_;
+    double log_of_count_ = 0;
+    double row_height_ = 0;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

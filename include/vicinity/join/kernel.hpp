@@ -144,6 +144,38 @@ private:
     std::uint32_t last_planes_[most_probes];
 };
 
+/// Turns packets whose masks are their hits into pairs, and hands those on in batches.
+class pair_lister {
+public:
+    static constexpr std::size_t most_pairs = 512;
+
+    explicit pair_lister(slot_pair_sink sink) noexcept : sink_(sink) {}
+
+    VICINITY_NOINLINE bool list(const probe_packets& packets, std::size_t packet_count) {
+        std::size_t count = count_;
+        for (std::size_t i = 0; i < packet_count; ++i) {
+            const lane_mask hits = packets.masks[i];
+            write_positions(firsts_ + count, 0, packets.probes[i]);  // Eight times the probe.
+            write_positions(seconds_ + count, hits, packets.first_slots[i]);
+            count += lanes_in(hits);
+            if (count > most_pairs - lane_count) [[unlikely]] {
+                if (!sink_({firsts_, seconds_, std::exchange(count, 0)})) return false;
+            }
+        }
+        count_ = count;
+        return true;
+    }
+
+    /// Hands on the pairs that are still waiting for their batch to fill.
+    bool finish() { return count_ == 0 || sink_({firsts_, seconds_, std::exchange(count_, 0)}); }
+
+private:
+    slot_pair_sink sink_;
+    std::size_t count_ = 0;
+    std::uint32_t firsts_[most_pairs];
+    std::uint32_t seconds_[most_pairs];
+};
+
 /// Pairs each probe with the slots of its packets that are in reach of it. Its lanes decide just as `are_within` does,
 /// unless the probes are shifted.
 template <scalar S, std::size_t N>
@@ -152,17 +184,14 @@ public:
     /// Each probe is moved by `shift` first. The sink gets the probes' numbers first, and the slots second.
     near_test(const body_view<S, N>& probes, const body_view<S, N>& bodies, reach_rule rule, S distance,
               const vec<S, N>& shift, slot_pair_sink sink) noexcept
-        : sides_{probes, bodies, rule, distance, shift}, sink_(sink) {}
+        : sides_{probes, bodies, rule, distance, shift}, pairs_(sink) {}
 
     bool test(probe_packets& packets, std::size_t count) {
         narrow_masks(packets, count);
-        return list_pairs(packets, count);
+        return pairs_.list(packets, count);
     }
 
-    /// Hands on the pairs that are still waiting for their batch to fill.
-    bool finish() { return count_ == 0 || sink_({firsts_, seconds_, std::exchange(count_, 0)}); }
-
-    static constexpr std::size_t most_pairs = 512;
+    bool finish() { return pairs_.finish(); }
 
 private:
     using wide = lanes<S>;
@@ -242,26 +271,8 @@ private:
         return at_most(distance_squared(own, cores), reach);
     }
 
-    VICINITY_NOINLINE bool list_pairs(const probe_packets& packets, std::size_t packet_count) {
-        std::size_t count = count_;
-        for (std::size_t i = 0; i < packet_count; ++i) {
-            const lane_mask hits = packets.masks[i];
-            write_positions(firsts_ + count, 0, packets.probes[i]);  // Eight times the probe.
-            write_positions(seconds_ + count, hits, packets.first_slots[i]);
-            count += lanes_in(hits);
-            if (count > most_pairs - lane_count) [[unlikely]] {
-                if (!sink_({firsts_, seconds_, std::exchange(count, 0)})) return false;
-            }
-        }
-        count_ = count;
-        return true;
-    }
-
     sides sides_;
-    slot_pair_sink sink_;
-    std::size_t count_ = 0;
-    std::uint32_t firsts_[most_pairs];
-    std::uint32_t seconds_[most_pairs];
+    pair_lister pairs_;
 };
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -7,21 +7,9 @@
 #pragma once
 
 #include <vicinity/join/kernel.hpp>
-#include <vicinity/join/ranked_bodies.hpp>
-#include <vicinity/join/wrapping.hpp>
+#include <vicinity/join/packet_ranker.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
-
-template <scalar S, std::size_t N>
-struct nearest_rule {
-    std::size_t k;
-    S max_distance;  // No more than `farthest`.
-    layer_choice among{};
-    bool to_center = false;
-    bool skips_own_id = false;
-    function_ref<bool(std::uint32_t id)> accepts{};  // Empty for all.
-    wrapping<S, N> world{};
-};
 
 template <scalar S, std::size_t N>
 class nearest_join {
@@ -31,7 +19,6 @@ public:
     nearest_join(const row_set<S, N>& set, const nearest_rule<S, N>& rule) noexcept
         : set_(set),
           rule_(rule),
-          bodies_(set.bodies.view()),
           k_(narrow(lesser<std::size_t>(rule.k, set.size()))),
           room_(k_ <= 1 ? 1 : 2 * std::size_t{k_} + 16) {}
 
@@ -44,7 +31,8 @@ public:
     [[nodiscard]] std::size_t room_for_each() const noexcept { return room_; }
 
     /// The probes are valid and folded, and valid bodies follow them up to a whole packet. They should lie together.
-    VICINITY_NOINLINE void search(const body_view<S, N>& probes, std::uint32_t count, ranked_body<S>* lists) {
+    VICINITY_NOINLINE void search(const body_view<S, N>& probes, std::uint32_t count, bool skips_own_id,
+                                  ranked_body<S>* lists) {
         VICINITY_ASSERT(count != 0 && count <= most_probes);
         probes_ = probes;
         count_ = count;
@@ -56,10 +44,12 @@ public:
             radii = greater(radii, probes.radii_in(first));
             lanes<S>::all(radius_squared(rule_.max_distance)).store(cutoffs_ + first);
             write_positions(nearest_ids_ + first, 0, none);
+            write_positions(skipped_ids_ + first, 0, none);
             write_positions(sizes_ + first, 0, 0);
             write_positions(ranked_sizes_ + first, 0, 0);
         }
         for (std::uint32_t unused = count; unused % lane_count != 0; ++unused) cutoffs_[unused] = 0;
+        if (skips_own_id) copy_elements(probes.ids, count, skipped_ids_);
         if (k_ == 0) return;
         largest_radius_ = greatest_lane(radii);
         const aabb<S, N> bounds = body<S, N>::rounded_outward(inflated(hull_of_lanes(cores), largest_radius_));
@@ -70,6 +60,9 @@ public:
             search_image(inflated(shifted(bounds, shift_), slack_));
             return true;
         });
+        for (std::uint32_t probe = 0; probe < count && k_ != 1; ++probe) {
+            if (sizes_[probe] != ranked_sizes_[probe]) keep_best(probe);
+        }
     }
 
     /// Nearest first, and equally near ones by id.
@@ -169,9 +162,13 @@ private:
     void search_table(const table_type& table, S glanced) {
         run_lister<S, N> lister(set_, table);
         S step = lesser(product(start_table(table, glanced), greater(glanced, S{1})), farthest<S>);
-        for (S growth = 2; search_round(lister, table, step < diagonal_of(table) ? step : farthest<S>, 1);
-             growth += S{0.5})
-            step = lesser(product(step, growth), farthest<S>);
+        // Most who are left need only a little more. After that, a step within a cell would rank the same bodies again.
+        S least_step = 0;
+        for (S growth = S{1.5}; search_round(lister, table, step < diagonal_of(table) ? step : farthest<S>, 1);
+             growth += S{0.5}) {
+            step = clamped(product(step, growth), least_step, farthest<S>);
+            least_step = table.grid.side_on(0);
+        }
     }
 
     /// The table's bodies have been offered already up to `glanced` times its first radius, which this returns.
@@ -220,7 +217,6 @@ private:
             const wide sizes = rule_.to_center ? common : common + probes.radii_in(first);
             const wide reach = product(lesser(square_root(now) + sizes, wide::all(farthest<S>)), wide::all(1 + doubt)) +
                                wide::all(padded(S{0}));
-            reach.store(reaches_ + first);
             widest_reach = greater(widest_reach, reach);
             vec<wide, N> sides = filled<N>(reach);
             lane_mask asking = waiting & ~at_most(now, before);
@@ -247,89 +243,57 @@ private:
 
     VICINITY_NOINLINE bool search_round(run_lister<S, N>& lister, const table_type& table, S step, S share_of_gap) {
         const bool goes_on = aim_round(lister, table, step, share_of_gap);
-        const auto offer_all = [&](const slot_pairs& found) { return offer(table, found); };
-        body_view<S, N> targets = set_.view_for(table);
-        targets.radii = nullptr;
-        near_test<S, N> test({probes_.lower, probes_.upper, reaches_, nullptr, nullptr}, targets,
-                             reach_rule::within_distance, 0, shift_, offer_all);
-        lister.list(0, [&](probe_packets& packets, std::size_t size) { return test.test(packets, size); });
-        test.finish();
+        const packet_ranker<S, N> ranker(probes_, set_, table, rule_, is_image_in_doubt_ ? &image_ : nullptr);
+        lister.list(0, [&](probe_packets& packets, std::size_t count) {
+            ranker.rank(packets, count,
+                        [&](const ranked_packets<S>& some, const std::uint32_t* probes) { offer(some, probes); });
+            return true;
+        });
         for (std::uint32_t probe = 0; probe < count_ && k_ != 1; ++probe) {
-            if (sizes_[probe] != ranked_sizes_[probe]) keep_best(probe);
+            if (sizes_[probe] >= k_ && sizes_[probe] != ranked_sizes_[probe]) keep_best(probe);
         }
         return goes_on;
     }
 
-    /// Takes the probes' candidates of one round.
-    bool offer(const table_type& table, const slot_pairs& found) {
-        S ranks[near_test<S, N>::most_pairs];
-        const body_view<S, N> probes = probes_;
-        const body_view<S, N> bodies = set_.view_for(table);
-        // `rank_of` could serve all, but it takes three times as long.
-        const bool has_boxes = probes.has_boxes() || bodies.has_boxes();
-        if (is_image_in_doubt_ || rule_.accepts || table.is_mixed_for(rule_.among) || (has_boxes && rule_.to_center)) {
-            for (std::size_t i = 0; i < found.count; ++i) ranks[i] = rank_of(found.firsts[i], found.seconds[i]);
-        } else {
-            for (std::size_t i = 0; i < found.count; ++i) {
-                ranks[i] = has_boxes
-                               ? distance_squared(probes.core_at(found.firsts[i]), bodies.core_at(found.seconds[i]))
-                               : distance_squared(probes.lower_at(found.firsts[i]), bodies.lower_at(found.seconds[i]));
-            }
-            const bool has_radii = !rule_.to_center && (probes.radii != nullptr || bodies.radii != nullptr);
-            for (std::size_t i = 0; i < found.count && has_radii; ++i)
-                ranks[i] =
-                    between_surfaces(ranks[i], probes.radius_at(found.firsts[i]) + bodies.radius_at(found.seconds[i]));
+    /// The rounds share the ranks out between them, so no body is listed twice. With k at one, that would do no harm.
+    VICINITY_INLINE void offer(const ranked_packets<S>& packets, const std::uint32_t* probes) noexcept {
+        std::uint32_t places[(ranked_packets<S>::capacity + 1) * lane_count];
+        std::uint32_t* end = places;
+        for (std::uint32_t i = 0, count = narrow(packets.size()); i < count; ++i) {
+            const std::uint32_t probe = probes[i];
+            const lane_mask hits = at_most(packets.at(i), wide::all(lesser(searched_[probe], cutoffs_[probe])));
+            end = append_positions(end,
+                                   k_ == 1 ? hits : hits & ~at_most(packets.at(i), wide::all(searched_before_[probe])),
+                                   i * lane_count);
         }
-        for (std::size_t i = 0; i < found.count && rule_.skips_own_id; ++i) {
+        k_ == 1 ? keep_nearest(packets, probes, {places, end}) : add_to_lists(packets, probes, {places, end});
+    }
+
+    VICINITY_INLINE void keep_nearest(const ranked_packets<S>& packets, const std::uint32_t* probes,
+                                      slice<const std::uint32_t> places) noexcept {
+        for (const std::uint32_t place : places) {
+            const std::uint32_t probe = probes[place / lane_count];
+            const ranked_body<S> each = packets.body_at(place);
             constexpr S floors[]{0, refused};
-            ranks[i] = greater(ranks[i], floors[probes.ids[found.firsts[i]] == bodies.ids[found.seconds[i]] ? 1 : 0]);
-        }
-        k_ == 1 ? keep_nearest(found, ranks) : add_to_lists(found, ranks);
-        return true;
-    }
-
-    [[nodiscard]] S rank_of(std::uint32_t probe, std::uint32_t slot) const {
-        if (!rule_.among.takes(bodies_.layers_at(slot))) return refused;
-        body<S, N> from = probes_.at(probe);
-        body<S, N> to = bodies_.at(slot);
-        if (rule_.to_center) {
-            from = body_of(from.center());
-            to = body_of(to.center());
-        }
-        const separation<S, N> apart = rule_.world.between(from.core, to.core);
-        if (apart.image != image_) return refused;
-        const S rank = between_surfaces(length_squared(apart.gaps), from.radius + to.radius);
-        return !rule_.accepts || (is_of_this_round(probe, rank) != 0 && rule_.accepts(bodies_.ids[slot])) ? rank
-                                                                                                          : refused;
-    }
-
-    /// The rounds share the distances out between them, so no body is listed twice.
-    [[nodiscard]] VICINITY_INLINE lane_mask is_of_this_round(std::uint32_t probe, S rank) const noexcept {
-        return ~at_most(rank, searched_before_[probe]) & at_most(rank, lesser(searched_[probe], cutoffs_[probe]));
-    }
-
-    void keep_nearest(const slot_pairs found, const S* ranks) noexcept {
-        const std::uint32_t* const ids = bodies_.ids;
-        for (std::size_t i = 0; i < found.count; ++i) {
-            const std::uint32_t probe = found.firsts[i];
-            const std::uint32_t id = ids[found.seconds[i]];
+            const S rank = greater(each.distance_squared, floors[each.id == skipped_ids_[probe] ? 1 : 0]);
             // Ranks order as their bits do, so a lower id can count as one less.
-            const bool is_nearer = std::bit_cast<bits_of<S>>(ranks[i]) <
-                                   std::bit_cast<bits_of<S>>(cutoffs_[probe]) + (id < nearest_ids_[probe] ? 1U : 0U);
-            nearest_ids_[probe] = choose_without_branch(is_nearer, id, nearest_ids_[probe]);
-            cutoffs_[probe] = lesser(cutoffs_[probe], ranks[i]);
+            const bool is_nearer = std::bit_cast<bits_of<S>>(rank) < std::bit_cast<bits_of<S>>(cutoffs_[probe]) +
+                                                                         (each.id < nearest_ids_[probe] ? 1U : 0U);
+            nearest_ids_[probe] = choose_without_branch(is_nearer, each.id, nearest_ids_[probe]);
+            cutoffs_[probe] = lesser(cutoffs_[probe], rank);
         }
     }
 
-    void add_to_lists(const slot_pairs found, const S* ranks) noexcept {
-        const std::uint32_t* const ids = bodies_.ids;
+    VICINITY_INLINE void add_to_lists(const ranked_packets<S>& packets, const std::uint32_t* probes,
+                                      slice<const std::uint32_t> places) noexcept {
         ranked_body<S>* const lists = lists_;
         const std::size_t room = room_;
-        for (std::size_t i = 0; i < found.count; ++i) {
-            const std::uint32_t probe = found.firsts[i];
+        for (const std::uint32_t place : places) {
+            const std::uint32_t probe = probes[place / lane_count];
+            const ranked_body<S> each = packets.body_at(place);
             const std::uint32_t size = sizes_[probe];
-            sizes_[probe] = size + is_of_this_round(probe, ranks[i]);
-            lists[probe * room + size] = {ranks[i], ids[found.seconds[i]]};
+            sizes_[probe] = size + (each.id != skipped_ids_[probe] ? 1U : 0U);
+            lists[probe * room + size] = each;
             if (size + 1 == room) [[unlikely]]
                 keep_best(probe);
         }
@@ -347,7 +311,6 @@ private:
 
     const row_set<S, N>& set_;
     const nearest_rule<S, N>& rule_;
-    body_view<S, N> bodies_;
     std::uint32_t k_;
     std::size_t room_;
 
@@ -361,11 +324,11 @@ private:
 
     bool is_image_in_doubt_ = false;  // In this round.
 
-    // For each probe. Distances are squared, but for the reaches.
-    S cutoffs_[most_probes];          // No body that is farther can be among its k.
-    S searched_[most_probes];         // How far the table will have been searched after this round,
-    S searched_before_[most_probes];  // and had been before it.
-    S reaches_[most_probes];          // How far the cores of this round's bodies can be from its own.
+    // For each probe. Distances are squared.
+    S cutoffs_[most_probes];                  // No body that is farther can be among its k.
+    S searched_[most_probes];                 // How far the table will have been searched after this round,
+    S searched_before_[most_probes];          // and had been before it.
+    std::uint32_t skipped_ids_[most_probes];  // Its own, or `none`.
     std::uint32_t sizes_[most_probes];
     std::uint32_t ranked_sizes_[most_probes];  // When its list was last put in order.
     std::uint32_t nearest_ids_[most_probes];   // With k at one, this and the cutoff are its list.

@@ -75,22 +75,26 @@ public:
         return all_at_most(region.lower, region.upper) != 0 ? region : covered;
     }
 
-    /// How far a typical body is from the nearest that lies elsewhere: the median of a sample of eight.
-    [[nodiscard]] S typical_gap(const table_type& table) const noexcept {
+    /// The spacing around a typical body: the median of a sample of eight. It goes by the fourth nearest that lies
+    /// elsewhere, which is about that far away, and varies half as much as the nearest does.
+    [[nodiscard]] S sampled_spacing(const table_type& table) const noexcept {
         S sample[N][lane_count];
         for (std::uint32_t i = 0; i < lane_count; ++i) {
             for (std::size_t a = 0; a < N; ++a) sample[a][i] = input_.lower[a][sampled(table, i)];
         }
         const vec<lanes<S>, N> from = per_axis<N>([&](std::size_t a) { return lanes<S>::load(sample[a]); });
-        lanes<S> least = lanes<S>::all(unlimited<S>);
+        const lanes<S> nothing = lanes<S>::all(unlimited<S>);
+        lanes<S> least[]{nothing, nothing, nothing, nothing};  // In rising order.
         for (const std::uint32_t number : slice(numbers_ + table.slots.begin, table.slots.size())) {
             const lanes<S> squared = distance_squared(from, broadcast(input_.lower_at(number)));
             const lane_mask apart = at_most(squared, lanes<S>{}) ^ first_lanes(lane_count);
-            least = lesser(least, greater(squared, unlimited_outside<S>(apart)));
+            lanes<S> rest = greater(squared, unlimited_outside<S>(apart));
+            VICINITY_UNROLL
+            for (lanes<S>& each : least) rest = greater(std::exchange(each, lesser(each, rest)), rest);
         }
-        least.store(sample[0]);
+        least[3].store(sample[0]);
         compact_sort(sample[0], sample[0] + lane_count, is_less{});
-        return square_root(sample[0][lane_count / 2]);
+        return product(square_root(sample[0][lane_count / 2]), static_cast<S>(0.8));
     }
 
     /// Calls `visit(number, cell)` for each of a table's bodies.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <vicinity/core/function_ref.hpp>
+#include <vicinity/join/box_hierarchy.hpp>
 #include <vicinity/join/row_table.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -14,11 +15,9 @@ public:
     using table_type = row_table<S, N>;
 
     explicit row_set(memory* resource) noexcept
-        : bodies(resource), starts(resource), tables(resource), table_bounds_(resource), packet_bounds_(resource) {}
+        : bodies(resource), starts(resource), tables(resource), index_(resource) {}
 
-    static void parts(auto list) {
-        list(&row_set::bodies, &row_set::starts, &row_set::tables, &row_set::table_bounds_, &row_set::packet_bounds_);
-    }
+    static void parts(auto list) { list(&row_set::bodies, &row_set::starts, &row_set::tables, &row_set::index_); }
 
     /// The number of slots, some of which may be vacant.
     [[nodiscard]] VICINITY_INLINE std::uint32_t size() const noexcept { return bodies.size(); }
@@ -40,11 +39,7 @@ public:
     }
 
     /// Around all tables. There must be one.
-    [[nodiscard]] aabb<S, N> bounds() const noexcept {
-        aabb<lanes<S>, N> all = packet_bounds_[0].all();
-        for (const bounds_packet& each : packet_bounds_) all = hull(all, each.all());
-        return hull_of_lanes(all);
-    }
+    [[nodiscard]] aabb<S, N> bounds() const noexcept { return index_.bounds(); }
 
     /// From the first cell of a window to its last, with all that sort between them.
     [[nodiscard]] slot_range slots_spanned_by(const table_type& table, const aabb<S, N>& window) const noexcept {
@@ -63,17 +58,10 @@ public:
     template <class Visit>
     VICINITY_INLINE bool for_each_table(const aabb<S, N>& box, S distance, layer_choice choice,
                                         const Visit& visit) const {
-        const aabb<lanes<S>, N> area = broadcast(inflated(box, padded(distance)));
-        for (std::size_t top = 0; top < packet_bounds_.size(); ++top) {
-            for (lane_mask packets = touches(area, packet_bounds_[top].all()); packets != 0; packets &= packets - 1) {
-                const std::size_t packet = top * lane_count + lowest_bit(packets);
-                for (lane_mask rest = touches(area, table_bounds_[packet].all()); rest != 0; rest &= rest - 1) {
-                    const table_type& each = tables[packet * lane_count + lowest_bit(rest)];
-                    if (choice.takes(each.layers) && !visit(each)) return false;
-                }
-            }
-        }
-        return true;
+        return index_.for_each_touching(inflated(box, padded(distance)),
+                                        [&](std::size_t number) VICINITY_INLINE_LAMBDA {
+                                            return !choice.takes(tables[number].layers) || visit(tables[number]);
+                                        });
     }
 
     /// After this, growing to so many slots and tables cannot fail.
@@ -81,8 +69,7 @@ public:
         bodies.reserve(slot_count, form);
         reserve_tightly(starts, slot_count + 1);
         tables.reserve(table_count);
-        table_bounds_.reserve(packets_for(table_count));
-        packet_bounds_.reserve(packets_for(packets_for(table_count)));
+        index_.reserve(table_count);
     }
 
     /// Must follow any change to the tables from `first` on.
@@ -93,15 +80,7 @@ public:
         if (first_with_sizes_ >= first)
             first_with_sizes_ = static_cast<std::size_t>(
                 std::find_if_not(tables.begin() + first, tables.end(), has_points) - tables.begin());
-        table_bounds_.resize(packets_for(tables.size()));
-        packet_bounds_.resize(packets_for(table_bounds_.size()));
-        const auto fill = [](column<bounds_packet>& level, std::size_t from, std::size_t count, const auto& bounds_of) {
-            for (std::size_t i = from; i < level.size() * lane_count; ++i)
-                level[i / lane_count].set(i % lane_count, i < count ? bounds_of(i) : beyond_reach);
-        };
-        fill(table_bounds_, first, tables.size(), [&](std::size_t i) { return tables[i].bounds(); });
-        fill(packet_bounds_, first / lane_count, table_bounds_.size(),
-             [&](std::size_t i) { return hull_of_lanes(table_bounds_[i].all()); });
+        index_.update(first, tables.size(), [&](std::size_t number) { return tables[number].bounds(); });
     }
 
     /// Keeps the memory.
@@ -109,8 +88,7 @@ public:
         bodies.clear();
         starts.clear();
         tables.clear();
-        table_bounds_.clear();
-        packet_bounds_.clear();
+        index_.clear();
     }
 
     body_columns<S, N> bodies;
@@ -122,16 +100,7 @@ public:
     column<table_type> tables;  ///< In the order of their slots, which they share out.
 
 private:
-    using bounds_packet = box_packet<S, N>;
-
-    /// Leaves a hull as it is, and no search touches it.
-    static constexpr aabb<S, N> beyond_reach{filled<N>(2 * vacant<S>), filled<N>(-2 * vacant<S>)};
-
-    static std::size_t packets_for(std::size_t count) noexcept { return (count + lane_count - 1) / lane_count; }
-
-    // Tables come in an order that keeps neighbors together, so two levels of bounds find them quickly enough.
-    column<bounds_packet> table_bounds_;
-    column<bounds_packet> packet_bounds_;
+    box_hierarchy<S, N> index_;         // Of the tables.
     std::size_t first_with_sizes_ = 0;  // Of the tables, or else their number.
 };
 

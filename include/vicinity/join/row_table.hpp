@@ -41,6 +41,11 @@ struct cell_grid {
         return ((N == 3 ? cell[N - 1] * sides[1] : 0) + cell[1]) * sides[0] + cell[0];
     }
 
+    /// Of one cell, or zero if there is only one on that axis.
+    [[nodiscard]] VICINITY_INLINE S side_on(std::size_t axis) const noexcept {
+        return sides[axis] == 1 ? 0 : 1 / greater(scale[axis], 1 / farthest<S>);
+    }
+
     [[nodiscard]] VICINITY_INLINE S last_on(std::size_t axis) const noexcept {
         return static_cast<S>(static_cast<std::int32_t>(sides[axis] - 1));
     }

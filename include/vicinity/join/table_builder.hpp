@@ -6,7 +6,8 @@
 // - by layers, so that a search can pass over all that it does not want;
 // - by size, since every search of a table is widened by its largest body;
 // - by place, if the count shows that most bodies share their cells with many others. They are then in clusters, and
-//   each cluster gets a table whose cells suit it. What lies between the clusters stays together.
+//   each cluster gets a table whose cells suit it. What lies between the clusters stays together, and so do clumps
+//   that are too small to repay a table.
 #pragma once
 
 #include <vicinity/containers/compact_sort.hpp>
@@ -21,7 +22,7 @@ class table_builder {
 public:
     /// It makes no more, so room for them can be reserved.
     static std::size_t most_tables(std::uint32_t count, body_form form) noexcept {
-        return 1 + count / 128 + lesser(count / smallest_cluster, 128U) +
+        return 1 + count / 128 + lesser(2 * (count / smallest_cluster), 128U) +
                (form == body_form{} ? 0 : lesser(count, 48U));
     }
 
@@ -56,11 +57,11 @@ private:
     static constexpr std::uint32_t most_parts = 1024;
     static constexpr std::uint32_t most_layer_parts = 16;
 
-    /// A table for fewer bodies would cost a search more to find than it saves.
-    static constexpr std::uint32_t smallest_cluster = 32;
+    /// A clump of fewer bodies is quicker to search whole than to find among many tables.
+    static constexpr std::uint32_t smallest_cluster = 64;
 
     /// How many others may share a typical body's cell. A packet's worth costs a search little.
-    static constexpr std::uint32_t most_cell_mates = 8;
+    static constexpr double most_cell_mates = 8;
 
     /// Bounds the work on input that no division helps, such as points that lie ever twice as far apart.
     static constexpr std::uint64_t most_tries_a_body = 16;
@@ -80,14 +81,25 @@ private:
         const S largest = largest_magnitude(table.longest) + 2 * table.largest_radius;
         if (may_divide && largest > table.spacing && divide_by_size(number, largest)) return false;
 
-        shape.suit(greater(usual_reach_, largest));
-        table.grid = shape.grid();
-        const std::uint64_t cell_mates = count_by_cell(table);
-        const bool is_clustered = size >= 4 * smallest_cluster && cell_mates > std::uint64_t{most_cell_mates} * size;
-        if (may_divide && is_clustered && divide_by_place(number)) return false;
-        // Along a road, or in clumps too small for tables, they are closer than their number and their space suggest.
-        // The nearest is about half a spacing away, in any number of dimensions.
-        if (cell_mates > std::uint64_t{3} * size) table.spacing = lesser(table.spacing, 2 * bodies_.typical_gap(table));
+        const S reach = greater(usual_reach_, largest);
+        table.grid = shape.grid(reach);
+        const double cell_mates = count_by_cell(table);
+        const bool is_large = size >= 2 * smallest_cluster;
+        if (may_divide && is_large && cell_mates > most_cell_mates && divide_by_place(number, cell_mates)) return false;
+
+        // Evenly spread bodies have one mate each. With more, they fill only a part of their box.
+        if (cell_mates > 1.5) {
+            shape.crowd_by(cell_mates);
+            table.spacing = shape.spacing();
+        }
+        if (cell_mates > most_cell_mates) {
+            // They are in clumps, which may be far smaller than a cell.
+            table.spacing = lesser(table.spacing, bodies_.sampled_spacing(table));
+        } else if (is_large && cell_mates > 2.5) {
+            // Lower rows do for them what tables would do for clusters.
+            table.grid = shape.grid(reach);
+            count_by_cell(table);
+        }
         hand_out_slots(table);
         return true;
     }
@@ -98,8 +110,9 @@ private:
         return set_.starts.data() + table.slots.begin + 1;
     }
 
-    /// Leaves each body's cell in its key. Returns how many others share a cell with each, summed over all.
-    std::uint64_t count_by_cell(const table_type& table) const noexcept {
+    /// Leaves each body's cell in its key, and each cell's first slot in its count. Returns how many others share a
+    /// cell with a body, on average.
+    double count_by_cell(const table_type& table) const noexcept {
         std::uint32_t* const counts = counts_of(table);
         std::memset(counts, 0, table.grid.size() * sizeof *counts);
         std::uint64_t pairs = 0;
@@ -108,15 +121,15 @@ private:
                 keys[number] = cell;
                 pairs += counts[cell]++;
             });
-        return 2 * pairs;
+        const std::uint32_t cell_count = table.grid.size();
+        for (std::uint32_t cell = 0, slot = table.slots.begin; cell < cell_count; ++cell)
+            slot += std::exchange(counts[cell], slot);
+        std::fill(counts + cell_count, counts + table.slots.size(), table.slots.end);
+        return static_cast<double>(2 * pairs) / table.slots.size();
     }
 
     void hand_out_slots(const table_type& table) const noexcept {
         std::uint32_t* const next = counts_of(table);
-        const std::uint32_t cell_count = table.grid.size();
-        for (std::uint32_t cell = 0, slot = table.slots.begin; cell < cell_count; ++cell)
-            slot += std::exchange(next[cell], slot);
-        std::fill(next + cell_count, next + table.slots.size(), table.slots.end);
         std::uint32_t* const keys = keys_;
         for (const std::uint32_t number : numbers_of(table)) keys[number] = next[keys[number]]++;
     }
@@ -200,26 +213,39 @@ private:
         return largest > limit && divide_in_two(number, [&](std::uint32_t each) { return size_of_body(each) > limit; });
     }
 
+    /// In the stretch of a row that has a cell in its middle, and is about as long as it is high.
+    [[nodiscard]] VICINITY_INLINE std::uint32_t bodies_around(const table_type& table,
+                                                              std::uint32_t cell) const noexcept {
+        const std::uint32_t* const firsts = counts_of(table);
+        return (cell + 5 < table.slots.size() ? firsts[cell + 5] : table.slots.end) - firsts[greater(cell, 4U) - 4];
+    }
+
     /// Counts the bodies into a coarse grid, and sets apart those of each coarse cell that holds a cluster. It follows
     /// `count_by_cell`, whose work it leaves as it was if it returns false.
-    bool divide_by_place(std::size_t number) const {
+    bool divide_by_place(std::size_t number, double cell_mates) const {
         const table_type& table = set_.tables[number];
-        const std::uint32_t cell_count = clamped(table.slots.size() / 32, 27U, most_parts - 1);
-        const cell_grid<S, N> coarse = cell_shape<S, N>(table.cores, cell_count, 0).grid();
+        // The less crowded the cells are, the more of the space the clusters fill. They are not to be cut up finely.
+        const auto cell_count = static_cast<std::uint32_t>(
+            clamped<double>(lesser<double>(table.slots.size() / 32.0, 4 * cell_mates), 27, most_parts - 1));
+        const cell_grid<S, N> coarse = cell_shape<S, N>(table.cores, cell_count, 0).grid(0);
         std::uint32_t sizes[most_parts] = {};
         std::uint32_t crowded[most_parts] = {};
-        const std::uint32_t* const counts = counts_of(table);
+        std::uint64_t crowding = 0;
         bodies_.for_each_cell_number(table, coarse, [&](std::uint32_t each, std::uint32_t cell) {
+            const std::uint32_t around = bodies_around(table, keys_[each]);
             ++sizes[cell];
-            crowded[cell] += counts[keys_[each]] > most_cell_mates ? 1U : 0U;
+            crowded[cell] += around >= smallest_cluster ? 1U : 0U;
+            crowding += around >= smallest_cluster ? around : 0;
         });
+        // All must be counted again, which a few clusters would not repay. And that count would find a few more.
+        if (2 * crowding < std::uint64_t{smallest_cluster} * table.slots.size()) return false;
 
         // Part 0 is for what lies in no cluster.
         std::uint32_t* const part_of_cell = crowded;
         std::uint32_t parts = 1;
         for (std::uint32_t cell = 0; cell < coarse.size(); ++cell) {
             if (sizes[cell] == table.slots.size()) return false;
-            const bool is_cluster = crowded[cell] >= smallest_cluster && set_.tables.size() + parts <= table_limit_;
+            const bool is_cluster = 2 * crowded[cell] >= smallest_cluster && set_.tables.size() + parts <= table_limit_;
             part_of_cell[cell] = is_cluster ? parts++ : 0;
         }
         if (parts == 1) return false;

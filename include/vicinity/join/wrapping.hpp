@@ -108,6 +108,23 @@ public:
         return {gaps, image};
     }
 
+    /// The same for eight boxes. It gives the squared lengths of the gaps, or `unlimited` where another image is
+    /// nearer.
+    [[nodiscard]] VICINITY_INLINE lanes<S> distances_squared(const aabb<lanes<S>, N>& from, const aabb<lanes<S>, N>& to,
+                                                             const turns<N>& image) const noexcept {
+        const lanes<S> zero = lanes<S>::all(S{0});
+        lane_mask is_nearest = at_most(to.lower[0], lanes<S>::all(farthest<S>));  // A vacant slot has no image.
+        const lanes<S> squared = length_squared(per_axis<N>([&](std::size_t a) VICINITY_INLINE_IF_OPTIMIZED {
+            const lanes<S> above = to.lower[a] - from.upper[a];
+            const lanes<S> below = from.lower[a] - to.upper[a];
+            const lanes<S> direct = greater(greater(above, below), zero);
+            const lanes<S> around = greater(lanes<S>::all(period_[a]) + lesser(above, below), zero);
+            is_nearest &= image[a] == 0 ? at_most(direct, around) : ~at_most(image[a] < 0 ? above : below, around);
+            return lesser(direct, around);
+        }));
+        return greater(squared, unlimited_outside<S>(is_nearest));
+    }
+
     /// From a body to one of its images, whose turns are whole numbers of any type.
     template <class T>
     [[nodiscard]] vec<S, N> shift_to(const vec<T, N>& image) const noexcept {

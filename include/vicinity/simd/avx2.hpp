@@ -26,6 +26,9 @@ struct float8 {
     VICINITY_INLINE friend float8 lesser(float8 a, float8 b) { return {_mm256_min_ps(b.value, a.value)}; }
     VICINITY_INLINE friend float8 greater(float8 a, float8 b) { return {_mm256_max_ps(b.value, a.value)}; }
     VICINITY_INLINE friend float8 square_root(float8 a) { return {_mm256_sqrt_ps(a.value)}; }
+    VICINITY_INLINE friend float8 one_if_less(float8 a, float8 b) {
+        return {_mm256_and_ps(_mm256_cmp_ps(a.value, b.value, _CMP_LT_OQ), _mm256_set1_ps(1))};
+    }
     VICINITY_INLINE friend float least_lane(float8 a) {
         return least_lane(float4{_mm_min_ps(_mm256_castps256_ps128(a.value), _mm256_extractf128_ps(a.value, 1))});
     }
@@ -54,6 +57,9 @@ struct double4 {
     VICINITY_INLINE friend double4 lesser(double4 a, double4 b) { return {_mm256_min_pd(b.value, a.value)}; }
     VICINITY_INLINE friend double4 greater(double4 a, double4 b) { return {_mm256_max_pd(b.value, a.value)}; }
     VICINITY_INLINE friend double4 square_root(double4 a) { return {_mm256_sqrt_pd(a.value)}; }
+    VICINITY_INLINE friend double4 one_if_less(double4 a, double4 b) {
+        return {_mm256_and_pd(_mm256_cmp_pd(a.value, b.value, _CMP_LT_OQ), _mm256_set1_pd(1))};
+    }
     VICINITY_INLINE friend double least_lane(double4 a) {
         const __m128d two = _mm_min_pd(_mm256_castpd256_pd128(a.value), _mm256_extractf128_pd(a.value, 1));
         return _mm_cvtsd_f64(_mm_min_sd(two, _mm_unpackhi_pd(two, two)));

@@ -47,6 +47,9 @@ struct doubled {
         return {greater(a.low, b.low), greater(a.high, b.high)};
     }
     VICINITY_INLINE friend doubled square_root(const doubled& a) { return {square_root(a.low), square_root(a.high)}; }
+    VICINITY_INLINE friend doubled one_if_less(const doubled& a, const doubled& b) {
+        return {one_if_less(a.low, b.low), one_if_less(a.high, b.high)};
+    }
     VICINITY_INLINE friend auto least_lane(const doubled& a) { return least_lane(lesser(a.low, a.high)); }
     VICINITY_INLINE friend auto greatest_lane(const doubled& a) { return greatest_lane(greater(a.low, a.high)); }
     VICINITY_INLINE friend lane_mask at_most(const doubled& a, const doubled& b) {

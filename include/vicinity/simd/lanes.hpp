@@ -1,7 +1,7 @@
 // Eight numbers at once. Lanes have `load`, `all`, `store`, `+`, `-`, `product`, `lesser`, `greater`,
 // `square_root` and `at_most`, and so do plain scalars, so each predicate is written once for both. `store_truncated`
-// writes them as integers, which they must fit. Each back end also has `write_sums`, which adds a number to a row of
-// eight words that is aligned to 32 bytes.
+// writes them as integers, which they must fit, and `one_if_less` gives ones and zeros. Each back end also has
+// `write_sums`, which adds a number to a row of eight words that is aligned to 32 bytes.
 #pragma once
 
 #include <vicinity/simd/avx2.hpp>

@@ -30,6 +30,9 @@ struct float4 {
     VICINITY_INLINE friend float4 lesser(float4 a, float4 b) { return {vminq_f32(a.value, b.value)}; }
     VICINITY_INLINE friend float4 greater(float4 a, float4 b) { return {vmaxq_f32(a.value, b.value)}; }
     VICINITY_INLINE friend float4 square_root(float4 a) { return {vsqrtq_f32(a.value)}; }
+    VICINITY_INLINE friend float4 one_if_less(float4 a, float4 b) {
+        return {vbslq_f32(vcltq_f32(a.value, b.value), vdupq_n_f32(1), vdupq_n_f32(0))};
+    }
     VICINITY_INLINE friend float least_lane(float4 a) { return vminvq_f32(a.value); }
     VICINITY_INLINE friend float greatest_lane(float4 a) { return vmaxvq_f32(a.value); }
     VICINITY_INLINE friend lane_mask at_most(float4 a, float4 b) {
@@ -57,6 +60,9 @@ struct double2 {
     VICINITY_INLINE friend double2 lesser(double2 a, double2 b) { return {vminq_f64(a.value, b.value)}; }
     VICINITY_INLINE friend double2 greater(double2 a, double2 b) { return {vmaxq_f64(a.value, b.value)}; }
     VICINITY_INLINE friend double2 square_root(double2 a) { return {vsqrtq_f64(a.value)}; }
+    VICINITY_INLINE friend double2 one_if_less(double2 a, double2 b) {
+        return {vbslq_f64(vcltq_f64(a.value, b.value), vdupq_n_f64(1), vdupq_n_f64(0))};
+    }
     VICINITY_INLINE friend double least_lane(double2 a) { return vminvq_f64(a.value); }
     VICINITY_INLINE friend double greatest_lane(double2 a) { return vmaxvq_f64(a.value); }
 

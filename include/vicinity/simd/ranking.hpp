@@ -7,22 +7,22 @@ namespace vicinity::detail::inline VICINITY_ISA {
 
 inline constexpr std::size_t most_to_rank = 64;
 
-/// Writes each key's place in rising order, or returns false if two are equal. It overwrites the eight elements after
-/// the keys.
+/// Writes how many keys are less than each, which is its place in rising order. Returns false if two are equal. It
+/// overwrites the eight elements after the keys, and the places up to a whole packet.
 template <scalar S>
-VICINITY_NOINLINE bool rank_by_counting(S* keys, std::size_t count, std::uint8_t* places) noexcept {
+VICINITY_NOINLINE bool rank_by_counting(S* keys, std::size_t count, std::uint32_t* places) noexcept {
     VICINITY_ASSERT(count != 0 && count <= most_to_rank);
-    lanes<S>::all(unlimited<S>).store(keys + count);
-    std::uint64_t taken = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        const lanes<S> own = lanes<S>::all(keys[i]);
-        std::uint32_t no_less = 0;
-        for (std::size_t j = 0; j < count; j += lane_count) no_less += lanes_in(at_most(own, lanes<S>::load(keys + j)));
-        const std::size_t place = (count + lane_count - 1) / lane_count * lane_count - no_less;
-        places[i] = static_cast<std::uint8_t>(place);
-        taken |= std::uint64_t{1} << place;
+    lanes<S>::all(S{0}).store(keys + count);
+    for (std::size_t first = 0; first < count; first += lane_count) {
+        const lanes<S> own = lanes<S>::load(keys + first);
+        lanes<S> less = lanes<S>::all(S{0});
+        for (const S key : slice(keys, count)) less = less + one_if_less(lanes<S>::all(key), own);
+        less.store_truncated(reinterpret_cast<std::int32_t*>(places + first));
     }
-    return taken == ~std::uint64_t{0} >> (most_to_rank - count);
+    // Equal keys share the first of their places, which makes the sum smaller.
+    std::size_t sum = 0;
+    for (const std::uint32_t place : slice(places, count)) sum += place;
+    return sum == count * (count - 1) / 2;
 }
 
 }  // namespace vicinity::detail::inline VICINITY_ISA

@@ -24,6 +24,7 @@ struct one_lane {
     VICINITY_INLINE friend one_lane lesser(one_lane a, one_lane b) { return b.value < a.value ? b : a; }
     VICINITY_INLINE friend one_lane greater(one_lane a, one_lane b) { return a.value < b.value ? b : a; }
     VICINITY_INLINE friend one_lane square_root(one_lane a) { return {square_root(a.value)}; }
+    VICINITY_INLINE friend one_lane one_if_less(one_lane a, one_lane b) { return {a.value < b.value ? S{1} : S{0}}; }
     VICINITY_INLINE friend S least_lane(one_lane a) { return a.value; }
     VICINITY_INLINE friend S greatest_lane(one_lane a) { return a.value; }
     VICINITY_INLINE friend lane_mask at_most(one_lane a, one_lane b) { return a.value <= b.value ? 1 : 0; }

@@ -28,6 +28,9 @@ struct float4 {
     VICINITY_INLINE friend float4 lesser(float4 a, float4 b) { return {wasm_f32x4_pmin(a.value, b.value)}; }
     VICINITY_INLINE friend float4 greater(float4 a, float4 b) { return {wasm_f32x4_pmax(a.value, b.value)}; }
     VICINITY_INLINE friend float4 square_root(float4 a) { return {wasm_f32x4_sqrt(a.value)}; }
+    VICINITY_INLINE friend float4 one_if_less(float4 a, float4 b) {
+        return {wasm_v128_and(wasm_f32x4_lt(a.value, b.value), wasm_f32x4_splat(1))};
+    }
     VICINITY_INLINE friend float least_lane(float4 a) {
         const v128_t two = wasm_f32x4_pmin(a.value, wasm_i32x4_shuffle(a.value, a.value, 2, 3, 2, 3));
         return lesser(wasm_f32x4_extract_lane(two, 0), wasm_f32x4_extract_lane(two, 1));
@@ -64,6 +67,9 @@ struct double2 {
     VICINITY_INLINE friend double2 lesser(double2 a, double2 b) { return {wasm_f64x2_pmin(a.value, b.value)}; }
     VICINITY_INLINE friend double2 greater(double2 a, double2 b) { return {wasm_f64x2_pmax(a.value, b.value)}; }
     VICINITY_INLINE friend double2 square_root(double2 a) { return {wasm_f64x2_sqrt(a.value)}; }
+    VICINITY_INLINE friend double2 one_if_less(double2 a, double2 b) {
+        return {wasm_v128_and(wasm_f64x2_lt(a.value, b.value), wasm_f64x2_splat(1))};
+    }
     VICINITY_INLINE friend double least_lane(double2 a) {
         return lesser(wasm_f64x2_extract_lane(a.value, 0), wasm_f64x2_extract_lane(a.value, 1));
     }

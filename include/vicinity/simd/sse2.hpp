@@ -24,6 +24,9 @@ struct double2 {
     VICINITY_INLINE friend double2 lesser(double2 a, double2 b) { return {_mm_min_pd(b.value, a.value)}; }
     VICINITY_INLINE friend double2 greater(double2 a, double2 b) { return {_mm_max_pd(b.value, a.value)}; }
     VICINITY_INLINE friend double2 square_root(double2 a) { return {_mm_sqrt_pd(a.value)}; }
+    VICINITY_INLINE friend double2 one_if_less(double2 a, double2 b) {
+        return {_mm_and_pd(_mm_cmplt_pd(a.value, b.value), _mm_set1_pd(1))};
+    }
     VICINITY_INLINE friend double least_lane(double2 a) {
         return _mm_cvtsd_f64(_mm_min_sd(a.value, _mm_unpackhi_pd(a.value, a.value)));
     }

@@ -26,6 +26,9 @@ struct float4 {
     VICINITY_INLINE friend float4 lesser(float4 a, float4 b) { return {_mm_min_ps(b.value, a.value)}; }
     VICINITY_INLINE friend float4 greater(float4 a, float4 b) { return {_mm_max_ps(b.value, a.value)}; }
     VICINITY_INLINE friend float4 square_root(float4 a) { return {_mm_sqrt_ps(a.value)}; }
+    VICINITY_INLINE friend float4 one_if_less(float4 a, float4 b) {
+        return {_mm_and_ps(_mm_cmplt_ps(a.value, b.value), _mm_set1_ps(1))};
+    }
     VICINITY_INLINE friend float least_lane(float4 a) {
         const __m128 two = _mm_min_ps(a.value, _mm_movehl_ps(a.value, a.value));
         return _mm_cvtss_f32(_mm_min_ss(two, _mm_shuffle_ps(two, two, 1)));

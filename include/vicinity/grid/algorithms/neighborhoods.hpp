@@ -74,14 +74,14 @@ public:
         const bool has_sizes = plan_.from.has_sizes() || plan_.to.has_sizes();
         for (std::uint32_t slot = slots.begin; slot < slots.end;) {
             const row_table<S, N>& table = plan_.from.tables[plan_.from.table_of(slot)];
-            const S spacing = &plan_.from == &plan_.to ? table.spacing : finest_spacing_around(table);
+            const vec<S, N> grain = &plan_.from == &plan_.to ? grain_of(table) : finest_grain_around(table);
             for (const std::uint32_t end = lesser(table.slots.end, slots.end); slot < end;) {
                 if (owners_.ids[slot] == none) {
                     ++slot;
                 } else if (has_sizes) {
                     if (!list_by_query(slot++)) return false;
                 } else {
-                    const group next = group_from({slot, end}, spacing);
+                    const group next = group_from({slot, end}, grain);
                     if (!list_group(next)) return false;
                     slot = next.slots.end;
                 }
@@ -97,10 +97,16 @@ private:
         S radius;  // The largest.
     };
 
-    [[nodiscard]] S finest_spacing_around(const row_table<S, N>& table) const noexcept {
-        S finest = coordinate_limit<S>;
+    /// A search that is so much wider meets few more of a table's bodies. It reads whole cells, however full they are.
+    [[nodiscard]] static vec<S, N> grain_of(const row_table<S, N>& table) noexcept {
+        return per_axis<N>([&](std::size_t a) { return greater(5 * table.spacing, table.grid.side_on(a)); });
+    }
+
+    [[nodiscard]] vec<S, N> finest_grain_around(const row_table<S, N>& table) const noexcept {
+        vec<S, N> finest = filled<N>(farthest<S>);
         plan_.to.for_each_table(table.cores, 0, {}, [&](const row_table<S, N>& each) {
-            if (each.slots.size() > 2 * lane_count) finest = lesser(finest, each.spacing);
+            for (std::size_t a = 0; a < N && each.slots.size() > 2 * lane_count; ++a)
+                finest[a] = lesser(finest[a], grain_of(each)[a]);
             return true;
         });
         return finest;
@@ -108,18 +114,21 @@ private:
 
     /// A block must not be much wider than any of its points would have searched alone. So a group ends where its row
     /// does, and a giant shares none with points of ordinary size.
-    [[nodiscard]] VICINITY_INLINE group group_from(slot_range slots, S spacing) const noexcept {
+    [[nodiscard]] VICINITY_INLINE group group_from(slot_range slots, const vec<S, N>& grain) const noexcept {
         using wide = lanes<S>;
         const vec<S, N> first = owners_.lower_at(slots.begin);
         const S first_radius = plan_.radius_of(slots.begin);
         const vec<wide, N> points = owners_.lower_in(slots.begin);
         const wide radii = plan_.radii != nullptr ? wide::load(plan_.radii + slots.begin) : wide::all(first_radius);
         // No vacant slot is that near.
-        const wide leeway = wide::all(lesser(greater(product(first_radius, S{1.5}), 5 * spacing), farthest<S>));
+        const vec<S, N> leeway = per_axis<N>([&](std::size_t a) VICINITY_INLINE_LAMBDA {
+            return lesser(greater(product(first_radius, S{1.5}), grain[a]), farthest<S>);
+        });
         const wide excess = radii - wide::all(first_radius);
         const lane_mask are_alike =
-            at_most(greater(excess, wide{} - excess), wide::all(product(first_radius, S{0.5}) + spacing));
-        const aabb<wide, N> around{broadcast(first) - filled<N>(leeway), broadcast(first) + filled<N>(leeway)};
+            at_most(greater(excess, wide{} - excess),
+                    wide::all(product(first_radius, S{0.5}) + product(grain[0], static_cast<S>(0.2))));
+        const aabb<wide, N> around = broadcast(aabb<S, N>{first - leeway, first + leeway});
         const lane_mask may_join = touches(around, points, points) & are_alike & first_lanes(slots.size());
         const std::uint32_t count = lowest_bit(~(may_join | 1U));
 

@@ -21,9 +21,9 @@ void cast_swarm(const tree_engine<S, N>& engine, const tree_view<S, N>& tree, co
         });
     };
     const aabb<S, N> area = area_around(swarm.bounds(), S{0});
-    std::size_t leaves_left = swarm.slots.size() / 2;  // Copying a leaf costs about as much as two queries.
+    const std::size_t most_packets = std::size_t{swarm.slots.size()} * 3 / 2;  // So many cost as much as the queries.
     room.packets.clear();
-    if (!list_packets_near(tree, area, leaves_left, room.packets)) {
+    if (!list_packets_near(tree, area, most_packets, room.packets)) {
         for (const std::uint32_t path :
              slice(batch.short_paths().bodies.ids() + swarm.slots.begin, swarm.slots.size())) {
             search_along<S, N>(tree, batch.path(path), bounds_of_path(batch.path(path)), [&](const hit_batch& found) {

@@ -2,7 +2,7 @@
 // holds all that could be nearer than what it has. On the way it opens the other children, nearest first.
 #pragma once
 
-#include <vicinity/tree/algorithms/nearest_set.hpp>
+#include <vicinity/join/nearest_set.hpp>
 #include <vicinity/tree/algorithms/walk.hpp>
 
 namespace vicinity::detail::inline VICINITY_ISA {
@@ -15,7 +15,7 @@ class nearest_search {
 public:
     /// It can be used for one origin after another.
     nearest_search(std::size_t k, bool to_center, function_ref<bool(std::uint32_t)> accepts, memory* resource) noexcept
-        : best_(k, resource), accepts_(accepts), k_(k), to_center_(to_center) {}
+        : best_(k, accepts, resource), to_center_(to_center) {}
 
     /// `shape` may be null. If not, `from` is its bounds.
     VICINITY_INLINE void start(const body<S, N>& from, const placed_shape<S, N>* shape, S max_distance) noexcept {
@@ -52,98 +52,57 @@ public:
     VICINITY_INLINE auto finish() { return best_.finish(); }
 
 private:
-    static constexpr std::size_t packets_at_a_time = nearest_set<S>::most_packets;
-
-    VICINITY_NOINLINE void scan(const body_packets<S, N>& bodies, const std::uint32_t* entities,
-                                slice<const std::uint32_t> packets, const tree_view<S, N>& tree) {
-        VICINITY_ASSERT(packets.size() <= packets_at_a_time);
-        lanes<S> distances[packets_at_a_time];
-        lanes<S> least = measure(bodies, tree, packets, distances);
-        if ((from_shape_ != nullptr || tree.may_have_shapes()) && !to_center_) [[unlikely]]
-            least = measure_shapes(bodies, tree, packets, distances);
-        if (best_.within_cutoff(least) == 0) return;
-        if (wants_only_one()) return offer_least(distances, least_lane(least), entities, packets);
-        best_.offer_all(distances, entities, packets, accepts_);
+    VICINITY_NOINLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
+        const slot_store<S, N>& store = tree.trees->store();
+        VICINITY_PREFETCH(store.entities() + tree[index].slot(0));
+        constexpr std::uint32_t capacity = ranked_packets<S>::capacity;
+        for (std::uint32_t first = tree[index].first, end = tree[index].end_packet(); first < end; first += capacity) {
+            std::uint32_t first_slots[capacity];
+            ranked_packets<S> packets(store.entities(), {first_slots, lesser(end - first, capacity)});
+            for (std::uint32_t i = 0; i < packets.size(); ++i) {
+                first_slots[i] = (first + i) * lane_count;
+                packets.set(i, ranks_in(store.bodies(), tree, first + i));
+            }
+            if ((from_shape_ != nullptr || tree.may_have_shapes()) && !to_center_) [[unlikely]]
+                measure_shapes(store.bodies(), tree, packets);
+            best_.offer(packets);
+        }
     }
 
-    /// Writes the squared distance to each body, and returns the least in each lane. What is not on the layers is put
-    /// beyond any cutoff.
-    VICINITY_INLINE lanes<S> measure(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
-                                     slice<const std::uint32_t> packets, lanes<S>* distances) const noexcept {
+    VICINITY_INLINE lanes<S> ranks_in(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
+                                      std::uint32_t packet) const noexcept {
         const bool is_between_points =
             is_point(from_.kind) && (is_point(bodies.kind) || (to_center_ && has_radius(bodies.kind)));
-        if (!is_between_points) measure_bodies(bodies, packets, distances);
-        const vec<lanes<S>, N> from = broadcast(from_.core.lower);
-        lanes<S> least = lanes<S>::all(unlimited<S>);
-        for (std::size_t i = 0; i < packets.size(); ++i) {
-            if (is_between_points) distances[i] = distance_squared(from, bodies.lower[packets[i]].all());
-            if (tree.tested_layers != 0)
-                distances[i] = greater(distances[i], unlimited_outside<S>(tree.lanes_on_layers(packets[i])));
-            least = lesser(least, distances[i]);
-        }
-        return least;
+        const lanes<S> ranks = is_between_points
+                                   ? distance_squared(broadcast(from_.core.lower), bodies.lower[packet].all())
+                                   : ranks_of_bodies_in(bodies, packet);
+        return tree.tested_layers == 0 ? ranks : greater(ranks, unlimited_outside<S>(tree.lanes_on_layers(packet)));
     }
 
-    VICINITY_NOINLINE void measure_bodies(const body_packets<S, N>& bodies, slice<const std::uint32_t> packets,
-                                          lanes<S>* distances) const noexcept {
-        const aabb<lanes<S>, N> from = broadcast(from_.core);
-        const bool has_sphere = has_radius(from_.kind) || has_radius(bodies.kind);
-        for (const std::uint32_t packet : packets) {
-            aabb<lanes<S>, N> cores = bodies.cores_in(packet);
-            if (to_center_) cores.lower = cores.upper = centers_of_lanes<S, N>(cores);
-            const lanes<S> between = distance_squared(from, cores);
-            *distances++ = has_sphere ? gap_squared(between, lanes<S>::all(from_.radius) + bodies.radii_in(packet),
-                                                    lanes<S>::all(S{0}))
-                                      : between;
-        }
+    VICINITY_INLINE lanes<S> ranks_of_bodies_in(const body_packets<S, N>& bodies, std::uint32_t packet) const noexcept {
+        aabb<lanes<S>, N> cores = bodies.cores_in(packet);
+        if (to_center_) cores.lower = cores.upper = centers_of_lanes<S, N>(cores);
+        const lanes<S> between = distance_squared(broadcast(from_.core), cores);
+        if (!has_radius(from_.kind) && !has_radius(bodies.kind)) return between;
+        return gap_squared(between, lanes<S>::all(from_.radius) + bodies.radii_in(packet), lanes<S>::all(S{0}));
     }
 
     /// The distance to a shape is never less than that to its bounds, so only those within the cutoff are asked.
-    VICINITY_NOINLINE lanes<S> measure_shapes(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
-                                              slice<const std::uint32_t> packets, lanes<S>* distances) const {
+    VICINITY_NOINLINE void measure_shapes(const body_packets<S, N>& bodies, const tree_view<S, N>& tree,
+                                          ranked_packets<S>& packets) const {
         const shape_proxy<N> from =
             from_shape_ != nullptr ? from_shape_->now().proxy() : proxy_of(from_.core, from_.radius);
-        lanes<S> least = lanes<S>::all(unlimited<S>);
-        for (const std::uint32_t packet : packets) {
-            S each[lane_count];
-            distances->store(each);
-            for (lane_mask rest = best_.within_cutoff(*distances); rest != 0; rest &= rest - 1) {
-                const std::uint32_t slot = packet * lane_count + lowest_bit(rest);
+        for (std::uint32_t i = 0; i < packets.size(); ++i) {
+            for (lane_mask rest = best_.within_cutoff(packets.at(i)); rest != 0; rest &= rest - 1) {
+                const std::uint32_t place = i * lane_count + lowest_bit(rest);
+                const std::uint32_t slot = packets.slot_at(place);
                 const placed_shape<S, N>* const shape = tree.shape_at(slot);
                 if (shape == nullptr && from_shape_ == nullptr) continue;
                 const shape_proxy<N> to =
                     shape != nullptr ? shape->now().proxy() : proxy_of(bodies.core_at(slot), bodies.radius_at(slot));
-                each[lowest_bit(rest)] = greater(each[lowest_bit(rest)], distance_squared<S>(from, to));
+                packets.ranks[place] = greater(packets.ranks[place], distance_squared<S>(from, to));
             }
-            *distances = lanes<S>::load(each);
-            least = lesser(least, *distances++);
         }
-        return least;
-    }
-
-    VICINITY_NOINLINE void scan_leaf(const tree_view<S, N>& tree, node_index index) {
-        const slot_store<S, N>& store = tree.trees->store();
-        VICINITY_PREFETCH(store.entities() + tree[index].slot(0));
-        for (std::uint32_t first = tree[index].first, end = tree[index].end_packet(); first < end;) {
-            std::uint32_t packets[packets_at_a_time];
-            const std::uint32_t count = lesser(end - first, narrow(packets_at_a_time));
-            for (std::uint32_t i = 0; i < count; i += lane_count)
-                write_positions(packets + i, first_lanes(lane_count), first + i);
-            scan(store.bodies(), store.entities(), {packets, count}, tree);
-            first += count;
-        }
-    }
-
-    [[nodiscard]] VICINITY_INLINE bool wants_only_one() const noexcept { return k_ == 1 && !accepts_; }
-
-    /// Offers what is at the least distance. That is nearly always one entity.
-    VICINITY_INLINE void offer_least(const lanes<S>* distances, S least, const std::uint32_t* entities,
-                                     slice<const std::uint32_t> packets) noexcept {
-        std::uint32_t slots[(packets_at_a_time + 1) * lane_count];
-        std::uint32_t* end = slots;
-        for (std::size_t i = 0; i < packets.size(); ++i)
-            end = append_positions(end, at_most(distances[i], lanes<S>::all(least)), packets[i] * lane_count);
-        for (const std::uint32_t slot : slice(slots, end)) best_.offer_as_only(least, entities[slot]);
     }
 
     /// No node whose squared distance from the origin's core is greater can hold one of the k.
@@ -183,8 +142,6 @@ private:
     }
 
     nearest_set<S> best_;
-    function_ref<bool(std::uint32_t)> accepts_;
-    std::size_t k_;
     bool to_center_;
     bool is_rounded_ = false;  // Distances to a sphere's surface go through a square root, so nodes need some slack.
     body<S, N> from_;
@@ -199,7 +156,7 @@ VICINITY_NOINLINE bool tree_engine<S, N>::nearest(const nearest_request<S, N>& r
     search.start(request.from, nullptr, request.max_distance);
     for (const tree_view<S, N>& tree : tree_list<S, N>(*this, scope)) search.search(tree);
     for (const auto& found : search.finish()) {
-        if (!sink(found.index, reported_distance(found.distance_squared))) return false;
+        if (!sink(found.id, reported_distance(found.distance_squared))) return false;
     }
     return true;
 }

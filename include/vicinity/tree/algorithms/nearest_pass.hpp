@@ -20,7 +20,7 @@ public:
     subtree_nearest(const tree_engine<S, N>& engine, std::size_t k, S max_distance, const nearest_pass_options& options,
                     pass_workspace<S, N>& room, nearest_batch_sink<S> sink) noexcept
         : engine_(engine),
-          rule_{.k = lesser(k, count_limit), .max_distance = lesser(max_distance, farthest<S>), .skips_own_id = true},
+          rule_{.k = lesser(k, count_limit), .max_distance = lesser(max_distance, farthest<S>)},
           options_(options),
           room_(room),
           sink_(sink) {}
@@ -77,10 +77,10 @@ private:
     /// Returns false if there are so many around the askers that it is quicker for each to search alone.
     bool gather_targets() {
         const std::size_t askers = room_.own.size();
-        if (gather_within(rule_.max_distance, 8 + askers / 8)) return true;
+        if (gather_within(rule_.max_distance, 24 + askers / 3)) return true;
         S reach = likely_reach(askers);
         for (int tries = 3; tries != 0; --tries) {
-            if (!gather_within(reach, 8 + 2 * askers)) return false;
+            if (!gather_within(reach, 24 + 6 * askers)) return false;
             const S needed = likely_reach(room_.others.size());
             if (needed <= 2 * reach) break;
             reach = needed;
@@ -95,7 +95,7 @@ private:
         return lesser(product(largest_magnitude(bounds_.upper - bounds_.lower), sides), rule_.max_distance);
     }
 
-    bool gather_within(S reach, std::size_t most_leaves) {
+    bool gather_within(S reach, std::size_t packets_left) {
         reach_ = reach;
         const aabb<S, N> area =
             area_around(bounds_, reach + product(reach + largest_magnitude(bounds_), 32 * epsilon<S>));
@@ -105,7 +105,8 @@ private:
         room_.others.restart(form);
         for (const tree_view<S, N>& tree : trees) {
             room_.packets.clear();
-            if (!list_packets_near(tree, area, most_leaves, room_.packets)) return false;
+            if (!list_packets_near(tree, area, packets_left, room_.packets)) return false;
+            packets_left -= room_.packets.size();
             copy(tree, area, room_.others);
         }
         return true;
@@ -119,7 +120,7 @@ private:
         for (std::uint32_t first = 0; first < room_.own.size(); first += at_a_time) {
             const std::uint32_t count = lesser(at_a_time, room_.own.size() - first);
             const body_view<S, N> askers = room_.own.view().from(first);
-            search.search(askers, count, room_.lists.data());
+            search.search(askers, count, true, room_.lists.data());
             for (std::uint32_t i = 0; i < count; ++i) {
                 const slice<const ranked_body<S>> found = search.found_for(i);
                 const S kth = found.size() == rule_.k && rule_.k != 0 ? found[found.size() - 1].distance_squared
@@ -159,8 +160,8 @@ private:
             search.start(engine_.body_of(asker.entity), shape, asker.max_distance);
             for (std::size_t i = 0; i < trees.size() && rule_.k != 0; ++i) search.search(trees[i]);
             for (const auto& each : search.finish()) {
-                if (each.index != asker.entity && room_.found.size() - first < rule_.k)
-                    room_.found.append(each.index, reported_distance(each.distance_squared));
+                if (each.id != asker.entity && room_.found.size() - first < rule_.k)
+                    room_.found.append(each.id, reported_distance(each.distance_squared));
             }
             room_.askers.append(asker.entity, narrow(room_.found.size() - first), first);
             if (!hand_on(answers_at_a_time)) return false;
@@ -199,7 +200,10 @@ bool tree_engine<S, N>::nearest_pass(std::size_t k, S max_distance, const neares
     for (const forest<S, N>* const trees : forests()) {
         trees->for_each_root([&](tree_index tree) {
             const std::optional<tree_view<S, N>> home = side_view_of(*trees, tree, options.first);
-            if (home) for_each_subtree(*home, [&](node_index top) { jobs.push_back({.home = *home, .top = top}); });
+            if (home)
+                for_each_subtree(*home, [&](node_index top, std::uint32_t size) {
+                    jobs.push_back({.home = *home, .top = top, .size = size});
+                });
         });
     }
     if (execute.is_serial() || jobs.size() < 2)

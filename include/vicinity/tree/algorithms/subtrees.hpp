@@ -13,6 +13,9 @@ namespace vicinity::detail::inline VICINITY_ISA {
 /// Only a leaf that cannot divide makes a larger subtree.
 inline constexpr std::uint32_t most_in_subtree = 4096;
 
+/// Fewer entities do not repay a sort of their own.
+inline constexpr std::uint32_t fewest_to_sort = 64;
+
 /// How many of a leaf's entities are on the view's layers.
 template <scalar S, std::size_t N>
 VICINITY_INLINE std::uint32_t count_in(const tree_view<S, N>& tree, const tree_node<S, N>& leaf) noexcept {
@@ -22,6 +25,9 @@ VICINITY_INLINE std::uint32_t count_in(const tree_view<S, N>& tree, const tree_n
         count += lanes_in(tree.lanes_on_layers(packet));
     return count;
 }
+
+/// Takes a subtree's top, and a number that its entities do not exceed.
+using subtree_sink = function_ref<void(node_index, std::uint32_t)>;
 
 /// A branch with its children that may hold something, or a leaf with its count.
 struct opened_node {
@@ -38,66 +44,57 @@ VICINITY_NOINLINE opened_node open_node(const tree_view<S, N>& tree, node_index 
                          : opened_node{index, tree.children_that_may_hold(own), 0};
 }
 
+/// Whether a chain is so long that what hangs from it has empty cells all around.
+template <scalar S, std::size_t N>
+bool is_far_below(const tree_view<S, N>& tree, node_index end, node_index start) noexcept {
+    return tree.trees->site_of(end).depth >= tree.trees->site_of(start).depth + 2;
+}
+
 /// Returns a node's count if it can be part of a larger subtree. Otherwise it lists the node's subtrees, and returns
 /// `none`. It recurses as deep as the tree is, so its frame must stay small.
 template <scalar S, std::size_t N>
-std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, function_ref<void(node_index)> list) {
+std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, subtree_sink list) {
     const auto [index, children, count_of_leaf] = open_node(tree, start);
     if (children == 0) return count_of_leaf;
     const tree_node<S, N>& own = tree[index];
     std::uint64_t total = 0;
-    lane_mask whole_children = 0;
-    for (lane_mask rest = children; rest != 0; rest &= rest - 1) {
-        const std::uint32_t count = cut_below(tree, own.child(lowest_bit(rest)), list);
-        total += count;
-        if (count != 0 && count != none) whole_children |= 1U << lowest_bit(rest);
-    }
+    std::uint32_t counts[tree_node<S, N>::child_count] = {};
+    for (lane_mask rest = children; rest != 0; rest &= rest - 1)
+        total += counts[lowest_bit(rest)] = cut_below(tree, own.child(lowest_bit(rest)), list);
     if (total <= most_in_subtree) {
         // A cluster with empty cells all around is best sorted by itself. The join would only have to find it again.
-        const bool is_cluster = total >= 64 && tree.trees->site_of(index).depth >= tree.trees->site_of(start).depth + 2;
-        if (is_cluster) list(index);
-        return is_cluster ? none : static_cast<std::uint32_t>(total);
+        const bool is_cluster = total >= fewest_to_sort && is_far_below(tree, index, start);
+        if (is_cluster) list(index, narrow(total));
+        return is_cluster ? none : narrow(total);
     }
-    for (; whole_children != 0; whole_children &= whole_children - 1) list(own.child(lowest_bit(whole_children)));
+    for (std::uint32_t i = 0; i < own.child_count; ++i) {
+        if (counts[i] != 0 && counts[i] != none) list(own.child(i), counts[i]);
+    }
     return none;
 }
 
-/// Whether a subtree's entities lie in small camps, each far smaller than its leaf's cell. It asks a few of the leaves.
-/// One that reaches its cell's border is more likely a part of a larger crowd.
+/// Calls `list` for each of some subtrees that share out all of a tree's entities. The overflow list is one.
 template <scalar S, std::size_t N>
-bool is_in_camps(const tree_view<S, N>& tree, node_index top) noexcept {
-    std::uint32_t camps = 0;
-    for (std::uint32_t sample = 0; sample < 4 && camps + 1 >= sample; ++sample) {
-        node_index index = top;
-        for (std::uint32_t turn = sample; !tree[index].is_leaf(); turn = turn * 5 + 3) {
-            lane_mask children = tree.children_that_may_hold(tree[index]);
-            if (children == 0) return false;
-            for (std::uint32_t skipped = turn % lanes_in(children); skipped != 0; --skipped) children &= children - 1;
-            index = tree[index].child(lowest_bit(children));
-        }
-        const aabb<S, N> own = tree.trees->hull_of(tree[index]);
-        const aabb<S, N>& cell = tree.trees->site_of(index).cell;
-        const S width = largest_magnitude(own.upper - own.lower);
-        const bool is_camp =
-            8 * width < largest_magnitude(cell.upper - cell.lower) && holds(cell, inflated(own, width / 4));
-        camps += is_camp && count_in(tree, tree[index]) >= 4 ? 1U : 0U;
-    }
-    return camps >= 3;
+void for_each_subtree(const tree_view<S, N>& tree, subtree_sink list) {
+    if (tree.has_overflow()) list(tree.root().overflow, tree[tree.root().overflow].count());
+    const node_index top = tree.root().top();
+    const std::uint32_t size = tree.root().size <= most_in_subtree ? tree.root().size : cut_below(tree, top, list);
+    if (size != none) list(top, size);
 }
 
-/// Calls `list(top)` for each of some subtrees that share out all of a tree's entities. The overflow list is one.
-template <scalar S, std::size_t N>
-void for_each_subtree(const tree_view<S, N>& tree, function_ref<void(node_index)> list) {
-    const auto list_whole_or_by_leaf = [&](node_index top) {
-        if (tree[top].is_leaf() || !is_in_camps(tree, top)) return list(top);
-        tree.trees->for_each_node(top, [&](node_index each) {
-            if (tree[each].is_leaf() && tree[each].count() != 0 && tree.may_hold(each)) list(each);
-        });
-    };
-    if (tree.has_overflow()) list(tree.root().overflow);
-    const node_index top = tree.root().top();
-    if (tree.root().size <= most_in_subtree || cut_below(tree, top, list_whole_or_by_leaf) != none)
-        list_whole_or_by_leaf(top);
+/// Calls `visit(branch, some of its children)` for all that comes after a node and may touch an area around it. That
+/// lies under its later siblings, and under those of its ancestors.
+template <scalar S, std::size_t N, class Visit>
+VICINITY_INLINE void for_each_later_family(const tree_view<S, N>& tree, node_index index, const aabb<S, N>& area,
+                                           const Visit& visit) {
+    const aabb<S, N> centers = tree.centers_touching(area);
+    while (index != tree.root().top() && !surrounds(tree.trees->site_of(index).cell, centers)) {
+        const node_index parent = tree.trees->site_of(index).parent;
+        lane_mask later = tree.children_that_may_hold(tree[parent]) & ~1U << (index - tree[parent].first);
+        if (later != 0) later &= touches(broadcast<tree_node<S, N>::child_count>(area), tree.children_bounds(parent));
+        if (later != 0) visit(parent, later);
+        index = parent;
+    }
 }
 
 /// The lanes of a packet whose bodies may touch a box. For points and boxes that is exact.
@@ -113,22 +110,23 @@ VICINITY_INLINE lane_mask lanes_near(const body_packets<S, N>& bodies, std::size
     return touches(box, cores);
 }
 
-/// Appends the packets of the leaves of a walk, and takes their number off a budget. Returns false if it runs out.
 template <scalar S, std::size_t N>
-bool list_packets(const tree_view<S, N>& tree, leaf_walk<S, N>& walk, std::size_t& leaves_left,
+VICINITY_INLINE void list_packets_of(const tree_node<S, N>& leaf, scratch<std::uint32_t>& packets) {
+    const std::size_t start = packets.size();
+    const std::uint32_t own = packets_for(leaf.count());
+    packets.reserve_more(own + std::size_t{lane_count});
+    packets.resize(start + own);
+    for (std::uint32_t i = 0; i < own; i += lane_count)
+        write_positions(packets.data() + start + i, first_lanes(lane_count), leaf.first + i);
+}
+
+/// Appends the packets of the leaves of a walk. Returns false if it gives up, with more than `most` in the list.
+template <scalar S, std::size_t N>
+bool list_packets(const tree_view<S, N>& tree, leaf_walk<S, N>& walk, std::size_t most,
                   scratch<std::uint32_t>& packets) {
     while (const std::uint32_t count = walk.next()) {
-        if (count > leaves_left) return false;
-        leaves_left -= count;
-        for (const std::uint32_t index : slice(walk.leaves, count)) {
-            const tree_node<S, N>& leaf = tree[node_index{index}];
-            const std::size_t start = packets.size();
-            const std::uint32_t own = packets_for(leaf.count());
-            packets.reserve_more(own + std::size_t{lane_count});
-            packets.resize(start + own);
-            for (std::uint32_t i = 0; i < own; i += lane_count)
-                write_positions(packets.data() + start + i, first_lanes(lane_count), leaf.first + i);
-        }
+        for (const std::uint32_t index : slice(walk.leaves, count)) list_packets_of(tree[node_index{index}], packets);
+        if (packets.size() > most) return false;
     }
     return true;
 }
@@ -138,16 +136,15 @@ template <scalar S, std::size_t N>
 VICINITY_NOINLINE void list_packets_below(const tree_view<S, N>& tree, node_index top, const aabb<S, N>& area,
                                           scratch<std::uint32_t>& packets) {
     leaf_walk<S, N> walk(tree, area, tree.below_chain(top));
-    std::size_t leaves_left = SIZE_MAX;
-    list_packets(tree, walk, leaves_left, packets);
+    list_packets(tree, walk, SIZE_MAX, packets);
 }
 
 /// The same in the whole tree, within a budget.
 template <scalar S, std::size_t N>
-VICINITY_NOINLINE bool list_packets_near(const tree_view<S, N>& tree, const aabb<S, N>& area, std::size_t& leaves_left,
+VICINITY_NOINLINE bool list_packets_near(const tree_view<S, N>& tree, const aabb<S, N>& area, std::size_t most,
                                          scratch<std::uint32_t>& packets) {
     leaf_walk<S, N> walk(tree, area);
-    return list_packets(tree, walk, leaves_left, packets);
+    return list_packets(tree, walk, most, packets);
 }
 
 template <scalar S, std::size_t N>

@@ -56,14 +56,21 @@ struct lone_asker {
 /// Which entity of a pair comes first.
 enum class pair_order : std::uint8_t { home_first, home_second, either };
 
-/// One subtree's share of a pass. All but `home` and `top` is for pairs.
+/// One subtree's share of a pass. All but `home`, `top` and `size` is for pairs.
 template <scalar S, std::size_t N>
 struct subtree_job {
     tree_view<S, N> home;
     tree_view<S, N> other{};
     node_index top;
+    std::uint32_t size = 0;                 // It has no more entities than this.
     pair_order order = pair_order::either;  // That is for a tree with itself.
     bool may_repeat = false;                // Whether the pass may also meet a pair the other way round.
+};
+
+/// Some children of a branch, which are tested together. With no children, `of` is itself a leaf.
+struct siblings {
+    node_index of;
+    lane_mask children;
 };
 
 /// For one task of a whole-set pass.
@@ -72,6 +79,8 @@ struct pass_workspace {
     explicit pass_workspace(memory* resource) noexcept
         : jobs(resource),
           packets(resource),
+          near_nodes(resource),
+          near_leaves(resource),
           own(resource),
           others(resource),
           sorted(resource),
@@ -83,15 +92,17 @@ struct pass_workspace {
           askers(resource),
           found(resource) {}
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return jobs.bytes() + packets.bytes() + allocated_bytes(own) + allocated_bytes(others) +
-               allocated_bytes(sorted) + slots.bytes() + lists.bytes() + alone.bytes() + allocated_bytes(casts) +
-               pairs.bytes() + askers.bytes() + found.bytes();
+        return jobs.bytes() + packets.bytes() + near_nodes.bytes() + near_leaves.bytes() + allocated_bytes(own) +
+               allocated_bytes(others) + allocated_bytes(sorted) + slots.bytes() + lists.bytes() + alone.bytes() +
+               allocated_bytes(casts) + pairs.bytes() + askers.bytes() + found.bytes();
     }
 
     // Apart from other tasks' workspaces, so that no two threads write to one cache line.
     alignas(128) scratch<subtree_job<S, N>> jobs;  // The first workspace has those of all tasks.
 
     scratch<std::uint32_t> packets;
+    scratch<siblings> near_nodes;
+    scratch<std::uint32_t> near_leaves;
     body_list<S, N> own;     // A subtree's entities,
     body_list<S, N> others;  // and those around it.
     row_set<S, N> sorted;
