@@ -25,6 +25,7 @@ class Table:
     configuration: Configuration
     programs: list[str]
     rows: list[Row]
+    repeats: int = 5
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ DEBUG_FRAMES = [
 GRID_FRAME = [Row("cube/float/100000", "Rebuild and all neighbors, 3D")]
 
 TABLES = [
-    Table("Whole frames", RELEASE, SCENES, rows=[
+    # The headline figures take long enough to outlast a busy spell of a shared machine.
+    Table("Whole frames", RELEASE, SCENES, repeats=25, rows=[
         Row("survivors/float/300", "Survivors, 300 enemies"),
         Row("survivors/float/5000", "Survivors, 5,000 enemies"),
         Row("battle/fixed/4000", "Battle, 4,000 units"),

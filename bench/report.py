@@ -36,7 +36,7 @@ class Report:
         table.configuration.configure(self.with_doubles)
         table.configuration.build(table.programs)
         for program in table.programs:
-            for result in table.configuration.run(program, wanted.__contains__, repeats=5):
+            for result in table.configuration.run(program, wanted.__contains__, table.repeats):
                 self.results[table.configuration, result.name] = result
         found = self.found(table.configuration, table.rows)
         if found:
