@@ -27,12 +27,17 @@ struct crowd {
         }
     }
 
-    /// Cuts it into squares of about so many points, and moves those far apart.
-    void scatter_in_clumps(double size, double neighbors) {
-        const auto side_length = static_cast<float>(std::sqrt(size * std::numbers::pi / neighbors));
+    /// Folds each `size` points into a square of the same density, and puts those far apart.
+    void scatter_in_clumps(std::size_t size, double neighbors) {
+        const auto side_length =
+            static_cast<float>(std::sqrt(static_cast<double>(size) * std::numbers::pi / neighbors));
+        dice roll;
+        vec<float, N> corner{};
         for (std::size_t i = 0; i < places[0].size(); ++i) {
-            const vec<float, N> shift = glm::floor(places[0][i] / side_length) * 256.0F;
-            for (points& each : places) each[i] += shift;
+            if (i % size == 0) corner = snapped<float, N>(roll.in_cube<N>(8'000), 1024);
+            const vec<float, N> folded = snapped<float, N>(glm::mod(places[0][i], side_length), 1024);
+            places[1][i] += corner + folded - places[0][i];
+            places[0][i] = corner + folded;
         }
     }
 

@@ -106,7 +106,7 @@ TEST_CASE("Among clumps, the grid finds the nearest and the neighbors that brute
     index.for_each_neighborhood(5.0F, [&](std::uint32_t own, std::span<const std::uint32_t> found) {
         if (++lists % 101 != 0) return;
         REQUIRE(models::sorted(indices(found.begin(), found.end())) ==
-                models::sorted(others_near(own, vc::no_limit, 5)));
+                models::sorted(others_near(own, points.size(), 5)));
     });
     CHECK(lists == 4 * points.size());
 }

@@ -19,9 +19,9 @@ public:
     bool with_others(node_index leaf, const aabb<S, N>& area, slice<const std::uint32_t> others) {
         const auto select_near = [&](slice<const std::uint32_t> packets, std::uint32_t* out) {
             const body_packets<S, N> bodies = visitors_.trees->store().bodies();
-            const aabb<lanes<S>, N> wide = broadcast(area);
+            const aabb<wide, N> around = broadcast(area);
             return select_slots(visitors_, packets, out, [&](std::size_t packet) VICINITY_INLINE_LAMBDA {
-                return lanes_near(bodies, packet, wide);
+                return lanes_near(bodies, packet, around);
             });
         };
         const auto meet_all = [&](const hit_batch& nearby) {
