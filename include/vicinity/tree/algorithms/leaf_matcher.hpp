@@ -21,6 +21,7 @@ public:
           second_(second),
           reach_(padded(distance)),
           visit_(visit),
+          path_(room.path),
           lists_(room.near_nodes),
           leaves_(room.near_leaves) {}
 
@@ -29,7 +30,7 @@ public:
         takes_later_ = false;
         lists_.clear();
         list_whole(other_top);
-        return walk(top, 0);
+        return walk(top);
     }
 
     /// In one tree, gives each leaf at or below a node the leaves that come after it. The overflow list comes first.
@@ -43,7 +44,7 @@ public:
             for_each_later_family(first_, top, around(trees.bounds_of(top)),
                                   [&](node_index parent, lane_mask later) { lists_.push_back({parent, later}); });
         }
-        return walk(top, 0);
+        return walk(top);
     }
 
 private:
@@ -60,27 +61,38 @@ private:
         return inflated(box, reach_);
     }
 
-    /// The node's list is from `begin` to the end. It recurses no deeper than a tree can be.
-    bool walk(node_index index, std::size_t begin) {
-        const node& own = first_[index];
-        if (own.is_leaf()) return own.count() == 0 || finish_leaf(index, begin);
-        const std::size_t end = lists_.size();
-        for (lane_mask rest = first_.children_that_may_hold(own); rest != 0; rest &= rest - 1) {
-            const node_index child = own.child(lowest_bit(rest));
-            const lane_mask later_siblings = takes_later_ ? rest & (rest - 1) : 0;
+    /// It keeps its own path, since a fiber's stack has no room for a frame on each level of a deep tree.
+    bool walk(node_index top) {
+        path_.clear();
+        if (!enter(top, 0)) return false;
+        while (!path_.empty()) {
+            const open_branch at = path_.back();
+            const lane_mask later = path_.back().children &= at.children - 1;
+            if (later == 0) path_.pop_back();
+            lists_.truncate(at.list_end);
+            const node_index child = first_[at.index].child(lowest_bit(at.children));
+            const siblings later_siblings{at.index, takes_later_ ? later : 0};
             if (first_[child].is_leaf()) {
                 // A leaf filters its parent's list by itself.
-                if (later_siblings != 0) lists_.push_back({index, later_siblings});
-                if (!finish_leaf(child, begin)) return false;
-            } else {
-                const node_index branch = first_.below_chain(child);
-                const aabb<S, N> area = around(first_.trees->bounds_of(branch));
-                for (std::size_t i = begin; i != end; ++i) narrow_down(lists_[i], area);
-                if (later_siblings != 0) narrow_down({index, later_siblings}, area);
-                if ((takes_later_ || lists_.size() != end) && !walk(branch, end)) return false;
+                if (later_siblings.children != 0) lists_.push_back(later_siblings);
+                if (!finish_leaf(child, at.list_begin)) return false;
+                continue;
             }
-            lists_.truncate(end);
+            const node_index below = first_.below_chain(child);
+            const aabb<S, N> area = around(first_.trees->bounds_of(below));
+            for (std::size_t i = at.list_begin; i != at.list_end; ++i) narrow_down(lists_[i], area);
+            if (later_siblings.children != 0) narrow_down(later_siblings, area);
+            if ((takes_later_ || lists_.size() != at.list_end) && !enter(below, at.list_end)) return false;
         }
+        return true;
+    }
+
+    /// The node's list is from `begin` to the end.
+    bool enter(node_index index, std::size_t begin) {
+        const node& own = first_[index];
+        if (own.is_leaf()) return own.count() == 0 || finish_leaf(index, begin);
+        if (const lane_mask children = first_.children_that_may_hold(own))
+            path_.push_back({index, children, begin, lists_.size()});
         return true;
     }
 
@@ -146,6 +158,7 @@ private:
     S reach_;
     sink visit_;
     bool takes_later_ = false;
+    scratch<open_branch>& path_;
     scratch<siblings>& lists_;  // Those of a node and of all its ancestors, one after the other.
     scratch<std::uint32_t>& leaves_;
 };

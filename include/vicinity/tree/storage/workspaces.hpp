@@ -73,12 +73,21 @@ struct siblings {
     lane_mask children;
 };
 
+/// A branch with the children that a walk has yet to visit, and the place of its list of near nodes.
+struct open_branch {
+    node_index index;
+    lane_mask children;
+    std::size_t list_begin;
+    std::size_t list_end;
+};
+
 /// For one task of a whole-set pass.
 template <scalar S, std::size_t N>
 struct pass_workspace {
     explicit pass_workspace(memory* resource) noexcept
         : jobs(resource),
           packets(resource),
+          path(resource),
           near_nodes(resource),
           near_leaves(resource),
           own(resource),
@@ -92,15 +101,16 @@ struct pass_workspace {
           askers(resource),
           found(resource) {}
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return jobs.bytes() + packets.bytes() + near_nodes.bytes() + near_leaves.bytes() + allocated_bytes(own) +
-               allocated_bytes(others) + allocated_bytes(sorted) + slots.bytes() + lists.bytes() + alone.bytes() +
-               allocated_bytes(casts) + pairs.bytes() + askers.bytes() + found.bytes();
+        return jobs.bytes() + packets.bytes() + path.bytes() + near_nodes.bytes() + near_leaves.bytes() +
+               allocated_bytes(own) + allocated_bytes(others) + allocated_bytes(sorted) + slots.bytes() +
+               lists.bytes() + alone.bytes() + allocated_bytes(casts) + pairs.bytes() + askers.bytes() + found.bytes();
     }
 
     // Apart from other tasks' workspaces, so that no two threads write to one cache line.
     alignas(128) scratch<subtree_job<S, N>> jobs;  // The first workspace has those of all tasks.
 
     scratch<std::uint32_t> packets;
+    scratch<open_branch> path;
     scratch<siblings> near_nodes;
     scratch<std::uint32_t> near_leaves;
     body_list<S, N> own;     // A subtree's entities,
