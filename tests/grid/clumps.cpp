@@ -68,7 +68,7 @@ indices by_brute_force(const std::vector<point>& points, point from, std::size_t
 }
 
 TEST_CASE("Among clumps, the grid finds the nearest and the neighbors that brute force does", "[large]") {
-    const layout plan = GENERATE(from_range(std::begin(layouts), std::end(layouts)));
+    const layout plan = GENERATE(layouts[0], layouts[1], layouts[2], layouts[3]);
     const bool wraps = GENERATE(false, true);
     CAPTURE(plan.name, wraps);
     models::choices pick(3);
