@@ -64,8 +64,8 @@ std::uint32_t cut_below(const tree_view<S, N>& tree, node_index start, subtree_s
     if (total <= most_in_subtree) {
         // A cluster with empty cells all around is best sorted by itself. The join would only have to find it again.
         const bool is_cluster = total >= fewest_to_sort && is_far_below(tree, index, start);
-        if (is_cluster) list(index, narrow(total));
-        return is_cluster ? none : narrow(total);
+        if (is_cluster) list(index, static_cast<std::uint32_t>(total));
+        return is_cluster ? none : static_cast<std::uint32_t>(total);
     }
     for (std::uint32_t i = 0; i < own.child_count; ++i) {
         if (counts[i] != 0 && counts[i] != none) list(own.child(i), counts[i]);
