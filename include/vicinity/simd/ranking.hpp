@@ -16,12 +16,12 @@ VICINITY_NOINLINE bool rank_by_counting(S* keys, std::size_t count, std::uint32_
     for (std::size_t first = 0; first < count; first += lane_count) {
         const lanes<S> own = lanes<S>::load(keys + first);
         lanes<S> less = lanes<S>::all(S{0});
-        for (const S key : slice(keys, count)) less = less + one_if_less(lanes<S>::all(key), own);
+        for (std::size_t i = 0; i < count; ++i) less = less + one_if_less(lanes<S>::all(keys[i]), own);
         less.store_truncated(reinterpret_cast<std::int32_t*>(places + first));
     }
     // Equal keys share the first of their places, which makes the sum smaller.
     std::size_t sum = 0;
-    for (const std::uint32_t place : slice(places, count)) sum += place;
+    for (std::size_t i = 0; i < count; ++i) sum += places[i];
     return sum == count * (count - 1) / 2;
 }
 
